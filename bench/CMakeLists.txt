@@ -1,0 +1,48 @@
+find_package(OpenCL REQUIRED)
+find_package(benchmark 1.7 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
+
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl")
+add_custom_command(
+  OUTPUT embedded_kernels.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/kernels" -DOUTPUT=embedded_kernels.cpp
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
+  DEPENDS ${kernels} "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake"
+  VERBATIM)
+add_custom_target(
+  version
+  BYPRODUCTS version.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}" -DOUTPUT=version.cpp "-DVERSION=${PROJECT_VERSION}"
+          "-DBUILD_TYPE=$<CONFIG>" -P "${PROJECT_SOURCE_DIR}/cmake/write_version.cmake"
+  VERBATIM)
+
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+add_library(harness STATIC ${harness_sources} embedded_kernels.cpp)
+target_include_directories(harness PUBLIC .)
+target_include_directories(harness SYSTEM PUBLIC "${CLHPP_INCLUDE_DIR}")
+target_compile_definitions(harness PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
+                                          CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
+target_link_libraries(harness PUBLIC OpenCL::OpenCL benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json
+                                     Threads::Threads)
+
+add_subdirectory(peers)
+
+# Objects, not an archive: nothing refers to a fixture, so a linker would leave it out.
+file(GLOB fixture_sources CONFIGURE_DEPENDS common/*.cpp effects/*.cpp workloads/*.cpp)
+add_library(fixtures OBJECT ${fixture_sources})
+target_link_libraries(fixtures PUBLIC harness peers reference)
+target_compile_options(fixtures PRIVATE $<$<CONFIG:Release>:-O1>) # they only describe; -O3 triples the build
+
+file(GLOB program_sources CONFIGURE_DEPENDS *.cpp output/*.cpp)
+add_library(program OBJECT ${program_sources} version.cpp)
+add_dependencies(program version)
+target_link_libraries(program PUBLIC harness CLI11::CLI11)
+
+# One program under two names: bench in the build folder, clwhy once installed.
+foreach(name bench clwhy)
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE program fixtures)
+endforeach()
+set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,0 +1,14 @@
+// Comparisons that more than one fixture makes.
+#pragma once
+
+#include "harness/fixture.hpp"
+
+namespace clwhy {
+
+// Which dimension of a launch has to run along the rows of an array.
+Comparison dimension_comparison(std::string name, Size size, Size group);
+
+// Adds `rival` as a case, and the comparison tuned_vs_RIVAL. Their names end in the same keys.
+void add_rival(Suite& suite, const Case& tuned, const Case& rival, const std::string& in_words);
+
+}  // namespace clwhy

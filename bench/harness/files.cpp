@@ -1,0 +1,69 @@
+#include "harness/files.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "harness/error.hpp"
+
+namespace clwhy {
+namespace fs = std::filesystem;
+namespace {
+
+[[noreturn]] void refuse(const char* action, const fs::path& path, int code) {
+  throw Refusal(fmt::format("cannot {} {}: {}", action, path.string(), std::strerror(code)));
+}
+
+// Beside the file that a link leads to, so that the rename keeps the link and stays on one file system.
+fs::path draft_of(const fs::path& path) {
+  return fmt::format("{}.{}.tmp", fs::weakly_canonical(path).string(), getpid());
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  if (fs::is_directory(path)) refuse("read", path, EISDIR);
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) refuse("read", path, errno);
+  std::ostringstream text;
+  text << file.rdbuf();
+  return text.str();
+}
+
+bool is_stream(const fs::path& path) { return fs::is_other(path); }
+
+void require_writable(const fs::path& path) {
+  if (fs::is_directory(path)) refuse("write", path, EISDIR);
+  if (fs::exists(path) && access(path.c_str(), W_OK) != 0) refuse("write", path, errno);
+  if (is_stream(path)) return;
+  if (!std::ofstream(draft_of(path))) refuse("write", path, errno);
+  fs::remove(draft_of(path));
+}
+
+void replace_file(const fs::path& path, std::string_view text) {
+  const fs::path written = is_stream(path) ? path : draft_of(path);
+  std::ofstream file(written, std::ios::binary);
+  file << text;
+  file.close();
+  const int code = errno;
+  if (!file) {
+    if (written != path) fs::remove(written);
+    refuse("write", path, code);
+  }
+  if (written == path) return;
+  if (fs::exists(path)) fs::permissions(written, fs::status(path).permissions());
+  fs::rename(written, fs::weakly_canonical(path));
+}
+
+fs::path user_folder(const char* variable, const char* fallback) {
+  const char* base = std::getenv(variable);
+  if (base != nullptr && *base != '\0') return fs::path(base) / "clwhy";
+  const char* home = std::getenv("HOME");
+  return fs::path(home != nullptr ? home : ".") / fallback / "clwhy";
+}
+
+}  // namespace clwhy

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace clwhy {
+
+std::string read_file(const std::filesystem::path& path);
+
+// Refuses a path that replace_file could not write, and leaves what is there untouched.
+void require_writable(const std::filesystem::path& path);
+
+// A device or a pipe, which can be written to but not replaced.
+bool is_stream(const std::filesystem::path& path);
+
+// A reader, or a crash, finds the old text or the new, never a part.
+void replace_file(const std::filesystem::path& path, std::string_view text);
+
+// clwhy's folder below the XDG base directory that `variable` names, or else below ~/`fallback`.
+std::filesystem::path user_folder(const char* variable, const char* fallback);
+
+}  // namespace clwhy

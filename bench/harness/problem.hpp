@@ -1,0 +1,115 @@
+// A problem is what its variants share: buffers, the right answer, and the work that counts as useful.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace clwhy {
+
+// Only the type of the held value matters.
+using Element = std::variant<std::uint8_t, std::uint32_t, std::uint64_t, float, double>;
+
+enum class Role { input, output, scratch };
+
+struct Buffer {
+  std::string name;
+  Element element;
+  std::size_t count = 0;
+  Role role = Role::input;
+  std::function<void(std::span<std::byte>)> fill;
+
+  [[nodiscard]] std::size_t element_bytes() const;
+  [[nodiscard]] std::size_t bytes() const { return count * element_bytes(); }
+};
+
+// Floats lie in [low, high); integers take every value. The name seeds the generator.
+Buffer random_input(std::string name, Element element, std::size_t count, double low, double high);
+
+template <class T>
+std::span<T> view_as(std::span<std::byte> bytes) {
+  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+template <class T>
+Buffer input(std::string name, std::size_t count, double low = -1, double high = 1) {
+  return random_input(std::move(name), T{}, count, low, high);
+}
+
+template <class T>
+Buffer input(std::string name, std::size_t count, std::function<void(std::span<T>)> fill) {
+  return {std::move(name), T{}, count, Role::input,
+          [fill = std::move(fill)](std::span<std::byte> bytes) { fill(view_as<T>(bytes)); }};
+}
+
+template <class T>
+Buffer output(std::string name, std::size_t count) {
+  return {std::move(name), T{}, count, Role::output, {}};
+}
+
+template <class T>
+Buffer scratch(std::string name, std::size_t count) {
+  return {std::move(name), T{}, count, Role::scratch, {}};
+}
+
+// A problem's buffers by name, as a reference or a peer sees them.
+struct Arrays {
+  std::map<std::string, std::span<std::byte>> bytes;
+
+  template <class T>
+  [[nodiscard]] std::span<T> get(const std::string& name) const {
+    return view_as<T>(bytes.at(name));
+  }
+};
+
+using Routine = std::function<void(const Arrays&)>;
+
+// An element passes within absolute + relative * |expected|. The default demands equality.
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+};
+
+// The worst rounding error of a float sum of `terms` products whose magnitudes add up to `magnitude`.
+Tolerance sum_tolerance(double terms, double magnitude);
+
+// Which bandwidth ceiling the useful bytes are held against.
+enum class Traffic { copy, read, write, none };
+
+struct Problem {
+  std::vector<Buffer> buffers;
+  Routine reference;  // writes every output
+  Tolerance tolerance;
+  std::optional<double> useful_bytes;  // default: every buffer once
+  double flops = 0;
+  Traffic traffic = Traffic::copy;
+  std::map<std::string, double> rates;  // counter name -> amount a run, reported a second
+  std::string note;                     // for the label: a size that the name does not carry
+};
+
+// "out" must equal "in".
+template <class T>
+Problem copy_problem(std::size_t count) {
+  const auto reference = [](const Arrays& arrays) {
+    const auto in = arrays.get<T>("in");
+    std::copy(in.begin(), in.end(), arrays.get<T>("out").begin());
+  };
+  return {.buffers = {input<T>("in", count), output<T>("out", count)}, .reference = reference};
+}
+
+using ProblemPtr = std::shared_ptr<const Problem>;
+
+// Cases that hold the same pointer share buffers and one computation of the reference.
+inline ProblemPtr share(Problem problem) { return std::make_shared<const Problem>(std::move(problem)); }
+
+// A double, so that absurd sizes are refused instead of wrapping around.
+double total_bytes(const std::vector<Buffer>& buffers);
+
+}  // namespace clwhy

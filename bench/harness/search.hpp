@@ -1,0 +1,18 @@
+// The search behind --tune.
+#pragma once
+
+#include "harness/case.hpp"
+
+namespace clwhy {
+
+Choice default_choice(const Tunable& tunable);
+
+// Every combination of values that gives launches, the default first.
+std::vector<Choice> all_choices(const Tunable& tunable);
+
+// Tries the untried choice nearest to the best so far, until none is left or the budget is spent.
+// `seconds_of` gives nothing for a choice that the device cannot run, and so does the search if it ran none.
+std::optional<Choice> search(const Tunable& tunable, double budget_seconds,
+                             const std::function<std::optional<double>(const Choice&)>& seconds_of);
+
+}  // namespace clwhy

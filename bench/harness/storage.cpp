@@ -1,0 +1,48 @@
+#include "harness/storage.hpp"
+
+#include <cstring>
+#include <new>
+
+namespace clwhy {
+
+// Guards would hide overruns from Oclgrind, which finds them itself in a buffer of the exact size.
+DeviceStorage::DeviceStorage(const Device& device, std::size_t bytes)
+    : Storage(bytes, device.info.is_simulator ? 0 : kGuardBytes),
+      queue_(device.queue),
+      whole_(device.context, CL_MEM_READ_WRITE, bytes + 2 * guard()) {
+  const cl_buffer_region region{guard(), bytes};
+  data_ = guard() == 0 ? whole_ : whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+}
+
+void DeviceStorage::write(std::ptrdiff_t offset, std::span<const std::byte> from) {
+  queue_.enqueueWriteBuffer(whole_, CL_TRUE, guard() + offset, from.size(), from.data());
+}
+
+void DeviceStorage::read(std::ptrdiff_t offset, std::span<std::byte> to) {
+  queue_.enqueueReadBuffer(whole_, CL_TRUE, guard() + offset, to.size(), to.data());
+}
+
+HostStorage::HostStorage(std::size_t bytes)
+    : Storage(bytes, kGuardBytes),
+      whole_(static_cast<std::byte*>(operator new (bytes + 2 * guard(), std::align_val_t{kGuardBytes})),
+             [](std::byte* memory) { operator delete (memory, std::align_val_t{kGuardBytes}); }) {}
+
+HostStorage::HostStorage(const Device& device, std::size_t bytes) : Storage(bytes, kGuardBytes) {
+  const std::size_t size = bytes + 2 * guard();
+  const cl::Buffer pinned(device.context, CL_MEM_ALLOC_HOST_PTR, size);
+  void* mapped = device.queue.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size);
+  whole_.reset(static_cast<std::byte*>(mapped), [queue = device.queue, pinned](std::byte* memory) {
+    clEnqueueUnmapMemObject(queue(), pinned(), memory, 0, nullptr, nullptr);  // the C calls do not throw
+    clFinish(queue());
+  });
+}
+
+void HostStorage::write(std::ptrdiff_t offset, std::span<const std::byte> from) {
+  std::memcpy(data().data() + offset, from.data(), from.size());
+}
+
+void HostStorage::read(std::ptrdiff_t offset, std::span<std::byte> to) {
+  std::memcpy(to.data(), data().data() + offset, to.size());
+}
+
+}  // namespace clwhy

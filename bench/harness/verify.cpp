@@ -1,0 +1,130 @@
+#include "harness/verify.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "harness/error.hpp"
+#include "harness/watchdog.hpp"
+
+namespace clwhy {
+namespace {
+
+// Buffers are checked piece by piece, so that no second copy of them is held.
+constexpr std::size_t kPieceBytes = 4 * kMiB;
+
+// All ones is a NaN in every float type, so a guard or an unwritten element that is read spoils the result.
+constexpr std::byte kPoison{0xff};
+
+void for_each_piece(std::size_t bytes, const std::function<void(std::ptrdiff_t, std::span<std::byte>)>& visit) {
+  std::vector<std::byte> piece(std::min(bytes, kPieceBytes));
+  for (std::size_t offset = 0; offset < bytes; offset += kPieceBytes) {
+    visit(static_cast<std::ptrdiff_t>(offset), std::span(piece).first(std::min(kPieceBytes, bytes - offset)));
+  }
+}
+
+void set_guards(Storage& storage) {
+  if (storage.guard() == 0) return;
+  const std::vector<std::byte> guard(storage.guard(), kPoison);
+  storage.write(-std::ssize(guard), guard);
+  storage.write(static_cast<std::ptrdiff_t>(storage.bytes()), guard);
+}
+
+void check_guards(Storage& storage, const std::string& name) {
+  if (storage.guard() == 0) return;
+  std::vector<std::byte> guard(storage.guard());
+  for (const std::ptrdiff_t offset : {-std::ssize(guard), static_cast<std::ptrdiff_t>(storage.bytes())}) {
+    storage.read(offset, guard);
+    if (std::ranges::count(guard, kPoison) != std::ssize(guard)) {
+      throw Failure(fmt::format("wrong result: wrote {} of buffer {}",
+                                offset < 0 ? "before the start" : "past the end", name));
+    }
+  }
+}
+
+// Integers have no NaN, so each gets a value far from its own right one.
+void poison(Storage& storage, const Buffer& buffer, Workspace& workspace) {
+  const bool is_integer = std::visit([](auto value) { return std::is_integral_v<decltype(value)>; }, buffer.element);
+  for_each_piece(storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
+    if (is_integer && buffer.role == Role::output) {
+      std::ranges::transform(workspace.expected(buffer).subspan(offset, piece.size()), piece.begin(),
+                             [](std::byte right) { return right ^ std::byte{0x80}; });
+    } else {
+      std::ranges::fill(piece, kPoison);
+    }
+    storage.write(offset, piece);
+  });
+}
+
+struct Differences {
+  double largest = 0;
+  std::size_t wrong = 0;
+  std::string first;
+};
+
+template <class T>
+void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance tolerance, Differences& found) {
+  double largest = found.largest;
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    // Ordered, so that unsigned types do not wrap; a NaN on either side gives a NaN.
+    const auto error = static_cast<double>(got[i] > right[i] ? got[i] - right[i] : right[i] - got[i]);
+    if (error <= tolerance.absolute + tolerance.relative * std::abs(static_cast<double>(right[i]))) {
+      if (error > largest) largest = error;
+    } else if (found.wrong++ == 0) {
+      found.first = fmt::format("[{}] is {}, expected {}", base + i, got[i], right[i]);
+    }
+  }
+  found.largest = largest;
+}
+
+Differences differences(Storage& storage, const Buffer& buffer, std::span<std::byte> expected,
+                        Tolerance tolerance) {
+  Differences found;
+  for_each_piece(storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
+    storage.read(offset, piece);
+    const std::span<std::byte> right = expected.subspan(offset, piece.size());
+    if (std::memcmp(piece.data(), right.data(), piece.size()) == 0) return;
+    std::visit(
+        [&]<class T>(T) { compare(view_as<T>(piece), view_as<T>(right), offset / sizeof(T), tolerance, found); },
+        buffer.element);
+  });
+  return found;
+}
+
+}  // namespace
+
+double verify(const Case& variant, Execution& execution, Workspace& workspace) {
+  std::vector<Buffer> buffers = workspace.problem().buffers;
+  buffers.insert(buffers.end(), variant.scratch.begin(), variant.scratch.end());
+  for (const Buffer& buffer : buffers) {
+    set_guards(execution.storage(buffer.name));
+    if (buffer.role != Role::input) poison(execution.storage(buffer.name), buffer, workspace);
+  }
+  for (const Transfer& download : variant.downloads) {
+    const Buffer& source = workspace.buffer(download.from);
+    if (source.role == Role::output) poison(workspace.on_device(source.name), source, workspace);
+  }
+  {
+    const watchdog::Deadline deadline(watchdog::Scope::launch);
+    execution.run(1);
+  }
+
+  double largest = 0;
+  for (const Buffer& buffer : buffers) {
+    Storage& storage = execution.storage(buffer.name);
+    check_guards(storage, buffer.name);
+    if (buffer.role == Role::scratch) continue;
+    const bool is_input = buffer.role == Role::input;
+    const Tolerance tolerance = is_input ? Tolerance{} : variant.own_tolerance.value_or(workspace.problem().tolerance);
+    const Differences found = differences(storage, buffer, workspace.expected(buffer), tolerance);
+    if (found.wrong > 0) {
+      throw Failure(fmt::format("wrong result: {} of {} elements of {} {}; the first, {}{}", found.wrong,
+                                buffer.count, buffer.name, is_input ? "were overwritten" : "differ",
+                                buffer.name, found.first));
+    }
+    largest = std::max(largest, found.largest);
+  }
+  return largest;
+}
+
+}  // namespace clwhy

@@ -1,0 +1,38 @@
+# Each library is optional. A peer whose library is missing is still listed, and is skipped with that reason.
+add_library(peers STATIC clblast.cpp cuda.cpp opencv.cpp)
+target_link_libraries(peers PUBLIC harness)
+
+function(use_peer name)
+  message(STATUS "Peer: ${name}")
+  target_compile_definitions(peers PRIVATE CLWHY_WITH_${name})
+  target_link_libraries(peers PRIVATE ${ARGN})
+endfunction()
+
+find_package(CLBlast QUIET)
+if(CLBlast_FOUND)
+  use_peer(CLBLAST clblast)
+endif()
+
+# Found piece by piece: Debian ships OpenCV's CMake files only with every module, about 200 packages.
+option(CLWHY_OPENCV "Use OpenCV as a peer, where it is installed" ON)
+find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_CORE opencv_core)
+find_library(OPENCV_IMGPROC opencv_imgproc)
+if(CLWHY_OPENCV AND OPENCV_INCLUDE_DIR AND OPENCV_CORE AND OPENCV_IMGPROC)
+  use_peer(OPENCV "${OPENCV_CORE}" "${OPENCV_IMGPROC}")
+  target_include_directories(peers SYSTEM PRIVATE "${OPENCV_INCLUDE_DIR}")
+endif()
+
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::cublas)
+  use_peer(CUBLAS CUDA::cublas CUDA::cudart)
+endif()
+if(TARGET CUDA::cudart)
+  find_path(NPP_INCLUDE_DIR nppi_filtering_functions.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_library(NPP_CORE nppc HINTS "${CUDAToolkit_LIBRARY_DIR}")
+  find_library(NPP_FILTERS nppif HINTS "${CUDAToolkit_LIBRARY_DIR}")
+endif()
+if(NPP_INCLUDE_DIR AND NPP_CORE AND NPP_FILTERS)
+  use_peer(NPP "${NPP_FILTERS}" "${NPP_CORE}" CUDA::cudart)
+  target_include_directories(peers SYSTEM PRIVATE "${NPP_INCLUDE_DIR}")
+endif()

@@ -1,0 +1,12 @@
+# Writes OUTPUT, the definitions of output/version.hpp, and leaves it untouched if they have not changed.
+execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY "${FOLDER}"
+                OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT commit)
+  set(commit unknown)
+endif()
+file(CONFIGURE OUTPUT "${OUTPUT}" CONTENT [[#include "output/version.hpp"
+
+const char* const clwhy::kVersion = "@VERSION@";
+const char* const clwhy::kCommit = "@commit@";
+const char* const clwhy::kBuildType = "@BUILD_TYPE@";
+]])

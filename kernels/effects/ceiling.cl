@@ -1,0 +1,116 @@
+// The fastest that the device moves bytes, multiplies and starts a kernel.
+
+#ifndef FLOATS
+#define FLOATS float  // a GPU's lanes are its work-items; a CPU needs its own vector width
+#endif
+
+// A streaming store skips the read that a CPU otherwise makes of each line it writes.
+#if defined(STREAM) && STREAM && __clang_major__ >= 4
+#define STORE(value, to) __builtin_nontemporal_store(value, to)
+#else
+#define STORE(value, to) (*(to) = (value))
+#endif
+
+#define LANES_16 ((uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define SCRAMBLE 0x9e3779b1U  // written data must not compress
+
+kernel void empty(void) {}
+
+// For a GPU: 16 bytes a work-item. Dimension 1 of the launch counts the passes over the same data.
+
+kernel void copy(global const uint4* restrict in, global uint4* restrict out, ulong bytes) {
+  const size_t i = get_global_id(0);
+  if (i < bytes / 16) {
+    out[i] = in[i];
+  } else if (i == bytes / 16) {
+    for (size_t b = 16 * i; b < bytes; ++b) ((global uchar*)out)[b] = ((global const uchar*)in)[b];
+  }
+}
+
+kernel void write(global uint4* out, ulong bytes) {
+  const size_t i = get_global_id(0);
+  if (i < bytes / 16) out[i] = (4 * (uint)i + LANES_16.s0123) * SCRAMBLE;
+}
+
+// Groups of 256.
+kernel void read(global const uint4* restrict in, global uint* restrict sums) {
+  in += get_group_id(0) * 256 * 32 + get_local_id(0);
+  uint4 sum = 0;
+#pragma unroll 8
+  for (int k = 0; k < 32; ++k) sum += in[256 * k];
+  sums[get_global_id(0)] = sum.x + sum.y + sum.z + sum.w;
+}
+
+// For a CPU: each work-item takes one long slice, a 64-byte line at a time. The fence keeps the
+// compiler from merging the passes.
+
+size_t slice_start(size_t item, ulong bytes) {
+  const ulong lines = bytes / 64;
+  return min(lines, item * ((lines + get_global_size(0) - 1) / get_global_size(0)));
+}
+
+kernel void copy_slices(global const uint16* in, global uint16* out, ulong bytes, int passes) {
+  const size_t first = slice_start(get_global_id(0), bytes), end = slice_start(get_global_id(0) + 1, bytes);
+  // Four streams at once keep more lines on their way than one does.
+  const size_t quarter = (end - first) / 4;
+  for (int pass = 0; pass < passes; ++pass) {
+    for (size_t i = first; i < first + quarter; ++i) {
+      for (int k = 0; k < 4; ++k) STORE(in[i + k * quarter], out + i + k * quarter);
+    }
+    for (size_t i = first + 4 * quarter; i < end; ++i) out[i] = in[i];
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+  }
+  if (get_global_id(0) > 0) return;
+  for (size_t b = bytes / 64 * 64; b < bytes; ++b) ((global uchar*)out)[b] = ((global const uchar*)in)[b];
+}
+
+kernel void write_slices(global volatile uint16* out, ulong bytes, int passes) {
+  const size_t first = slice_start(get_global_id(0), bytes), end = slice_start(get_global_id(0) + 1, bytes);
+  for (int pass = 0; pass < passes; ++pass) {
+    uint16 value = (16 * (uint)first + LANES_16) * SCRAMBLE;
+    for (size_t i = first; i < end; ++i, value += 16 * SCRAMBLE) STORE(value, out + i);
+  }
+}
+
+kernel void read_slices(global const volatile uint16* in, global uint* sums, ulong bytes, int passes) {
+  const size_t first = slice_start(get_global_id(0), bytes), end = slice_start(get_global_id(0) + 1, bytes);
+  const size_t quarter = (end - first) / 4;
+  uint16 sum = 0;
+  for (int pass = 0; pass < passes; ++pass) {
+    for (size_t i = first; i < first + quarter; ++i) {
+      sum += in[i] + in[i + quarter] + in[i + 2 * quarter] + in[i + 3 * quarter];
+    }
+    for (size_t i = first + 4 * quarter; i < end; ++i) sum += in[i];
+  }
+  const uint4 rest = sum.s0123 + sum.s4567 + sum.s89ab + sum.scdef;
+  sums[get_global_id(0)] = rest.x + rest.y + rest.z + rest.w;
+}
+
+// Twelve independent chains hide an FMA's latency. `steps` is a multiple of 32.
+kernel void fma_chains(global FLOATS* out, float factor, float term, int steps) {
+  const FLOATS seed = get_global_id(0) % 256;
+  FLOATS chain[12];
+#pragma unroll
+  for (int c = 0; c < 12; ++c) chain[c] = seed + (float)c;
+  for (int step = 0; step < steps; step += 32) {
+#pragma unroll
+    for (int k = 0; k < 32 * 12; ++k) chain[k % 12] = chain[k % 12] * factor + term;
+  }
+  FLOATS sum = 0;
+#pragma unroll
+  for (int c = 0; c < 12; ++c) sum += chain[c];
+  out[get_global_id(0)] = sum;
+}
+
+// Each work-item reads its own column of a local tile of 16 rows, `rounds` times over.
+kernel void local_reads(global const FLOATS* in, global FLOATS* out, local volatile FLOATS* tile, int rounds) {
+  const int width = get_local_size(0);
+  tile += get_local_id(0);
+  for (int row = 0; row < 16; ++row) tile[row * width] = in[row * width + get_local_id(0)];
+  FLOATS sum[8] = {0};
+  for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+    for (int row = 0; row < 16; ++row) sum[row % 8] += tile[row * width];
+  }
+  out[get_global_id(0)] = sum[0] + sum[1] + sum[2] + sum[3] + sum[4] + sum[5] + sum[6] + sum[7];
+}

@@ -1,0 +1,67 @@
+// The tuned transpose for a CPU. A work-item walks along ROWS input rows, turns 16x16 blocks round in
+// vector registers, and writes whole cache lines with streaming stores, which need not read them first.
+// Where the output's rows do not start on a line, each run is moved back to one, and ALIGN is 16.
+
+#ifndef ROWS
+#define ROWS 32  // both multiples of 16
+#define COLUMNS 1024
+#define ALIGN 16
+#endif
+
+#if __clang_major__ >= 4
+#define STORE(value, to) __builtin_nontemporal_store(value, to)
+#else
+#define STORE(value, to) (*(to) = (value))
+#endif
+
+typedef float16 __attribute__((aligned(4))) unaligned16;
+
+// Dealing even and odd elements apart rotates an element's index by one bit. Four rotations swap the
+// row's four bits with the column's.
+__attribute__((always_inline)) void turn(float16 block[16]) {
+#pragma unroll
+  for (int rotation = 0; rotation < 4; ++rotation) {
+    float16 dealt[16];
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+      dealt[i] = (float16)(block[2 * i].even, block[2 * i + 1].even);
+      dealt[i + 8] = (float16)(block[2 * i].odd, block[2 * i + 1].odd);
+    }
+#pragma unroll
+    for (int i = 0; i < 16; ++i) block[i] = dealt[i];
+  }
+}
+
+int shift_of(long x, int height) { return ALIGN ? x * height % 16 : 0; }
+
+kernel void tuned(global const float* restrict in, global float* restrict out, int width, int height) {
+  const long top = get_global_id(1) * ROWS;
+  const long end = min((long)(get_global_id(0) + 1) * COLUMNS, (long)width);
+  long x = get_global_id(0) * COLUMNS;
+
+  for (; top >= ALIGN && top + ROWS <= height && x + 16 <= end; x += 16) {
+    float16 turned[16][(ALIGN + ROWS) / 16];
+    for (int part = 0; part < (ALIGN + ROWS) / 16; ++part) {
+      global const float* from = in + (top - ALIGN + 16 * part) * width + x;
+      float16 block[16];
+#pragma unroll
+      for (int i = 0; i < 16; ++i) block[i] = *(global const unaligned16*)(from + (long)i * width);
+      turn(block);
+#pragma unroll
+      for (int i = 0; i < 16; ++i) turned[i][part] = block[i];
+    }
+    for (int i = 0; i < 16; ++i) {
+      const int shift = shift_of(x + i, height);
+      const unaligned16* run = (const unaligned16*)((const float*)turned[i] + ALIGN - shift);
+      global float16* to = (global float16*)(out + (x + i) * height + top - shift);
+#pragma unroll
+      for (int line = 0; line < ROWS / 16; ++line) STORE(run[line], to + line);
+    }
+  }
+
+  // The edges.
+  for (; x < end; ++x) {
+    const long first = top - shift_of(x, height);
+    for (long y = max(first, 0L); y < min(first + ROWS, (long)height); ++y) out[x * height + y] = in[y * width + x];
+  }
+}

@@ -1,0 +1,47 @@
+// The tuned transpose for a GPU. A large padded tile, and three things more:
+// - Consecutive groups go down the input, which is along the output's rows. Memory then sees long runs
+//   of writes.
+// - All of a work-item's loads are issued before the first is used.
+// - Each output row's run is moved back to start on a boundary of ALIGN floats, so that no two groups
+//   write parts of one sector. The tile has ALIGN more rows to allow for it.
+
+#ifndef TILE_X
+#define TILE_X 64
+#define TILE_Y 64
+#define GROUP 256  // a multiple of TILE_X and of TILE_Y
+#define ALIGN 8    // 0 if the height is a multiple of 8 already
+#endif
+
+#define TILE_ROWS (TILE_Y + ALIGN)
+#define ROW_STEP (GROUP / TILE_X)
+#define LOADS ((TILE_ROWS + ROW_STEP - 1) / ROW_STEP)
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tuned(global const float* restrict in,
+                                                                     global float* restrict out, int width,
+                                                                     int height) {
+  local float tile[LOADS * ROW_STEP][TILE_X + 1];
+  const uint tiles_down = (height + ALIGN + TILE_Y - 1) / TILE_Y;
+  const int left = (uint)get_group_id(0) / tiles_down * TILE_X;
+  const int top = (uint)get_group_id(0) % tiles_down * TILE_Y - ALIGN;
+  const uint lane = get_local_id(0);
+
+  // Past an edge, a load repeats the edge's element and so needs no branch.
+  float loaded[LOADS];
+  const int column = min(left + (int)(lane % TILE_X), width - 1);
+#pragma unroll
+  for (int k = 0; k < LOADS; ++k) {
+    const int row = clamp(top + (int)(lane / TILE_X) + k * ROW_STEP, 0, height - 1);
+    loaded[k] = in[(long)row * width + column];
+  }
+#pragma unroll
+  for (int k = 0; k < LOADS; ++k) tile[lane / TILE_X + k * ROW_STEP][lane % TILE_X] = loaded[k];
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+#pragma unroll
+  for (int k = 0; k < TILE_X * TILE_Y / GROUP; ++k) {
+    const int x = lane / TILE_Y + k * (GROUP / TILE_Y);
+    const long row_start = (long)(left + x) * height;
+    const int y = lane % TILE_Y + (ALIGN ? ALIGN - (row_start & (ALIGN - 1)) : 0);
+    if (left + x < width && (uint)(top + y) < height) out[row_start + top + y] = tile[y][x];
+  }
+}
