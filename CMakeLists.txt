@@ -11,6 +11,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
+# Most of the code only describes and reports, and builds much faster this way. What walks whole buffers
+# asks for ${optimised}.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+set(optimised $<$<CONFIG:Release>:-O3>)
+
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)

@@ -20,6 +20,8 @@ add_custom_target(
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(harness STATIC ${harness_sources} embedded_kernels.cpp)
+set_source_files_properties(harness/problem.cpp harness/probes.cpp harness/verify.cpp
+                            PROPERTIES COMPILE_OPTIONS "${optimised}")
 target_include_directories(harness PUBLIC .)
 target_include_directories(harness SYSTEM PUBLIC "${CLHPP_INCLUDE_DIR}")
 target_compile_definitions(harness PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
@@ -33,7 +35,6 @@ add_subdirectory(peers)
 file(GLOB fixture_sources CONFIGURE_DEPENDS common/*.cpp effects/*.cpp workloads/*.cpp)
 add_library(fixtures OBJECT ${fixture_sources})
 target_link_libraries(fixtures PUBLIC harness peers reference)
-target_compile_options(fixtures PRIVATE $<$<CONFIG:Release>:-O1>) # they only describe; -O3 triples the build
 
 file(GLOB program_sources CONFIGURE_DEPENDS *.cpp output/*.cpp)
 add_library(program OBJECT ${program_sources} version.cpp)

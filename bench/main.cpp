@@ -24,10 +24,12 @@ std::vector<Entry> select(std::vector<Entry> entries, const std::string& filter)
     throw Refusal(fmt::format("--benchmark_filter={} is not a regular expression: {}", filter, error.what()));
   }
   std::erase_if(entries, [&](const Entry& entry) {
-    return inverted == (std::regex_search(entry.name(), pattern) || std::regex_search(entry.name() + kNameSuffix, pattern));
+    return inverted == (std::regex_search(entry.name(), pattern) ||
+                        std::regex_search(entry.name() + kNameSuffix, pattern));
   });
   if (entries.empty()) {
-    throw Refusal(fmt::format("--benchmark_filter={} matches no case. --benchmark_list_tests names them", filter));
+    throw Refusal(
+        fmt::format("--benchmark_filter={} matches no case. --benchmark_list_tests names them", filter));
   }
   return entries;
 }
@@ -38,16 +40,20 @@ void require_room(const Settings& settings, const std::vector<Entry>& entries) {
   if (const auto group = settings.group;
       group && (group->count() > device.largest_group || group->width > device.largest_group_sides.width ||
                 group->height > device.largest_group_sides.height)) {
-    throw Refusal(fmt::format("--group={} is too large: the device allows {} work-items a group, and sides up to {}",
-                              group->text(), device.largest_group, device.largest_group_sides.text()));
+    throw Refusal(
+        fmt::format("--group={} is too large: the device allows {} work-items a group, and sides up to {}",
+                    group->text(), device.largest_group, device.largest_group_sides.text()));
   }
   for (const Entry& entry : entries) {
     const auto reason = entry.sized_by_user ? lack_of_memory(entry.cases(), device) : std::nullopt;
     if (reason) throw Refusal(fmt::format("{} is too large: {}", entry.name(), *reason));
   }
-  const auto is_ruled_out = [](const Entry& entry) { return entry.sized_by_user && !entry.cases().back()->skip.empty(); };
+  const auto is_ruled_out = [](const Entry& entry) {
+    return entry.sized_by_user && !entry.cases().back()->skip.empty();
+  };
   if (std::ranges::all_of(entries, is_ruled_out)) {
-    throw Refusal(fmt::format("{} cannot run: {}", entries.front().name(), entries.front().cases().back()->skip));
+    throw Refusal(
+        fmt::format("{} cannot run: {}", entries.front().name(), entries.front().cases().back()->skip));
   }
 }
 
@@ -64,7 +70,8 @@ std::string remarks(const Options& options, const Session& session, const Ceilin
   if (options.session.tune || session.tuning().has_winners()) {
     text += fmt::format("Tuning    {}\n", session.tuning().path().string());
   }
-  if (ceilings.clock == Clock::host) text += "Clock     the host's: the driver's event times disagree with it\n";
+  if (ceilings.clock == Clock::host)
+    text += "Clock     the host's: the driver's event times disagree with it\n";
   return text;
 }
 
@@ -72,7 +79,8 @@ void register_entries(const std::vector<Entry>& entries, Runner& runner, std::si
   const auto calls = std::make_shared<std::vector<std::size_t>>(entries.size());
   for (std::size_t index = 0; index < entries.size(); ++index) {
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
-    benchmark::RegisterBenchmark(entries[index].name().c_str(), [=, &entries, &runner](benchmark::State& state) {
+    benchmark::RegisterBenchmark(entries[index].name().c_str(), [=, &entries,
+                                                                 &runner](benchmark::State& state) {
       (*calls)[index] = std::min((*calls)[index] + 1, repetitions);
       const std::size_t begun = std::reduce(calls->begin(), calls->end());
       show_progress(fmt::format("[{}/{}] {}", begun, entries.size() * repetitions, entries[index].name()));
@@ -101,7 +109,8 @@ int measure(const Options& options, const FoundDevice& found, const std::vector<
 
   show_progress("measuring the ceilings");
   const Conditions conditions{device.info, measure_ceilings(session, settings), options.cold};
-  Runner runner(session, conditions, options.min_seconds, options.cold ? make_cache_flush(session, settings) : nullptr);
+  Runner runner(session, conditions, options.min_seconds,
+                options.cold ? make_cache_flush(session, settings) : nullptr);
   if (options.interleave) {
     for (const Entry& entry : entries) {
       show_progress("verifying " + entry.name());

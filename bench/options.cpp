@@ -18,7 +18,8 @@ constexpr std::size_t kLargestN = 5;
 constexpr std::size_t kLargestM = 128;
 
 // Whole numbers with a separator between them; nothing if the text is anything else or one is out of range.
-std::vector<std::size_t> numbers(const std::string& text, char separator, std::size_t least, std::size_t most) {
+std::vector<std::size_t> numbers(const std::string& text, char separator, std::size_t least,
+                                 std::size_t most) {
   std::vector<std::size_t> values;
   const char* const end = text.data() + text.size();
   for (const char* next = text.data();; ++next) {
@@ -32,7 +33,8 @@ std::vector<std::size_t> numbers(const std::string& text, char separator, std::s
 
 std::optional<Size> parse_size(const std::string& text) {
   const auto sides = numbers(text, 'x', 1, kLongestSide);
-  return sides.size() == 1 || sides.size() == 2 ? std::optional(Size{sides.front(), sides.back()}) : std::nullopt;
+  return sides.size() == 1 || sides.size() == 2 ? std::optional(Size{sides.front(), sides.back()})
+                                                : std::nullopt;
 }
 
 std::optional<Size> parse_group(const std::string& text) {
@@ -89,26 +91,34 @@ void add_seconds(CLI::App& app, const std::string& flag, double& value, const st
 void add_own_flags(CLI::App& app, Options& options) {
   Settings& settings = options.settings;
   app.add_flag("--list_devices", options.list_devices, "list the OpenCL devices and exit");
-  app.add_option("--device", options.device, "an index, part of a name, gpu or cpu (default: the best GPU, else a CPU)");
-  add_parsed(app, "--size", "WxH or N", settings.size, parse_size, "the problem's size, each side from 1 to 2^30");
-  add_parsed(app, "--group", "XxY", settings.group, parse_group, "the work-group's shape, such as 16x16 or 256x1");
+  app.add_option("--device", options.device,
+                 "an index, part of a name, gpu or cpu (default: the best GPU, else a CPU)");
+  add_parsed(app, "--size", "WxH or N", settings.size, parse_size,
+             "the problem's size, each side from 1 to 2^30");
+  add_parsed(app, "--group", "XxY", settings.group, parse_group,
+             "the work-group's shape, such as 16x16 or 256x1");
   add_parsed(app, "--filter_size", "N", settings.filter_size, parse_filter_size,
              fmt::format("a convolution's side, odd, from 3 to {}", kLargestFilter));
-  add_parsed(app, "--radius", "R or L,R,U,D", settings.radius, parse_radius,
-             fmt::format("a box's radius from 1 to {0}, or its reach on each side from 0 to {0}", kLargestRadius));
+  add_parsed(
+      app, "--radius", "R or L,R,U,D", settings.radius, parse_radius,
+      fmt::format("a box's radius from 1 to {0}, or its reach on each side from 0 to {0}", kLargestRadius));
   add_parsed(app, "--tensor", "NxM", settings.tensor, parse_tensor,
              fmt::format("a candidate's shape, N from 2 to {} and M from 1 to {}", kLargestN, kLargestM));
   add_parsed(app, "--batch", "N", settings.batch, parse_batch, "the number of candidates, from 1 to 2^30");
-  add_word(app, "--cache", options.cold, {{"warm", false}, {"cold", true}}, "cold flushes the caches before every sample");
+  add_word(app, "--cache", options.cold, {{"warm", false}, {"cold", true}},
+           "cold flushes the caches before every sample");
   app.add_flag("--quick", settings.quick, "small sizes and short runs");
   add_word(app, "--kernels", options.kernels, {{"gpu", "gpu"}, {"cpu", "cpu"}},
            "which to run where a variant has two (default: the device's kind)");
-  app.add_option("--kernel_dir", options.session.kernel_dir, "read kernels from this copy of kernels/, with no rebuild")
+  app.add_option("--kernel_dir", options.session.kernel_dir,
+                 "read kernels from this copy of kernels/, with no rebuild")
       ->check(CLI::ExistingDirectory);
-  app.add_flag("--tune", options.session.tune, "search the parameters of the chosen cases and save the winners");
+  app.add_flag("--tune", options.session.tune,
+               "search the parameters of the chosen cases and save the winners");
   add_seconds(app, "--tune_budget", options.session.tune_seconds, "how long to search for each case");
   options.session.tuning_file = user_folder("XDG_CONFIG_HOME", ".config") / "tuning.json";
-  app.add_option("--tuning_file", options.session.tuning_file, "where winners are kept (default: ~/.config/clwhy/tuning.json)");
+  app.add_option("--tuning_file", options.session.tuning_file,
+                 "where winners are kept (default: ~/.config/clwhy/tuning.json)");
   add_seconds(app, "--launch_timeout", options.limits.launch_seconds, "end the run if a launch takes longer");
   add_seconds(app, "--case_timeout", options.limits.case_seconds, "end the run if a case takes longer");
 }
@@ -120,33 +130,45 @@ struct LibraryFlags {
 };
 
 void add_library_flags(CLI::App& app, Options& options, LibraryFlags& flags) {
-  const std::map<std::string, Format> formats{{"console", Format::console}, {"json", Format::json}, {"csv", Format::csv}};
+  const std::map<std::string, Format> formats{
+      {"console", Format::console}, {"json", Format::json}, {"csv", Format::csv}};
   for (CLI::Option* option :
-       {app.add_option("--benchmark_filter", options.filter, "run the cases that this regular expression finds; a leading - inverts it"),
+       {app.add_option("--benchmark_filter", options.filter,
+                       "run the cases that this regular expression finds; a leading - inverts it"),
         app.add_flag("--benchmark_list_tests", options.list_cases, "list the chosen cases and exit"),
-        app.add_option("--benchmark_repetitions", options.repetitions, "run each case this often")->check(CLI::Range(1, 100000)),
-        app.add_flag("--benchmark_enable_random_interleaving", options.interleave, "shuffle the repetitions of all cases"),
-        app.add_option("--benchmark_min_time", flags.min_time, "seconds to time each case for (default: 0.05)"),
-        app.add_option("--benchmark_time_unit", flags.time_unit, "(default: us)")->check(CLI::IsMember({"ns", "us", "ms", "s"})),
+        app.add_option("--benchmark_repetitions", options.repetitions, "run each case this often")
+            ->check(CLI::Range(1, 100000)),
+        app.add_flag("--benchmark_enable_random_interleaving", options.interleave,
+                     "shuffle the repetitions of all cases"),
+        app.add_option("--benchmark_min_time", flags.min_time,
+                       "seconds to time each case for (default: 0.05)"),
+        app.add_option("--benchmark_time_unit", flags.time_unit, "(default: us)")
+            ->check(CLI::IsMember({"ns", "us", "ms", "s"})),
         add_word(app, "--benchmark_format", options.format, formats, "the format of stdout"),
         app.add_option("--benchmark_out", options.out, "also write the results to this file"),
-        add_word(app, "--benchmark_out_format", options.out_format, formats, "that file's format (default: json)")}) {
+        add_word(app, "--benchmark_out_format", options.out_format, formats,
+                 "that file's format (default: json)")}) {
     std::string variable = option->get_lnames().front();
-    std::ranges::transform(variable, variable.begin(), [](unsigned char letter) { return std::toupper(letter); });
+    std::ranges::transform(variable, variable.begin(),
+                           [](unsigned char letter) { return std::toupper(letter); });
     option->envname(variable)->group("Google Benchmark's options (its others work too)");
   }
 }
 
 template <class State>
-constexpr bool kTakesTimeSuffix = requires(State state) { state.SkipWithMessage(""); };  // both came with 1.8
+constexpr bool kTakesTimeSuffix = requires(State state) {
+  state.SkipWithMessage("");
+};  // both came with 1.8
 
 std::string min_time_flag(const std::string& text, Options& options) {
   double amount = options.settings.quick ? 0.005 : 0.05;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
   const std::string unit(stop, text.data() + text.size());
   const bool is_count = kTakesTimeSuffix<benchmark::State> && unit == "x";
-  const bool is_valid = error == std::errc{} && amount > 0 && amount <= 1e9 && (unit.empty() || unit == "s" || is_count);
-  if (!text.empty() && !is_valid) throw Refusal("--benchmark_min_time=" + text + " is not a number of seconds above 0");
+  const bool is_valid =
+      error == std::errc{} && amount > 0 && amount <= 1e9 && (unit.empty() || unit == "s" || is_count);
+  if (!text.empty() && !is_valid)
+    throw Refusal("--benchmark_min_time=" + text + " is not a number of seconds above 0");
   if (is_count) return fmt::format("--benchmark_min_time={:.0f}x", std::ceil(amount));
   options.min_seconds = amount;
   return fmt::format("--benchmark_min_time={}{}", amount, kTakesTimeSuffix<benchmark::State> ? "s" : "");
@@ -167,7 +189,8 @@ void initialise_library(Options& options, const LibraryFlags& flags, std::vector
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   int count = static_cast<int>(words.size());
   benchmark::Initialize(&count, pointers.data());
-  if (count > 1) throw Refusal(fmt::format("unknown flag, or a value that it does not take: {}. See --help", pointers[1]));
+  if (count > 1)
+    throw Refusal(fmt::format("unknown flag, or a value that it does not take: {}. See --help", pointers[1]));
 }
 
 }  // namespace

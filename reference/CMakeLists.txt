@@ -3,6 +3,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(reference STATIC ${sources})
 target_include_directories(reference PUBLIC "${PROJECT_SOURCE_DIR}")
+target_compile_options(reference PRIVATE ${optimised})
 target_link_libraries(reference PRIVATE Eigen3::Eigen Threads::Threads)
 
 # Baselines held to SSE2 would flatter every kernel. -march=native would tie a package to one machine.

@@ -13,7 +13,8 @@ template <class Work>
 void in_parallel(std::ptrdiff_t count, std::ptrdiff_t piece, const Work& work) {
   std::atomic<std::ptrdiff_t> next = 0;
   const auto take_pieces = [&] {
-    for (std::ptrdiff_t first = 0; (first = next.fetch_add(piece)) < count;) work(first, std::min(piece, count - first));
+    for (std::ptrdiff_t first = 0; (first = next.fetch_add(piece)) < count;)
+      work(first, std::min(piece, count - first));
   };
   static const std::ptrdiff_t cores = std::thread::hardware_concurrency();
   std::vector<std::jthread> helpers;

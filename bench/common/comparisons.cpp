@@ -25,7 +25,8 @@ Comparison dimension_comparison(std::string name, Size size, Size group) {
 }
 
 void add_rival(Suite& suite, const Case& tuned, const Case& rival, const std::string& in_words) {
-  const std::string name = rival.name.starts_with("peer_") ? rival.name.substr(std::strlen("peer_")) : rival.name;
+  const std::string name =
+      rival.name.starts_with("peer_") ? rival.name.substr(std::strlen("peer_")) : rival.name;
   suite.compare({"tuned_vs_" + name, suite.add(rival), tuned, "The tuned kernel, against " + in_words});
 }
 

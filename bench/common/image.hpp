@@ -12,7 +12,9 @@ struct Image {
   std::size_t pixel_bytes = sizeof(float);
 
   [[nodiscard]] Size mask() const { return halo.mask(); }
-  [[nodiscard]] Size with_halo() const { return {size.width + mask().width - 1, size.height + mask().height - 1}; }
+  [[nodiscard]] Size with_halo() const {
+    return {size.width + mask().width - 1, size.height + mask().height - 1};
+  }
   [[nodiscard]] std::size_t pitch() const { return round_up(with_halo().width, 128 / pixel_bytes); }
   [[nodiscard]] std::size_t input_count() const { return pitch() * with_halo().height; }
   [[nodiscard]] double useful_bytes() const {

@@ -24,7 +24,8 @@ void add_local_bandwidth(Suite& suite) {
     const auto out = arrays.get<float>("out");
     for (std::size_t i = 0; i < out.size(); ++i) {
       out[i] = 0;
-      for (std::size_t row = 0; row < kRows; ++row) out[i] += static_cast<float>(rounds) * in[row * width + i % width];
+      for (std::size_t row = 0; row < kRows; ++row)
+        out[i] += static_cast<float>(rounds) * in[row * width + i % width];
     }
   };
   const ProblemPtr problem =
@@ -44,7 +45,8 @@ void add_local_bandwidth(Suite& suite) {
 }
 
 void add_transfers(Suite& suite) {
-  const std::size_t bytes = std::min(suite.settings().quick ? 4 * kMiB : 64 * kMiB, memory_footprint(suite.device()));
+  const std::size_t bytes =
+      std::min(suite.settings().quick ? 4 * kMiB : 64 * kMiB, memory_footprint(suite.device()));
   Problem moved = copy_problem<std::uint8_t>(bytes);
   moved.useful_bytes = bytes;
   moved.traffic = Traffic::none;
@@ -52,8 +54,12 @@ void add_transfers(Suite& suite) {
   const ProblemPtr problem = share(moved);
   for (const bool pinned : {false, true}) {
     const char* memory = pinned ? "pinned" : "pageable";
-    suite.add({.name = fmt::format("upload/memory:{}", memory), .problem = problem, .uploads = {{"in", "out", pinned}}});
-    suite.add({.name = fmt::format("download/memory:{}", memory), .problem = problem, .downloads = {{"in", "out", pinned}}});
+    suite.add({.name = fmt::format("upload/memory:{}", memory),
+               .problem = problem,
+               .uploads = {{"in", "out", pinned}}});
+    suite.add({.name = fmt::format("download/memory:{}", memory),
+               .problem = problem,
+               .downloads = {{"in", "out", pinned}}});
   }
 }
 

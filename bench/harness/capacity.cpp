@@ -11,14 +11,16 @@ namespace clwhy {
 namespace {
 
 double host_bytes() {
-  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
+  const double installed =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
   double container_limit = 0;  // the file holds "max" where there is none
   std::ifstream("/sys/fs/cgroup/memory.max") >> container_limit;
   return container_limit > 0 ? std::min(installed, container_limit) : installed;
 }
 
 std::string shortfall(double needed, const std::string& what, double available, const char* limit) {
-  return fmt::format("it needs {:.0f} MiB {}, and {} {:.0f} MiB", needed / kMiB, what, limit, available / kMiB);
+  return fmt::format("it needs {:.0f} MiB {}, and {} {:.0f} MiB", needed / kMiB, what, limit,
+                     available / kMiB);
 }
 
 }  // namespace
@@ -40,12 +42,14 @@ std::optional<std::string> lack_of_memory(const std::vector<const Case*>& cases,
         const double needed = total_bytes({buffer}) + 2 * kGuardBytes;
         const auto largest = static_cast<double>(device.largest_buffer);
         if (needed <= largest) continue;
-        return shortfall(needed, "of device memory in one buffer with its guard bytes", largest, "the device allows");
+        return shortfall(needed, "of device memory in one buffer with its guard bytes", largest,
+                         "the device allows");
       }
     }
   }
   const auto device_bytes = static_cast<double>(device.global_bytes);
-  if (on_device > device_bytes) return shortfall(on_device, "of device memory", device_bytes, "the device has");
+  if (on_device > device_bytes)
+    return shortfall(on_device, "of device memory", device_bytes, "the device has");
   if (device.shares_host_memory) on_host += on_device;
   if (on_host > host_bytes()) return shortfall(on_host, "of host memory", host_bytes(), "the host has");
   return std::nullopt;

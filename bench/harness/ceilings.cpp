@@ -5,6 +5,7 @@
 
 #include "harness/error.hpp"
 #include "harness/probes.hpp"
+#include "harness/search.hpp"
 #include "harness/watchdog.hpp"
 
 namespace clwhy {
@@ -31,15 +32,20 @@ Series sample(Session& session, const Case& probe, Clock clock, double seconds) 
 }  // namespace
 
 Ceilings measure_ceilings(Session& session, const Settings& settings) {
-  const double seconds = settings.quick ? 0.02 : 0.2;
+  const double seconds = settings.quick ? 0.02 : settings.device.is_gpu ? 0.1 : 0.4;
   const std::size_t footprint = memory_footprint(settings.device);
   Ceilings found;
   const Case fma = fma_probe(settings);
-  if (!sample(session, fma, Clock::events, seconds).timers().front().agrees_with_host()) found.clock = Clock::host;
+  if (!sample(session, fma, Clock::events, seconds).timers().front().agrees_with_host())
+    found.clock = Clock::host;
 
   // A ceiling is the best that was seen: interference only ever slows a launch down.
   const auto best = [&](const Case& probe, double duration) {
-    return std::ranges::min(sample(session, probe, found.clock, duration).first());
+    double fastest = std::numeric_limits<double>::infinity();
+    for (const Case& one : with_each_choice(probe)) {
+      fastest = std::min(fastest, std::ranges::min(sample(session, one, found.clock, duration).first()));
+    }
+    return fastest;
   };
   const auto bandwidth = [&](Traffic traffic, std::size_t bytes, double duration) {
     const Case probe = bandwidth_probe(settings, traffic, bytes);

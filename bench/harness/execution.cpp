@@ -85,7 +85,8 @@ class KernelExecution : public Execution {
 
   void bind(const Launch& launch, BuiltKernel built) {
     for (cl_uint index = 0; index < launch.args.size(); ++index) {
-      std::visit([&, this](const auto& value) { this->set_argument(built.kernel, index, value); }, launch.args[index]);
+      std::visit([&, this](const auto& value) { this->set_argument(built.kernel, index, value); },
+                 launch.args[index]);
     }
     const std::size_t local_bytes = built.kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.handle);
     if (local_bytes > device_.info.local_bytes) {
@@ -125,7 +126,8 @@ class KernelExecution : public Execution {
       }
     }
     for (const auto& [name, staged] : downloads_) {
-      device_.queue.enqueueReadBuffer(staged.device, CL_TRUE, 0, staged.host->bytes(), staged.host->data().data());
+      device_.queue.enqueueReadBuffer(staged.device, CL_TRUE, 0, staged.host->bytes(),
+                                      staged.host->data().data());
     }
   }
 
@@ -144,8 +146,8 @@ double wait_for(const std::vector<cl::Event>& events) {
   if (!events.empty()) cl::Event::waitForEvents(events);  // only this reports a kernel that faulted
   cl_ulong nanoseconds = 0;
   for (const cl::Event& event : events) {
-    nanoseconds +=
-        event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    nanoseconds += event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                   event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
   }
   return 1e-9 * static_cast<double>(nanoseconds);
 }
@@ -156,7 +158,8 @@ std::unique_ptr<Execution> start_kernels(const Case& variant, const std::vector<
 }
 
 Peer built_without(const std::string& library) {
-  return {[library](Workspace&) -> std::unique_ptr<Execution> { throw Unsupported("built without " + library); }};
+  return {
+      [library](Workspace&) -> std::unique_ptr<Execution> { throw Unsupported("built without " + library); }};
 }
 
 Peer on_host(Routine routine) {

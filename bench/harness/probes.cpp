@@ -8,8 +8,8 @@ namespace {
 
 constexpr const char* kFile = "effects/ceiling.cl";
 constexpr std::size_t kGroup = 256;
-constexpr std::size_t kVectorBytes = 16;    // what a GPU work-item moves at once
-constexpr std::size_t kLineBytes = 64;      // and a CPU work-item
+constexpr std::size_t kVectorBytes = 16;  // what a GPU work-item moves at once
+constexpr std::size_t kLineBytes = 64;    // and a CPU work-item
 constexpr std::size_t kReadsAnItem = 32;  // keeps a GPU work-item's one store under 1% of its traffic
 
 // One slice a core, so that a repeated slice stays in that core's cache. A single pass has smaller ones,
@@ -35,7 +35,8 @@ Case moving(const Settings& settings, Case probe, const std::string& kernel, std
     probe.launches = {{kFile, kernel, {}, args, {ceil_div(bytes, kVectorBytes), passes}, {kGroup, 1}}};
   } else {
     args.emplace_back(as_int(passes));
-    probe.tunable = either_store({kFile, kernel + "_slices", {}, args, {slice_count(settings.device, passes)}, {1}});
+    probe.tunable =
+        either_store({kFile, kernel + "_slices", {}, args, {slice_count(settings.device, passes)}, {1}});
   }
   return probe;
 }
@@ -73,8 +74,11 @@ Case read_probe(const Settings& settings, std::string name, std::size_t bytes, s
              .reference = reference,
              .useful_bytes = static_cast<double>((bytes + 4 * items) * passes),
              .traffic = Traffic::read});
-  if (gpu) return {std::move(name), problem, {{kFile, "read", {}, {"in", "sums"}, {items, passes}, {kGroup, 1}}}};
-  return {std::move(name), problem, {{kFile, "read_slices", {}, {"in", "sums", bytes, as_int(passes)}, {items}, {1}}}};
+  if (gpu)
+    return {std::move(name), problem, {{kFile, "read", {}, {"in", "sums"}, {items, passes}, {kGroup, 1}}}};
+  return {std::move(name),
+          problem,
+          {{kFile, "read_slices", {}, {"in", "sums", bytes, as_int(passes)}, {items}, {1}}}};
 }
 
 }  // namespace
@@ -88,7 +92,8 @@ Case copy_probe(const Settings& settings, std::string name, std::size_t bytes, s
 Case bandwidth_probe(const Settings& settings, Traffic traffic, std::size_t footprint) {
   // Over 200 us even from the first-level caches: 30 TB/s on a GPU, 300 GB/s a core on a CPU.
   const DeviceInfo& device = settings.device;
-  const std::size_t moved = device.is_gpu ? 48 * kMiB * device.compute_units : 64 * kMiB * device.compute_units;
+  const std::size_t moved =
+      device.is_gpu ? 48 * kMiB * device.compute_units : 64 * kMiB * device.compute_units;
   const bool repeats = !device.is_simulator && footprint < memory_footprint(device);
   const std::size_t passes = repeats ? ceil_div(moved, footprint) : 1;
   const auto name = [&](const char* verb) { return fmt::format("{}/kib:{}", verb, footprint / kKiB); };
@@ -99,7 +104,8 @@ Case bandwidth_probe(const Settings& settings, Traffic traffic, std::size_t foot
 
 std::size_t memory_footprint(const DeviceInfo& device) {
   if (device.is_simulator) return 256 * kKiB;
-  const std::size_t wanted = device.is_gpu ? 1024 * kMiB : std::max(256 * kMiB, 4 * device.reported_cache_bytes);
+  const std::size_t wanted =
+      device.is_gpu ? 1024 * kMiB : std::max(256 * kMiB, 4 * device.reported_cache_bytes);
   return std::bit_floor(std::min({wanted, device.global_bytes / 4, device.largest_buffer - kMiB}));
 }
 
@@ -124,7 +130,9 @@ Case fma_probe(const Settings& settings) {
                                     .flops = static_cast<double>(2 * kChains * steps * items * lanes),
                                     .traffic = Traffic::write});
   const Define type{"FLOATS", vector_of("float", lanes)};
-  return {"fma/type:f32", problem, {{kFile, "fma_chains", {type}, {"out", 1.0F, 1.0F, as_int(steps)}, {items}, {group}}}};
+  return {"fma/type:f32",
+          problem,
+          {{kFile, "fma_chains", {type}, {"out", 1.0F, 1.0F, as_int(steps)}, {items}, {group}}}};
 }
 
 Case launch_probe() {

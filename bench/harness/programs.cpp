@@ -18,7 +18,8 @@ BuiltKernel Programs::kernel(const Launch& launch) {
   if (!built_.contains(key)) {
     const std::string source = fmt::format("#line 1 \"{}\"\n{}", launch.file, source_of(launch.file));
     try {
-      built_[key] = device_.info.is_nvidia ? build_with_register_counts(source, options) : build(source, options);
+      built_[key] =
+          device_.info.is_nvidia ? build_with_register_counts(source, options) : build(source, options);
     } catch (const cl::BuildError& error) {
       const std::string log = error.getBuildLog().empty() ? describe(error) : error.getBuildLog()[0].second;
       if (log.find("too much shared data") != std::string::npos) {
@@ -54,7 +55,8 @@ Programs::Built Programs::build(const std::string& source, const std::string& op
 Programs::Built Programs::build_with_register_counts(const std::string& source,
                                                      const std::string& options) const {
   const std::string verbose = options + " -cl-nv-verbose";
-  const std::size_t hash = std::hash<std::string>{}(device_.info.name + device_.info.driver + verbose + source);
+  const std::size_t hash =
+      std::hash<std::string>{}(device_.info.name + device_.info.driver + verbose + source);
   const fs::path kept = user_folder("XDG_CACHE_HOME", ".cache") / fmt::format("{:016x}.log", hash);
   Built built = build(source, verbose);
   if (fs::exists(kept)) return {built.program, read_file(kept)};

@@ -15,11 +15,14 @@ constexpr double kBoundPercent = 50;
 // Up to this many times the cache's size, a good part of the data can still come from it.
 constexpr double kPartlyCached = 4;
 
-double useful_bytes(const Problem& problem) { return problem.useful_bytes.value_or(total_bytes(problem.buffers)); }
+double useful_bytes(const Problem& problem) {
+  return problem.useful_bytes.value_or(total_bytes(problem.buffers));
+}
 
 std::string residency(double footprint, const Conditions& conditions) {
   if (conditions.cold) return "cold cache";
-  if (footprint <= conditions.ceilings.cache_bytes) return "in cache";
+  // The slack is for the small output beside an input of exactly the size that was measured.
+  if (footprint <= 1.01 * conditions.ceilings.cache_bytes) return "in cache";
   return footprint < kPartlyCached * conditions.ceilings.cache_bytes ? "partly cached" : "not cached";
 }
 
@@ -33,17 +36,21 @@ std::string place_on_roofline(const Case& variant, const Conditions& conditions,
 
   const double memory_floor = useful_bytes(problem) / ceilings.bandwidth(problem.traffic);
   const double arithmetic_floor = variant.own_flops.value_or(problem.flops) / ceilings.flops;
-  const double percent = row.counters["pct_of_limit"] = 100 * std::max(memory_floor, arithmetic_floor) / row.seconds;
+  const double percent = row.counters["pct_of_limit"] =
+      100 * std::max(memory_floor, arithmetic_floor) / row.seconds;
 
   const double footprint = std::min(total_bytes(problem.buffers), useful_bytes(problem));
-  const double any_cache = std::max(ceilings.cache_bytes, static_cast<double>(conditions.device.reported_cache_bytes));
-  const double bounded_floor = std::max(arithmetic_floor, footprint >= kPartlyCached * any_cache ? memory_floor : 0);
+  const double any_cache =
+      std::max(ceilings.cache_bytes, static_cast<double>(conditions.device.reported_cache_bytes));
+  const double bounded_floor =
+      std::max(arithmetic_floor, footprint >= kPartlyCached * any_cache ? memory_floor : 0);
   if (100 * bounded_floor / row.seconds > kImpossiblePercent) return "impossible: above the ceiling";
 
   const char* limit = memory_floor >= arithmetic_floor ? "memory" : "arithmetic";
-  const std::string bound = is_short                   ? "launch-bound"
-                            : percent >= kBoundPercent ? fmt::format("{}-bound", limit)
-                                                       : fmt::format("below {} limit", limit);
+  std::string bound = is_short                   ? "launch-bound"
+                      : percent >= kBoundPercent ? fmt::format("{}-bound", limit)
+                                                 : fmt::format("below {} limit", limit);
+  if (bound == "arithmetic-bound") return bound;
   return bound + ", " + residency(footprint, conditions);
 }
 
@@ -81,15 +88,16 @@ Row make_row(const Entry& entry, const Samples& samples, const Record& record, c
   for (const std::string& note : {problem.note, variant.note}) {
     if (!note.empty()) row.label.push_back(note);
   }
-  if (record.choice) row.label.push_back(fmt::format("{} ({})", to_string(*record.choice), record.choice_origin));
+  if (record.choice)
+    row.label.push_back(fmt::format("{} ({})", to_string(*record.choice), record.choice_origin));
   if (samples.clock == Clock::host) row.label.emplace_back("host clock");
   if (!samples.agrees_with_host) row.label.emplace_back("event times disagree with the host clock");
   return row;
 }
 
 std::vector<std::string> counter_names(const std::vector<Entry>& entries) {
-  std::set<std::string> names{"GBps",       "GFLOPS",    "pct_of_limit", "max_error",    "ratio", "ratio_low",
-                              "ratio_high", "registers", "local_bytes",  "private_bytes"};
+  std::set<std::string> names{"GBps",      "GFLOPS",     "pct_of_limit", "max_error",   "ratio",
+                              "ratio_low", "ratio_high", "registers",    "local_bytes", "private_bytes"};
   for (const Entry& entry : entries) {
     const Case& variant = *entry.cases().back();
     for (const auto& counter : variant.counters) names.insert(counter.first);

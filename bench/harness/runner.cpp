@@ -31,7 +31,10 @@ void report_skip(State& state, const std::string& message) {
 
 Runner::Runner(Session& session, Conditions conditions, std::optional<double> min_seconds,
                std::function<void()> flush)
-    : session_(session), conditions_(std::move(conditions)), min_seconds_(min_seconds), flush_(std::move(flush)) {}
+    : session_(session),
+      conditions_(std::move(conditions)),
+      min_seconds_(min_seconds),
+      flush_(std::move(flush)) {}
 
 void Runner::attempt(const Entry& entry, const std::function<void()>& work) {
   Outcome& outcome = outcomes_[entry.name()];
@@ -62,7 +65,8 @@ void Runner::make_current(const Entry& entry, std::size_t iterations) {
     current_.entry = nullptr;
     current_.ready = session_.start(entry.cases());
     // Both sides of a comparison are timed alike.
-    const bool have_events = std::ranges::all_of(current_.ready, [](const Ready& one) { return one.execution->has_events(); });
+    const bool have_events =
+        std::ranges::all_of(current_.ready, [](const Ready& one) { return one.execution->has_events(); });
     std::vector<Timer> timers;
     for (const Ready& ready : current_.ready) {
       timers.emplace_back(*ready.execution, have_events ? conditions_.ceilings.clock : Clock::host, flush_);
@@ -83,7 +87,8 @@ bool Runner::wants_more() const {
   const bool is_comparison = series.timers().size() > 1;
   if (series.size() < (is_comparison ? kFewestPairs : 1)) return true;
   if (!min_seconds_) return series.size() < current_.iterations;
-  if (is_comparison) return series.size() < kMostPairs && series.wall_seconds() < kComparisonWallTime * *min_seconds_;
+  if (is_comparison)
+    return series.size() < kMostPairs && series.wall_seconds() < kComparisonWallTime * *min_seconds_;
   return series.size() < std::max(current_.iterations, kWantedSamples) &&
          series.wall_seconds() < kCaseWallTime * *min_seconds_;
 }

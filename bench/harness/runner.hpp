@@ -24,7 +24,8 @@ struct Outcome {
 class Runner {
  public:
   // Without `min_seconds`, Google Benchmark's count of iterations is followed whatever it costs.
-  Runner(Session& session, Conditions conditions, std::optional<double> min_seconds, std::function<void()> flush);
+  Runner(Session& session, Conditions conditions, std::optional<double> min_seconds,
+         std::function<void()> flush);
 
   // Tunes and verifies now, so that a later run in any order needs no reference.
   void prepare(const Entry& entry);

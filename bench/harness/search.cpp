@@ -35,6 +35,18 @@ std::vector<Choice> all_choices(const Tunable& tunable) {
   return choices;
 }
 
+std::vector<Case> with_each_choice(const Case& variant) {
+  if (!variant.tunable.launches) return {variant};
+  std::vector<Case> cases;
+  for (const Choice& choice : all_choices(variant.tunable)) {
+    Case& fixed = cases.emplace_back(variant);
+    fixed.name += " with " + to_string(choice);
+    fixed.launches = variant.tunable.launches(choice);
+    fixed.tunable = {};
+  }
+  return cases;
+}
+
 std::optional<Choice> search(const Tunable& tunable, double budget_seconds,
                              const std::function<std::optional<double>(const Choice&)>& seconds_of) {
   std::vector<Choice> untried = all_choices(tunable);
@@ -42,7 +54,8 @@ std::optional<Choice> search(const Tunable& tunable, double budget_seconds,
   double best_seconds = 0;
   for (const Stopwatch spent; !untried.empty() && (!best || spent.seconds() < budget_seconds);) {
     const Choice centre = best.value_or(untried.front());
-    const auto next = std::ranges::min_element(untried, {}, [&](const Choice& one) { return distance(one, centre); });
+    const auto next =
+        std::ranges::min_element(untried, {}, [&](const Choice& one) { return distance(one, centre); });
     const std::optional<double> seconds = seconds_of(*next);
     if (seconds && (!best || *seconds < kWinningRatio * best_seconds)) {
       best = *next;

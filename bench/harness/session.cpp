@@ -41,7 +41,8 @@ std::vector<Ready> Session::start(const std::vector<const Case*>& cases) {
     if (const std::exception_ptr stopped = records_[variant->name].stopped) std::rethrow_exception(stopped);
   }
   if (const auto reason = lack_of_memory(cases, device_.info)) throw Unsupported(*reason);
-  std::erase_if(held_, [&](const auto& held) { return std::ranges::count(cases, held.first, &Case::problem) == 0; });
+  std::erase_if(held_,
+                [&](const auto& held) { return std::ranges::count(cases, held.first, &Case::problem) == 0; });
 
   std::vector<Ready> ready;
   for (const Case* variant : cases) {
@@ -75,7 +76,8 @@ Ready Session::start_one(const Case& variant, Record& record) {
 std::unique_ptr<Execution> Session::bind(const Case& variant, const std::optional<Choice>& choice,
                                          Workspace& workspace) {
   if (variant.peer.start) return variant.peer.start(workspace);
-  return start_kernels(variant, choice ? variant.tunable.launches(*choice) : variant.launches, workspace, programs_);
+  return start_kernels(variant, choice ? variant.tunable.launches(*choice) : variant.launches, workspace,
+                       programs_);
 }
 
 void Session::choose(const Case& variant, Workspace& workspace, Record& record) {
@@ -106,7 +108,8 @@ std::optional<double> Session::try_choice(const Case& variant, const Choice& cho
     Series series({Timer(*execution, Clock::events)});
     while (series.size() < 3 || series.wall_seconds() < kSamplingSeconds) series.extend();
     const double seconds = median(series.first());
-    if (options_.log) options_.log(fmt::format("{} {}: {:.1f} us", variant.name, to_string(choice), seconds * 1e6));
+    if (options_.log)
+      options_.log(fmt::format("{} {}: {:.1f} us", variant.name, to_string(choice), seconds * 1e6));
     return seconds;
   } catch (const Unsupported&) {
     return std::nullopt;

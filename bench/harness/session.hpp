@@ -13,13 +13,13 @@ struct SessionOptions {
   std::filesystem::path kernel_dir;
   std::filesystem::path tuning_file;
   bool tune = false;
-  double tune_seconds = 10;  // for each case
+  double tune_seconds = 10;                     // for each case
   std::function<void(const std::string&)> log;  // told of each candidate
 };
 
 // What is kept of a case for the whole run.
 struct Record {
-  std::exception_ptr stopped;  // an Unsupported or a Failure
+  std::exception_ptr stopped;       // an Unsupported or a Failure
   std::optional<double> max_error;  // set once verified
   std::optional<Choice> choice;
   std::string choice_origin;
@@ -45,7 +45,8 @@ class Session {
 
  private:
   Ready start_one(const Case& variant, Record& record);
-  std::unique_ptr<Execution> bind(const Case& variant, const std::optional<Choice>& choice, Workspace& workspace);
+  std::unique_ptr<Execution> bind(const Case& variant, const std::optional<Choice>& choice,
+                                  Workspace& workspace);
   void choose(const Case& variant, Workspace& workspace, Record& record);
   std::optional<double> try_choice(const Case& variant, const Choice& choice, Workspace& workspace);
 

@@ -70,7 +70,9 @@ struct Settings {
   std::optional<std::size_t> batch;
 
   // The floats in a work-item's arithmetic: one on a GPU, a whole vector register on a CPU.
-  [[nodiscard]] std::size_t lanes() const { return gpu_kernels ? 1 : std::clamp<std::size_t>(device.float_lanes, 4, 16); }
+  [[nodiscard]] std::size_t lanes() const {
+    return gpu_kernels ? 1 : std::clamp<std::size_t>(device.float_lanes, 4, 16);
+  }
 };
 
 constexpr std::size_t kKiB = 1024;

@@ -18,7 +18,8 @@ std::size_t trimmed_count(std::size_t count) {
   double tail = 0;
   for (std::size_t dropped = 0;; ++dropped) {
     const auto k = static_cast<double>(dropped);
-    tail += std::exp(std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1) - n * std::numbers::ln2);
+    tail +=
+        std::exp(std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1) - n * std::numbers::ln2);
     if (tail > 0.025) return dropped - 1;
   }
 }

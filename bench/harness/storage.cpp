@@ -11,7 +11,8 @@ DeviceStorage::DeviceStorage(const Device& device, std::size_t bytes)
       queue_(device.queue),
       whole_(device.context, CL_MEM_READ_WRITE, bytes + 2 * guard()) {
   const cl_buffer_region region{guard(), bytes};
-  data_ = guard() == 0 ? whole_ : whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  data_ = guard() == 0 ? whole_
+                       : whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
 void DeviceStorage::write(std::ptrdiff_t offset, std::span<const std::byte> from) {

@@ -18,8 +18,9 @@ constexpr int kDeepestNesting = 16;
 using Winners = std::map<std::string, std::map<std::string, std::map<std::string, Choice>>>;
 
 [[noreturn]] void refuse(const fs::path& path, const std::string& cause) {
-  throw Refusal(fmt::format("cannot use the tuning file {}: {}. Mend or delete it, or name another with --tuning_file",
-                            path.string(), cause));
+  throw Refusal(
+      fmt::format("cannot use the tuning file {}: {}. Mend or delete it, or name another with --tuning_file",
+                  path.string(), cause));
 }
 
 Winners load(const fs::path& path) {
@@ -59,7 +60,8 @@ std::optional<Choice> TuningFile::find(const Case& variant) const {
   if (saved == winners_.end()) return std::nullopt;
   const Choice& choice = saved->second;
   const auto allows = [&](const Parameter& parameter) {
-    return choice.contains(parameter.name) && std::ranges::count(parameter.values, choice.at(parameter.name)) > 0;
+    return choice.contains(parameter.name) &&
+           std::ranges::count(parameter.values, choice.at(parameter.name)) > 0;
   };
   const std::vector<Parameter>& declared = variant.tunable.parameters;
   if (choice.size() != declared.size() || !std::ranges::all_of(declared, allows)) return std::nullopt;

@@ -16,7 +16,8 @@ constexpr std::size_t kPieceBytes = 4 * kMiB;
 // All ones is a NaN in every float type, so a guard or an unwritten element that is read spoils the result.
 constexpr std::byte kPoison{0xff};
 
-void for_each_piece(std::size_t bytes, const std::function<void(std::ptrdiff_t, std::span<std::byte>)>& visit) {
+void for_each_piece(std::size_t bytes,
+                    const std::function<void(std::ptrdiff_t, std::span<std::byte>)>& visit) {
   std::vector<std::byte> piece(std::min(bytes, kPieceBytes));
   for (std::size_t offset = 0; offset < bytes; offset += kPieceBytes) {
     visit(static_cast<std::ptrdiff_t>(offset), std::span(piece).first(std::min(kPieceBytes, bytes - offset)));
@@ -44,7 +45,8 @@ void check_guards(Storage& storage, const std::string& name) {
 
 // Integers have no NaN, so each gets a value far from its own right one.
 void poison(Storage& storage, const Buffer& buffer, Workspace& workspace) {
-  const bool is_integer = std::visit([](auto value) { return std::is_integral_v<decltype(value)>; }, buffer.element);
+  const bool is_integer =
+      std::visit([](auto value) { return std::is_integral_v<decltype(value)>; }, buffer.element);
   for_each_piece(storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
     if (is_integer && buffer.role == Role::output) {
       std::ranges::transform(workspace.expected(buffer).subspan(offset, piece.size()), piece.begin(),
@@ -63,7 +65,8 @@ struct Differences {
 };
 
 template <class T>
-void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance tolerance, Differences& found) {
+void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance tolerance,
+             Differences& found) {
   double largest = found.largest;
   for (std::size_t i = 0; i < got.size(); ++i) {
     // Ordered, so that unsigned types do not wrap; a NaN on either side gives a NaN.
@@ -85,7 +88,9 @@ Differences differences(Storage& storage, const Buffer& buffer, std::span<std::b
     const std::span<std::byte> right = expected.subspan(offset, piece.size());
     if (std::memcmp(piece.data(), right.data(), piece.size()) == 0) return;
     std::visit(
-        [&]<class T>(T) { compare(view_as<T>(piece), view_as<T>(right), offset / sizeof(T), tolerance, found); },
+        [&]<class T>(T) {
+          compare(view_as<T>(piece), view_as<T>(right), offset / sizeof(T), tolerance, found);
+        },
         buffer.element);
   });
   return found;
@@ -115,7 +120,8 @@ double verify(const Case& variant, Execution& execution, Workspace& workspace) {
     check_guards(storage, buffer.name);
     if (buffer.role == Role::scratch) continue;
     const bool is_input = buffer.role == Role::input;
-    const Tolerance tolerance = is_input ? Tolerance{} : variant.own_tolerance.value_or(workspace.problem().tolerance);
+    const Tolerance tolerance =
+        is_input ? Tolerance{} : variant.own_tolerance.value_or(workspace.problem().tolerance);
     const Differences found = differences(storage, buffer, workspace.expected(buffer), tolerance);
     if (found.wrong > 0) {
       throw Failure(fmt::format("wrong result: {} of {} elements of {} {}; the first, {}{}", found.wrong,

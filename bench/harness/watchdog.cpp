@@ -60,7 +60,9 @@ void start(Limits limits) {
   }).detach();
 }
 
-void set_activity(const std::string& what) { activity.at(what.copy(activity.data(), activity.size() - 1)) = '\0'; }
+void set_activity(const std::string& what) {
+  activity.at(what.copy(activity.data(), activity.size() - 1)) = '\0';
+}
 
 void set_last_words(std::string text) {
   // Two in turn, so that a signal never finds the one that is being replaced.
@@ -69,7 +71,9 @@ void set_last_words(std::string text) {
   last_words = (texts.at(++turn % 2) = std::move(text)).c_str();
 }
 
-Deadline::Deadline(Scope scope) : scope_(scope) { started.at(static_cast<std::size_t>(scope_)) = Clock::now(); }
+Deadline::Deadline(Scope scope) : scope_(scope) {
+  started.at(static_cast<std::size_t>(scope_)) = Clock::now();
+}
 
 Deadline::~Deadline() { started[static_cast<std::size_t>(scope_)] = Clock::time_point{}; }
 

@@ -59,7 +59,8 @@ Json our_context(const RunInfo& run) {
 
 // A compiler's log can hold colour codes and stray bytes, which the library would write unescaped.
 std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, ' ');
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, ' ');
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
 }
 

@@ -42,20 +42,24 @@ std::string ceilings_text(const Ceilings& ceilings) {
                                 ? "none found"
                                 : fmt::format("holds {:g} MiB, read at {} GB/s", ceilings.cache_bytes / kMiB,
                                               figure(ceilings.cache_read / 1e9));
-  return fmt::format("Ceilings  copy {} GB/s, read {} GB/s, write {} GB/s, FMA {} GFLOPS, empty launch {} us\nCache     {}\n",
-                     figure(ceilings.copy / 1e9), figure(ceilings.read / 1e9), figure(ceilings.write / 1e9),
-                     figure(ceilings.flops / 1e9), figure(ceilings.launch_seconds * 1e6), cache);
+  return fmt::format(
+      "Ceilings  copy {} GB/s, read {} GB/s, write {} GB/s, FMA {} GFLOPS, empty launch {} us\nCache     "
+      "{}\n",
+      figure(ceilings.copy / 1e9), figure(ceilings.read / 1e9), figure(ceilings.write / 1e9),
+      figure(ceilings.flops / 1e9), figure(ceilings.launch_seconds * 1e6), cache);
 }
 
 }  // namespace
 
-Table::Table(Conditions conditions, const std::vector<Entry>& entries, const Runner& runner, std::string remarks)
+Table::Table(Conditions conditions, const std::vector<Entry>& entries, const Runner& runner,
+             std::string remarks)
     : conditions_(std::move(conditions)), entries_(entries), runner_(runner), remarks_(std::move(remarks)) {}
 
 bool Table::ReportContext(const Context& /*context*/) {
   const DeviceInfo& device = conditions_.device;
-  GetOutputStream() << fmt::format("Device    {}, {} units\nDriver    {} {}\n{}{}\n", device.name, device.compute_units,
-                                   device.platform, device.driver, ceilings_text(conditions_.ceilings), remarks_);
+  GetOutputStream() << fmt::format("Device    {}, {} units\nDriver    {} {}\n{}{}\n", device.name,
+                                   device.compute_units, device.platform, device.driver,
+                                   ceilings_text(conditions_.ceilings), remarks_);
   print_row("Case", cells("Time", "GB/s", "GFLOPS", "Limit", "Bound or verdict"));
   GetOutputStream() << std::string(kColumns, '-') << "\n";
   return true;
@@ -73,14 +77,18 @@ void Table::print_measured(const Run& run, const Outcome& outcome) {
   if (is_aggregate && run.aggregate_unit == benchmark::kPercentage) {
     return print_row(name, cells(fmt::format("{:.1f} %", 100 * run.real_accumulated_time), "", "", "", ""));
   }
-  const std::string time = figure(run.GetAdjustedRealTime()) + " " + benchmark::GetTimeUnitString(run.time_unit);
+  const std::string time =
+      figure(run.GetAdjustedRealTime()) + " " + benchmark::GetTimeUnitString(run.time_unit);
   if (run.aggregate_name == "stddev") return print_row(name, cells(time, "", "", "", ""));
 
-  const auto counter = [&](const char* key) { return run.counters.contains(key) ? run.counters.at(key).value : 0; };
+  const auto counter = [&](const char* key) {
+    return run.counters.contains(key) ? run.counters.at(key).value : 0;
+  };
   const auto cell = [&](const char* key) { return counter(key) > 0 ? figure(counter(key)) : "-"; };
   const std::size_t first_end = std::min(run.report_label.find("; "), run.report_label.size());
   const bool is_comparison = outcome.row.counters.contains("ratio");
-  const std::string remark = run.report_label.substr(0, first_end) + (is_comparison ? ", " + cell("ratio") + "x" : "");
+  const std::string remark =
+      run.report_label.substr(0, first_end) + (is_comparison ? ", " + cell("ratio") + "x" : "");
   const double percent = counter("pct_of_limit");
   print_row(name, cells(time, cell("GBps"), cell("GFLOPS"),
                         percent > 0 ? fmt::format("{:.{}f}%", percent, percent < 10 ? 1 : 0) : "-", remark));
@@ -117,14 +125,16 @@ void Table::Finalize() {
     if (!outcome.row.counters.contains("ratio") || !outcome.failed.empty()) continue;
     const std::vector<std::string>& label = outcome.row.label;
     verdicts += fmt::format("\n{}\n", entry.name());
-    verdicts += wrapped(fmt::format("{}: {}, {}", label.at(1), label.at(0), ratio_text(outcome.row.counters)), 4);
+    verdicts +=
+        wrapped(fmt::format("{}: {}, {}", label.at(1), label.at(0), ratio_text(outcome.row.counters)), 4);
     for (const std::string& part : std::span(label).subspan(2)) {
       const bool is_shown = part.starts_with("inferred") || part.starts_with("launch-bound") ||
                             part.starts_with("impossible") || part.starts_with("event times");
       if (is_shown) verdicts += wrapped(part, 4);
     }
   }
-  if (!verdicts.empty()) GetOutputStream() << "\nVerdicts, with 95% intervals\n" << std::string(kColumns, '-') << verdicts;
+  if (!verdicts.empty())
+    GetOutputStream() << "\nVerdicts, with 95% intervals\n" << std::string(kColumns, '-') << verdicts;
 }
 
 }  // namespace clwhy

@@ -16,10 +16,10 @@ class Omatcopy : public Execution {
     cl_command_queue queue = workspace_.device().queue();
     std::vector<cl::Event> events(count);
     for (cl::Event& event : events) {
-      const clblast::StatusCode status = clblast::Omatcopy<float>(
-          clblast::Layout::kRowMajor, clblast::Transpose::kYes, size_.height, size_.width, 1,
-          workspace_.on_device("in").buffer()(), 0, size_.width, workspace_.on_device("out").buffer()(), 0,
-          size_.height, &queue, &event());
+      const clblast::StatusCode status =
+          clblast::Omatcopy<float>(clblast::Layout::kRowMajor, clblast::Transpose::kYes, size_.height,
+                                   size_.width, 1, workspace_.on_device("in").buffer()(), 0, size_.width,
+                                   workspace_.on_device("out").buffer()(), 0, size_.height, &queue, &event());
       if (status != clblast::StatusCode::kSuccess) {
         throw Unsupported(fmt::format("CLBlast refuses it with status {}", static_cast<int>(status)));
       }

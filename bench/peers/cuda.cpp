@@ -16,7 +16,9 @@ void check(cudaError_t status) {
 
 class CudaStorage : public Storage {
  public:
-  explicit CudaStorage(std::size_t bytes) : Storage(bytes, kGuardBytes) { check(cudaMalloc(&whole_, bytes + 2 * guard())); }
+  explicit CudaStorage(std::size_t bytes) : Storage(bytes, kGuardBytes) {
+    check(cudaMalloc(&whole_, bytes + 2 * guard()));
+  }
   ~CudaStorage() override { cudaFree(whole_); }
 
   void write(std::ptrdiff_t offset, std::span<const std::byte> from) override {
@@ -25,7 +27,9 @@ class CudaStorage : public Storage {
   void read(std::ptrdiff_t offset, std::span<std::byte> to) override {
     check(cudaMemcpy(to.data(), data().data() + offset, to.size(), cudaMemcpyDeviceToHost));
   }
-  [[nodiscard]] std::span<std::byte> data() const { return {static_cast<std::byte*>(whole_) + guard(), bytes()}; }
+  [[nodiscard]] std::span<std::byte> data() const {
+    return {static_cast<std::byte*>(whole_) + guard(), bytes()};
+  }
 
  private:
   void* whole_ = nullptr;
@@ -63,7 +67,8 @@ cudaDeviceProp select_same_card(const Device& device) {
 
 Peer on_cuda(std::function<Routine(const cudaDeviceProp&, Workspace&)> make_routine) {
   return {[make_routine = std::move(make_routine)](Workspace& workspace) {
-    return std::make_unique<CudaExecution>(workspace, make_routine(select_same_card(workspace.device()), workspace));
+    return std::make_unique<CudaExecution>(workspace,
+                                           make_routine(select_same_card(workspace.device()), workspace));
   }};
 }
 
@@ -84,8 +89,9 @@ clwhy::Peer clwhy::cublas_transpose(Size size) {
       const int width = as_int(size.width);
       const int height = as_int(size.height);
       float* out = arrays.get<float>("out").data();
-      const cublasStatus_t status = cublasSgeam(handle.get(), CUBLAS_OP_T, CUBLAS_OP_N, height, width, &one,
-                                                arrays.get<float>("in").data(), width, &zero, out, height, out, height);
+      const cublasStatus_t status =
+          cublasSgeam(handle.get(), CUBLAS_OP_T, CUBLAS_OP_N, height, width, &one,
+                      arrays.get<float>("in").data(), width, &zero, out, height, out, height);
       if (status != CUBLAS_STATUS_SUCCESS) {
         throw Unsupported(fmt::format("cuBLAS refuses it with status {}", static_cast<int>(status)));
       }
@@ -116,9 +122,10 @@ NppStreamContext default_stream(const cudaDeviceProp& card) {
 // Calls one of NPP's filters, all of which start with the same five arguments.
 template <class Pixel>
 void call(auto filter, const Arrays& arrays, const Image& image, std::size_t first_pixel, auto... rest) {
-  const NppStatus status = filter(arrays.get<Pixel>("in").data() + first_pixel, as_int(image.pitch() * sizeof(Pixel)),
-                                  arrays.get<Pixel>("out").data(), as_int(image.size.width * sizeof(Pixel)),
-                                  NppiSize{as_int(image.size.width), as_int(image.size.height)}, rest...);
+  const NppStatus status =
+      filter(arrays.get<Pixel>("in").data() + first_pixel, as_int(image.pitch() * sizeof(Pixel)),
+             arrays.get<Pixel>("out").data(), as_int(image.size.width * sizeof(Pixel)),
+             NppiSize{as_int(image.size.width), as_int(image.size.height)}, rest...);
   if (status < 0) throw Unsupported(fmt::format("NPP refuses it with status {}", static_cast<int>(status)));
 }
 

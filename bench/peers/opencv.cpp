@@ -7,7 +7,8 @@
 namespace clwhy {
 namespace {
 
-cv::Mat matrix(const Arrays& arrays, const char* name, Size size, int type, std::size_t row_bytes = cv::Mat::AUTO_STEP) {
+cv::Mat matrix(const Arrays& arrays, const char* name, Size size, int type,
+               std::size_t row_bytes = cv::Mat::AUTO_STEP) {
   return {as_int(size.height), as_int(size.width), type, arrays.bytes.at(name).data(), row_bytes};
 }
 
@@ -15,8 +16,10 @@ int type_of(const Image& image) { return image.pixel_bytes == 1 ? CV_8U : CV_32F
 
 // OpenCV reads the halo from around a region of a larger matrix.
 cv::Mat interior(const Arrays& arrays, const Image& image) {
-  const cv::Mat whole = matrix(arrays, "in", image.with_halo(), type_of(image), image.pitch() * image.pixel_bytes);
-  return whole({as_int(image.halo.left), as_int(image.halo.up), as_int(image.size.width), as_int(image.size.height)});
+  const cv::Mat whole =
+      matrix(arrays, "in", image.with_halo(), type_of(image), image.pitch() * image.pixel_bytes);
+  return whole(
+      {as_int(image.halo.left), as_int(image.halo.up), as_int(image.size.width), as_int(image.size.height)});
 }
 
 cv::Point anchor(const Image& image) { return {as_int(image.halo.left), as_int(image.halo.up)}; }
@@ -25,7 +28,8 @@ cv::Point anchor(const Image& image) { return {as_int(image.halo.left), as_int(i
 
 Peer opencv_transpose(Size size) {
   return on_host([size](const Arrays& arrays) {
-    cv::transpose(matrix(arrays, "in", size, CV_32F), matrix(arrays, "out", {size.height, size.width}, CV_32F));
+    cv::transpose(matrix(arrays, "in", size, CV_32F),
+                  matrix(arrays, "out", {size.height, size.width}, CV_32F));
   });
 }
 

@@ -103,7 +103,8 @@ kernel void fma_chains(global FLOATS* out, float factor, float term, int steps) 
 }
 
 // Each work-item reads its own column of a local tile of 16 rows, `rounds` times over.
-kernel void local_reads(global const FLOATS* in, global FLOATS* out, local volatile FLOATS* tile, int rounds) {
+kernel void local_reads(global const FLOATS* in, global FLOATS* out, local volatile FLOATS* tile,
+                        int rounds) {
   const int width = get_local_size(0);
   tile += get_local_id(0);
   for (int row = 0; row < 16; ++row) tile[row * width] = in[row * width + get_local_id(0)];

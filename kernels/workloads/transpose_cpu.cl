@@ -62,6 +62,7 @@ kernel void tuned(global const float* restrict in, global float* restrict out, i
   // The edges.
   for (; x < end; ++x) {
     const long first = top - shift_of(x, height);
-    for (long y = max(first, 0L); y < min(first + ROWS, (long)height); ++y) out[x * height + y] = in[y * width + x];
+    for (long y = max(first, 0L); y < min(first + ROWS, (long)height); ++y)
+      out[x * height + y] = in[y * width + x];
   }
 }

@@ -1,0 +1,86 @@
+import csv
+import io
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+
+SMALL = ("--quick", "--size=97x61")
+
+
+def test_listing(bench):
+    assert bench("--list_devices").stdout.startswith("0: ")
+    names = bench("--benchmark_list_tests", "--benchmark_filter=Transpose").stdout.split()
+    assert "Transpose/naive/size:6401x6401/group:4x64/manual_time" in names
+    assert "Transpose/compare/padding/size:6400x6400/manual_time" in names
+    assert "Transpose" not in bench("--benchmark_list_tests=true", "--benchmark_filter=-Transpose").stdout
+    chosen = bench("--benchmark_list_tests", "--benchmark_filter=Transpose/naive", "--size=9", "--group=3X5")
+    assert chosen.stdout == "Transpose/naive/size:9x9/group:3x5/manual_time\n"
+
+
+def test_the_table_and_json_of_interleaved_repetitions(bench):
+    run = bench(
+        *SMALL,
+        "--benchmark_filter=Transpose/(tuned|peer_cublas|compare/padding)",
+        "--benchmark_repetitions=3",
+        "--benchmark_enable_random_interleaving=true",
+        "--benchmark_context=purpose=test",
+        "--benchmark_out=out.json",
+    )
+    assert (run.returncode, run.stderr) == (0, "")
+    lines = run.stdout.splitlines()
+    assert lines[0].startswith("Device")
+    assert lines[2].startswith("Ceilings")
+    assert max(map(len, lines)) <= 120
+    assert "Transpose/compare/padding" in run.stdout.split("Verdicts")[1]
+
+    result = bench.json("out.json")
+    context = result["context"]
+    assert (context["format_version"], context["purpose"], context["host_name"]) == (1, "test", "")
+    assert str(bench.build) not in str(result)
+    rows = {row["name"]: row for row in result["benchmarks"]}
+    tuned = rows["Transpose/tuned/size:97x61/manual_time"]
+    assert tuned["GBps"] == pytest.approx(97 * 61 * 8 / tuned["real_time"] / 1e3)
+    assert tuned["pct_of_limit"] == pytest.approx(100 * tuned["GBps"] / context["ceilings"]["copy_GBps"])
+    assert tuned["max_error"] == 0
+    padding = rows["Transpose/compare/padding/size:97x61/manual_time"]
+    assert padding["iterations"] >= 10
+    assert padding["local_bytes"] >= 32 * 33 * 4
+    assert padding["ratio_low"] <= padding["ratio"] <= padding["ratio_high"]
+    median = rows["Transpose/compare/padding/size:97x61/manual_time_median"]
+    assert re.match("slower|faster|no practical difference|inconclusive", median["label"])
+
+
+def test_csv_has_the_counters_of_later_rows_and_a_cold_cache_is_named(bench):
+    filtered = "--benchmark_filter=Transpose/(gather|compare/padding)"
+    run = bench(*SMALL, filtered, "--benchmark_format=csv", "--cache=cold")
+    first, second = csv.DictReader(io.StringIO(run.stdout))
+    assert first["ratio"] == ""
+    assert "cold cache" in first["label"]
+    assert float(second["ratio"]) > 0
+
+
+def test_progress_shows_on_a_terminal(bench):
+    ours, theirs = pty.openpty()
+    run = bench(*SMALL, "--benchmark_filter=Transpose/gather", stderr=theirs)
+    assert run.returncode == 0
+    assert b"[1/1] Transpose/gather" in os.read(ours, 65536)
+
+
+def test_later_runs_use_and_name_the_tuning_file(bench):
+    flags = (*SMALL, "--benchmark_filter=Transpose/tuned")
+    assert "(tuned in this run)" in bench(*flags, "--tune", "--tune_budget=1").stdout
+    (drivers,) = bench.json("config/clwhy/tuning.json")["winners"].values()
+    assert [list(cases) for cases in drivers.values()] == [["Transpose/tuned/size:97x61"]]
+    table = bench(*flags).stdout
+    assert "config/clwhy/tuning.json" in table
+    assert "(from the tuning file)" in table
+
+
+def test_the_installed_program_needs_no_source_tree(bench):
+    subprocess.run(["cmake", "--install", bench.build, "--prefix", bench.folder], check=True)
+    run = bench(*SMALL, "--benchmark_filter=Transpose/tuned", program=bench.folder / "bin/clwhy")
+    assert run.returncode == 0
+    assert "Transpose/tuned/size:97x61" in run.stdout

@@ -1,0 +1,85 @@
+#include "harness/files.hpp"
+#include "harness/search.hpp"
+#include "support.hpp"
+
+namespace clwhy {
+namespace {
+
+Case tunable_copy(std::vector<std::size_t> offsets) {
+  const auto launches = [](const Choice& choice) {
+    return std::vector<Launch>{
+        {"copy.cl", "copy", as_defines(choice), {"in", "out"}, {64}, {choice.at("GROUP")}}};
+  };
+  return {.name = "copy",
+          .problem = share(copy_problem<float>(64)),
+          .tunable = {{{"GROUP", {8, 16}}, {"OFFSET", std::move(offsets)}}, launches}};
+}
+
+TEST(Search, FindsTheFastestAndPassesOverWhatCannotRun) {
+  const auto seconds = [](const Choice& choice) -> std::optional<double> {
+    if (choice.at("OFFSET") == 0) return std::nullopt;
+    return choice.at("OFFSET") == 2 && choice.at("GROUP") == 16 ? 1 : 2;
+  };
+  EXPECT_EQ(search(tunable_copy({0, 1, 2}).tunable, 100, seconds), (Choice{{"GROUP", 16}, {"OFFSET", 2}}));
+  EXPECT_EQ(search(tunable_copy({0}).tunable, 100, seconds), std::nullopt);
+}
+
+TEST(Search, StopsAtTheDefaultWithNoBudget) {
+  int tried = 0;
+  EXPECT_EQ(search(tunable_copy({0, 1}).tunable, 0, [&](const Choice&) { return 1.0 / ++tried; }),
+            (Choice{{"GROUP", 8}, {"OFFSET", 0}}));
+  EXPECT_EQ(tried, 1);
+}
+
+TEST(Tuning, AWrongCandidateFailsTheCaseAndIsNotSaved) {
+  const Folder folder;
+  std::ignore = folder.write("copy.cl",
+                             "kernel void copy(global float* in, global float* out) {"
+                             "  out[get_global_id(0)] = in[get_global_id(0)] + OFFSET; }");
+  Session session(test_device(), {folder.path, folder.path / "tuning.json", true, 100});
+  const Case variant = tunable_copy({0, 1});
+  EXPECT_THAT([&] { session.start({&variant}); }, throws<Failure>("OFFSET=1: wrong result"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path / "tuning.json"));
+}
+
+TEST(TuningFile, KeepsWinnersApartByDeviceAndDriver) {
+  const Folder folder;
+  const auto open = [&](const char* device, const char* driver) {
+    return TuningFile(folder.path / "tuning.json", {.name = device, .driver = driver});
+  };
+  const Choice winner{{"GROUP", 16}, {"OFFSET", 0}};
+  open("A", "1").save("copy", winner);
+  open("B", "1").save("copy", {{"GROUP", 8}, {"OFFSET", 0}});
+  EXPECT_EQ(open("A", "1").find(tunable_copy({0})), winner);
+  EXPECT_EQ(open("A", "2").find(tunable_copy({0})), std::nullopt);
+  EXPECT_EQ(open("A", "1").find(tunable_copy({1})), std::nullopt)
+      << "a value that the case no longer declares";
+}
+
+TEST(TuningFile, Version1OpensAsSavedOnWindows) {
+  const Folder folder;
+  const auto path = folder.write("tuning.json",
+                                 "\xEF\xBB\xBF{\"format_version\": 1,\r\n"
+                                 R"("winners": {"A": {"1": {"copy": {"GROUP": 16, "OFFSET": 0}}}}})");
+  EXPECT_EQ(TuningFile(path, {.name = "A", .driver = "1"}).find(tunable_copy({0})),
+            (Choice{{"GROUP", 16}, {"OFFSET", 0}}));
+}
+
+TEST(TuningFile, ADamagedOneIsRefusedAndKept) {
+  const Folder folder;
+  const std::map<std::string, std::string> causes{
+      {"", "unexpected end of input"},
+      {R"({"format_version": 1, "winners": {"A")", "unexpected end of input"},
+      {R"({"format_version": 2, "winners": {}})", "format_version is 2"},
+      {R"({"format_version": 1})", "winners"},
+      {R"({"format_version": 1, "winners": {"A": -3}})", "-3 is not a whole"},
+      {std::string(100000, '['), "nested"}};
+  for (const auto& damage : causes) {
+    const auto path = folder.write("tuning.json", damage.first);
+    EXPECT_THAT([&] { TuningFile(path, {}).save("copy", {}); }, throws<Refusal>(damage.second));
+    EXPECT_EQ(read_file(path), damage.first);
+  }
+}
+
+}  // namespace
+}  // namespace clwhy

@@ -1,0 +1,72 @@
+// Deliberately wrong kernels must fail, and say how.
+#include "support.hpp"
+
+namespace clwhy {
+namespace {
+
+constexpr std::size_t kCount = 64;
+
+// Runs `body` for each i as a copy of T's.
+template <class T = float>
+void run_copy(const std::string& body, Tolerance tolerance = {}, std::size_t group = 16) {
+  const Folder folder;
+  const std::string type = std::is_same_v<T, float> ? "float" : "uchar";
+  std::ignore = folder.write("copy.cl", fmt::format("kernel void copy(global {0}* in, global {0}* out) {{\n"
+                                                    "  const int i = get_global_id(0);\n{1}\n}}",
+                                                    type, body));
+  Problem problem = copy_problem<T>(kCount);
+  problem.tolerance = tolerance;
+  const Case variant{"copy", share(problem), {{"copy.cl", "copy", {}, {"in", "out"}, {kCount}, {group}}}};
+  Session(test_device(), {.kernel_dir = folder.path}).start({&variant});
+}
+
+TEST(Verify, PassesARightKernel) { EXPECT_NO_THROW(run_copy("out[i] = in[i];")); }
+
+TEST(Verify, FindsAnUnwrittenElement) {
+  EXPECT_THAT([] { run_copy("if (i != 63) out[i] = in[i];"); },
+              throws<Failure>("1 of 64 elements of out differ; the first, out[63]"));
+  EXPECT_THAT([] { run_copy<std::uint8_t>("if (i != 5) out[i] = in[i];", {.absolute = 1}); },
+              throws<Failure>("out[5]"));
+}
+
+TEST(Verify, FindsANanWhateverTheTolerance) {
+  EXPECT_THAT([] { run_copy("out[i] = i == 7 ? NAN : in[i];", {.absolute = 1e30}); }, throws<Failure>("nan"));
+}
+
+TEST(Verify, FindsWritesOutsideABuffer) {
+  EXPECT_THAT([] { run_copy("out[i] = in[i]; if (i == 0) out[64] = 0;"); },
+              throws<Failure>("past the end of buffer out"));
+  EXPECT_THAT([] { run_copy("out[i] = in[i]; if (i == 0) in[-1] = 0;"); },
+              throws<Failure>("before the start of buffer in"));
+}
+
+TEST(Verify, FindsAChangedInput) {
+  EXPECT_THAT([] { run_copy("out[i] = in[i]; in[i] = 2;"); }, throws<Failure>("of in were overwritten"));
+}
+
+TEST(Verify, HoldsToTheTolerance) {
+  EXPECT_NO_THROW(run_copy("out[i] = in[i] + 0.0009f;", {.absolute = 1e-3}));
+  EXPECT_THAT([] { run_copy("out[i] = in[i] + 0.0011f;", {.absolute = 1e-3}); }, throws<Failure>("64 of 64"));
+}
+
+TEST(Verify, ShowsTheBuildLog) {
+  EXPECT_THAT([] { run_copy("out[i] = misspelt;"); }, throws<Failure>("copy.cl:3"));
+}
+
+TEST(Verify, SkipsAGroupThatTheDeviceRefuses) {
+  EXPECT_THAT([] { run_copy("", {}, 1U << 20U); }, throws<Unsupported>("refuses groups of 1048576"));
+}
+
+TEST(Verify, SkipsAProblemThatTheDeviceCannotHold) {
+  const Case huge{"huge", share(copy_problem<float>(std::size_t{1} << 50U))};
+  EXPECT_THAT([&] { Session(test_device(), {}).start({&huge}); }, throws<Unsupported>("device memory"));
+}
+
+// The output is right. CTest looks for Oclgrind's report, which shows that it would see a race in a real
+// case.
+TEST(SimulatedFault, RacesForOneLocalFloat) {
+  EXPECT_NO_THROW(run_copy("local volatile float shared; shared = in[i]; out[i] = in[i];"));
+}
+
+}  // namespace
+}  // namespace clwhy
