@@ -1,0 +1,26 @@
+// Copies that differ only in how many loads the device can have on their way at once.
+
+// `reserved` is never touched. It only takes up local memory, which limits the groups that are resident.
+kernel void copy(global const float* in, global float* out, ulong count, local float* reserved) {
+  const size_t i = get_global_id(0);
+  if (i < count) out[i] = in[i];
+}
+
+#ifndef LOADS
+#define LOADS 1
+#endif
+
+// However few work-items there are, they share the whole array, LOADS independent loads at a time. The
+// barrier keeps a group in step, so that a CPU too walks the array in order.
+kernel void copy_in_turns(global const float* restrict in, global float* restrict out, ulong count) {
+  const size_t group = get_local_size(0);
+#pragma unroll 1
+  for (size_t start = get_group_id(0) * group * LOADS; start < count; start += get_global_size(0) * LOADS) {
+    float held[LOADS];
+#pragma unroll
+    for (int k = 0; k < LOADS; ++k) held[k] = in[start + k * group + get_local_id(0)];
+#pragma unroll
+    for (int k = 0; k < LOADS; ++k) out[start + k * group + get_local_id(0)] = held[k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
