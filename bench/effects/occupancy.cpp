@@ -43,7 +43,8 @@ void add_group_sizes(Suite& suite, const Copies& copies) {
          with(256),
          with(group),
          fmt::format("Groups of {}, against 256", group),
-         {Verdict::slower, "a unit starts and holds only so many groups, so small ones leave it mostly empty",
+         {Verdict::slower,
+          "the device starts groups at a limited rate, which small ones reach long before they fill it",
           "each group costs a call, and a small one gives the runtime little to vectorise"}});
   }
 }

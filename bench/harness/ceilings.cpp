@@ -31,7 +31,8 @@ Series sample(Session& session, const Case& probe, Clock clock, double seconds) 
 
 }  // namespace
 
-Ceilings measure_ceilings(Session& session, const Settings& settings) {
+Ceilings measure_ceilings(Session& session, Settings settings) {
+  settings.gpu_kernels = !settings.device.is_cpu;  // whatever --kernels says
   const double seconds = settings.quick ? 0.02 : settings.device.is_gpu ? 0.1 : 0.4;
   const std::size_t footprint = memory_footprint(settings.device);
   Ceilings found;

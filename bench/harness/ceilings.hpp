@@ -21,7 +21,7 @@ struct Ceilings {
   }
 };
 
-Ceilings measure_ceilings(Session& session, const Settings& settings);
+Ceilings measure_ceilings(Session& session, Settings settings);
 
 // A function that pushes everything else out of the device's caches and the host's.
 std::function<void()> make_cache_flush(Session& session, const Settings& settings);

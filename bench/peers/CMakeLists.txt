@@ -1,5 +1,5 @@
 # Each library is optional. A peer whose library is missing is still listed, and is skipped with that reason.
-add_library(peers STATIC clblast.cpp cuda.cpp opencv.cpp)
+add_library(peers STATIC clblast.cpp cublas.cpp npp.cpp opencv.cpp)
 target_link_libraries(peers PUBLIC harness)
 
 function(use_peer name)

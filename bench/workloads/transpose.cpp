@@ -74,11 +74,19 @@ class Variants {
       const std::size_t group = choice.at("GROUP");
       const std::size_t tiles = ceil_div(size.width, choice.at("TILE_X")) *
                                 ceil_div(size.height + choice.at("ALIGN"), choice.at("TILE_Y"));
-      return {{"workloads/transpose_gpu.cl", "tuned", as_defines(choice), args, {tiles * group}, {group}}};
+      return {{"workloads/transpose_gpu.cl",
+               choice.at("FOURS") == 1 ? "tuned_by_fours" : "tuned",
+               as_defines(choice),
+               args,
+               {tiles * group},
+               {group}}};
     };
-    const Parameter align{
-        "ALIGN", size_.height % 8 == 0 ? std::vector<std::size_t>{0} : std::vector<std::size_t>{8, 16, 32}};
-    return {{{"TILE_X", {64, 32, 128}}, {"TILE_Y", {64, 32, 128}}, {"GROUP", {256, 128, 512, 1024}}, align},
+    const Parameter align{"ALIGN",
+                          size_.height % 8 == 0 ? std::vector<std::size_t>{0} : std::vector<std::size_t>{8}};
+    const Parameter fours{"FOURS", size_.height % 8 == 0 && size_.width % 4 == 0
+                                       ? std::vector<std::size_t>{0, 1}
+                                       : std::vector<std::size_t>{0}};
+    return {{{"TILE_X", {64, 128}}, {"TILE_Y", {64, 128, 32}}, {"GROUP", {512, 256}}, align, fours},
             launches};
   }
 
@@ -92,7 +100,7 @@ class Variants {
                {ceil_div(size.width, choice.at("COLUMNS")), ceil_div(size.height + align, choice.at("ROWS"))},
                {1, 1}}};
     };
-    return {{{"ROWS", {32, 16, 64, 128}}, {"COLUMNS", {1024, 256, 4096}}}, launches};
+    return {{{"ROWS", {64, 16, 32, 128}}, {"COLUMNS", {256, 1024}}, {"STREAM", {1, 0}}}, launches};
   }
 
   Size size_;

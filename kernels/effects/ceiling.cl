@@ -1,14 +1,22 @@
 // The fastest that the device moves bytes, multiplies and starts a kernel.
 
+#ifndef STREAM
+#define STREAM 0
+#endif
 #ifndef FLOATS
 #define FLOATS float  // a GPU's lanes are its work-items; a CPU needs its own vector width
 #endif
 
 // A streaming store skips the read that a CPU otherwise makes of each line it writes.
-#if defined(STREAM) && STREAM && __clang_major__ >= 4
+#if STREAM && __clang_major__ >= 4
 #define STORE(value, to) __builtin_nontemporal_store(value, to)
 #else
 #define STORE(value, to) (*(to) = (value))
+#endif
+#ifdef __x86_64__
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#else
+#define PREFETCH(address)
 #endif
 
 #define LANES_16 ((uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
@@ -55,7 +63,11 @@ kernel void copy_slices(global const uint16* in, global uint16* out, ulong bytes
   const size_t quarter = (end - first) / 4;
   for (int pass = 0; pass < passes; ++pass) {
     for (size_t i = first; i < first + quarter; ++i) {
-      for (int k = 0; k < 4; ++k) STORE(in[i + k * quarter], out + i + k * quarter);
+      for (int k = 0; k < 4; ++k) {
+        if (passes == 1) PREFETCH(in + i + k * quarter + 16);
+        if (passes == 1 && !STREAM) PREFETCH(out + i + k * quarter + 16);
+        STORE(in[i + k * quarter], out + i + k * quarter);
+      }
     }
     for (size_t i = first + 4 * quarter; i < end; ++i) out[i] = in[i];
     mem_fence(CLK_GLOBAL_MEM_FENCE);

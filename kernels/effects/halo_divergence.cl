@@ -14,6 +14,9 @@
   tile[y][x] = in[(long)min((int)get_group_id(1) * GROUP_Y + (y), height + 2 * RADIUS - 1) * pitch + \
                   min((int)get_group_id(0) * GROUP_X + (x), width + 2 * RADIUS - 1)]
 
+// Unrolled, the loaders would differ in registers and so in occupancy too.
+#define LOOP _Pragma("unroll 1") for
+
 void sum_from_tile(local float tile[TILE_Y][TILE_X], global float* out, int width, int height) {
   barrier(CLK_LOCAL_MEM_FENCE);
   float sum = 0;
@@ -29,8 +32,8 @@ void sum_from_tile(local float tile[TILE_Y][TILE_X], global float* out, int widt
 kernel void edge_loops(global const float* in, global float* out, int width, int height, int pitch) {
   local float tile[TILE_Y][TILE_X];
   const int lx = get_local_id(0), ly = get_local_id(1);
-  for (int y = ly == 0 ? 0 : ly + RADIUS; y < (ly == GROUP_Y - 1 ? TILE_Y : ly + RADIUS + 1); ++y) {
-    for (int x = lx == 0 ? 0 : lx + RADIUS; x < (lx == GROUP_X - 1 ? TILE_X : lx + RADIUS + 1); ++x)
+  LOOP (int y = ly == 0 ? 0 : ly + RADIUS; y < (ly == GROUP_Y - 1 ? TILE_Y : ly + RADIUS + 1); ++y) {
+    LOOP (int x = lx == 0 ? 0 : lx + RADIUS; x < (lx == GROUP_X - 1 ? TILE_X : lx + RADIUS + 1); ++x)
       LOAD(x, y);
   }
   sum_from_tile(tile, out, width, height);
@@ -41,19 +44,19 @@ kernel void row_switch(global const float* in, global float* out, int width, int
   local float tile[TILE_Y][TILE_X];
   const int lx = get_local_id(0), ly = get_local_id(1);
   LOAD(lx + RADIUS, ly + RADIUS);
-  for (int side = ly; side < 4; side += GROUP_Y) {
+  LOOP (int side = ly; side < 4; side += GROUP_Y) {
     switch (side) {
       case 0:
-        for (int i = lx; i < RADIUS * TILE_X; i += GROUP_X) LOAD(i % TILE_X, i / TILE_X);
+        LOOP (int i = lx; i < RADIUS * TILE_X; i += GROUP_X) LOAD(i % TILE_X, i / TILE_X);
         break;
       case 1:
-        for (int i = lx; i < RADIUS * TILE_X; i += GROUP_X) LOAD(i % TILE_X, RADIUS + GROUP_Y + i / TILE_X);
+        LOOP (int i = lx; i < RADIUS * TILE_X; i += GROUP_X) LOAD(i % TILE_X, RADIUS + GROUP_Y + i / TILE_X);
         break;
       case 2:
-        for (int i = lx; i < RADIUS * GROUP_Y; i += GROUP_X) LOAD(i % RADIUS, RADIUS + i / RADIUS);
+        LOOP (int i = lx; i < RADIUS * GROUP_Y; i += GROUP_X) LOAD(i % RADIUS, RADIUS + i / RADIUS);
         break;
       default:
-        for (int i = lx; i < RADIUS * GROUP_Y; i += GROUP_X)
+        LOOP (int i = lx; i < RADIUS * GROUP_Y; i += GROUP_X)
           LOAD(RADIUS + GROUP_X + i % RADIUS, RADIUS + i / RADIUS);
     }
   }
@@ -64,7 +67,7 @@ kernel void row_switch(global const float* in, global float* out, int width, int
 kernel void cooperative(global const float* in, global float* out, int width, int height, int pitch) {
   local float tile[TILE_Y][TILE_X];
   const int lane = get_local_id(1) * GROUP_X + get_local_id(0);
-  for (int i = lane; i < TILE_X * TILE_Y; i += GROUP_X * GROUP_Y) LOAD(i % TILE_X, i / TILE_X);
+  LOOP (int i = lane; i < TILE_X * TILE_Y; i += GROUP_X * GROUP_Y) LOAD(i % TILE_X, i / TILE_X);
   sum_from_tile(tile, out, width, height);
 }
 

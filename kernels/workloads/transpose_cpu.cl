@@ -1,17 +1,24 @@
-// The tuned transpose for a CPU. A work-item walks along ROWS input rows, turns 16x16 blocks round in
-// vector registers, and writes whole cache lines with streaming stores, which need not read them first.
-// Where the output's rows do not start on a line, each run is moved back to one, and ALIGN is 16.
+// The tuned transpose for a CPU. A work-item walks along a block of ROWS input rows, turns 16x16 floats
+// round in vector registers, and writes whole cache lines. Meanwhile it prefetches the next block in the
+// order that memory likes, row by row. Each run of writes is moved back to start on a cache line.
 
 #ifndef ROWS
-#define ROWS 32  // both multiples of 16
-#define COLUMNS 1024
-#define ALIGN 16
+#define ROWS 64      // a multiple of 16
+#define COLUMNS 256  // a multiple of 256
+#define STREAM 1
+#define ALIGN 16  // 0 if the height is a multiple of 16 already
 #endif
+#define PARTS ((ALIGN + ROWS) / 16)
 
-#if __clang_major__ >= 4
+#if STREAM && __clang_major__ >= 4
 #define STORE(value, to) __builtin_nontemporal_store(value, to)
 #else
 #define STORE(value, to) (*(to) = (value))
+#endif
+#ifdef __x86_64__
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#else
+#define PREFETCH(address)
 #endif
 
 typedef float16 __attribute__((aligned(4))) unaligned16;
@@ -35,17 +42,21 @@ __attribute__((always_inline)) void turn(float16 block[16]) {
 int shift_of(long x, int height) { return ALIGN ? x * height % 16 : 0; }
 
 kernel void tuned(global const float* restrict in, global float* restrict out, int width, int height) {
-  const long top = get_global_id(1) * ROWS;
-  const long end = min((long)(get_global_id(0) + 1) * COLUMNS, (long)width);
-  long x = get_global_id(0) * COLUMNS;
+  const long top = get_global_id(1) * ROWS, left = get_global_id(0) * COLUMNS;
+  const long end = min(left + COLUMNS, (long)width);
+  long x = left;
 
-  for (; top >= ALIGN && top + ROWS <= height && x + 16 <= end; x += 16) {
-    float16 turned[16][(ALIGN + ROWS) / 16];
-    for (int part = 0; part < (ALIGN + ROWS) / 16; ++part) {
+  for (uint fetched = 0; top >= ALIGN && top + ROWS <= height && x + 16 <= end; x += 16) {
+    float16 turned[16][PARTS];
+    for (int part = 0; part < PARTS; ++part, fetched += 256) {
       global const float* from = in + (top - ALIGN + 16 * part) * width + x;
+      global const float* ahead = in + (top - ALIGN + fetched / COLUMNS) * width + end + fetched % COLUMNS;
       float16 block[16];
 #pragma unroll
-      for (int i = 0; i < 16; ++i) block[i] = *(global const unaligned16*)(from + (long)i * width);
+      for (long i = 0; i < 16; ++i) {
+        block[i] = *(global const unaligned16*)(from + i * width);
+        PREFETCH(ahead + 16 * i);
+      }
       turn(block);
 #pragma unroll
       for (int i = 0; i < 16; ++i) turned[i][part] = block[i];
@@ -55,7 +66,10 @@ kernel void tuned(global const float* restrict in, global float* restrict out, i
       const unaligned16* run = (const unaligned16*)((const float*)turned[i] + ALIGN - shift);
       global float16* to = (global float16*)(out + (x + i) * height + top - shift);
 #pragma unroll
-      for (int line = 0; line < ROWS / 16; ++line) STORE(run[line], to + line);
+      for (int line = 0; line < ROWS / 16; ++line) {
+        if (!STREAM) PREFETCH(to + line + height);
+        STORE(run[line], to + line);
+      }
     }
   }
 

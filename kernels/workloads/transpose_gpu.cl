@@ -45,3 +45,32 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tuned(global cons
     if (left + x < width && (uint)(top + y) < height) out[row_start + top + y] = tile[y][x];
   }
 }
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tuned_by_fours(
+    global const float4* restrict in, global float4* restrict out, int width, int height) {
+  local float tile[TILE_Y][TILE_X + 1];
+  const uint tiles_down = (height + TILE_Y - 1) / TILE_Y;
+  const uint left = (uint)get_group_id(0) / tiles_down * TILE_X,
+             top = (uint)get_group_id(0) % tiles_down * TILE_Y;
+  enum { kEach = TILE_X * TILE_Y / 4 / GROUP };
+  float4 loaded[kEach];
+#pragma unroll
+  for (int k = 0; k < kEach; ++k) {
+    const uint lane = get_local_id(0) + k * GROUP, x = lane % (TILE_X / 4) * 4, y = lane / (TILE_X / 4);
+    loaded[k] = in[(size_t)min(top + y, height - 1U) * (width / 4) + min(left + x, width - 1U) / 4];
+  }
+#pragma unroll
+  for (int k = 0; k < kEach; ++k) {
+    const uint lane = get_local_id(0) + k * GROUP, x = lane % (TILE_X / 4) * 4, y = lane / (TILE_X / 4);
+    tile[y][x] = loaded[k].x, tile[y][x + 1] = loaded[k].y, tile[y][x + 2] = loaded[k].z,
+    tile[y][x + 3] = loaded[k].w;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int k = 0; k < kEach; ++k) {
+    const uint lane = get_local_id(0) + k * GROUP, y = lane % (TILE_Y / 4) * 4, x = lane / (TILE_Y / 4);
+    if (left + x >= width || top + y >= height) continue;
+    out[(size_t)(left + x) * (height / 4) + (top + y) / 4] =
+        (float4)(tile[y][x], tile[y + 1][x], tile[y + 2][x], tile[y + 3][x]);
+  }
+}

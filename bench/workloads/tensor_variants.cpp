@@ -1,0 +1,232 @@
+#include "workloads/tensor_variants.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/stencil.hpp"
+#include "reference/transpose.hpp"
+
+namespace clwhy {
+namespace {
+
+constexpr std::array kFactors{"a", "b", "c"};
+
+std::size_t length_of(TensorShape shape) { return shape.m * shape.n * shape.n; }
+
+double power(TensorShape shape, int exponent) { return std::pow(static_cast<double>(shape.n), exponent); }
+
+Routine on_arrays(TensorShape shape, decltype(reference::tensor_sums)* routine) {
+  return [=](const Arrays& arrays) {
+    routine({as_int(shape.n), as_int(shape.m), arrays.get<float>("a"), arrays.get<float>("b"),
+             arrays.get<float>("c")},
+            arrays.get<float>("errors"));
+  };
+}
+
+// One for each element of the tensor: 1 where the product of two matrices has a term.
+Buffer target_table(std::size_t n) {
+  const std::size_t entries = n * n;
+  return input<std::uint8_t>("targets", entries * entries * entries, [=](std::span<std::uint8_t> table) {
+    for (std::size_t t = 0; t < table.size(); ++t) {
+      const std::size_t ij = t / entries / entries;
+      const std::size_t kl = t / entries % entries;
+      table[t] = static_cast<std::uint8_t>(ij % n == kl / n && t % entries == kl % n * n + ij / n);
+    }
+  });
+}
+
+Problem make_problem(TensorShape shape, std::size_t batch, double low = -1) {
+  const auto m = static_cast<double>(shape.m);
+  const auto count = static_cast<double>(batch);
+  Problem problem{.reference = on_arrays(shape, reference::tensor_errors<double>),
+                  // A sum of n^6 squares, each of a sum of m products.
+                  .tolerance = {.relative = sum_tolerance(power(shape, 6) + 4 * m, 1).absolute},
+                  .flops = count * (power(shape, 4) * m + power(shape, 6) * (2 * m + 3)),
+                  .traffic = Traffic::read,
+                  .rates = {{"candidates_per_second", count}}};
+  for (const char* factor : kFactors)
+    problem.buffers.push_back(input<float>(factor, batch * length_of(shape), low, 1));
+  problem.buffers.push_back(output<float>("errors", batch));
+  problem.useful_bytes = total_bytes(problem.buffers);
+  problem.buffers.push_back(target_table(shape.n));
+  return problem;
+}
+
+Launch launch_of(TensorShape shape, std::size_t batch, const std::string& file, std::string kernel,
+                 std::vector<Define> defines, std::size_t items, std::size_t group) {
+  defines.insert(defines.end(), {{"N", shape.n}, {"M", shape.m}});
+  return {"workloads/" + file,
+          std::move(kernel),
+          std::move(defines),
+          {"a", "b", "c", "errors", as_int(batch)},
+          {items},
+          {group}};
+}
+
+Tunable tuned_for_gpu(TensorShape shape, std::size_t batch, std::size_t local_bytes) {
+  const std::size_t n = shape.n;
+  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
+    const std::size_t group = choice.at("GROUP");
+    const std::size_t lanes = n * n * n / choice.at("K_EACH");
+    if (lanes > group) return {};
+    const std::size_t room = (local_bytes / sizeof(float) - group) / 3;
+    const std::size_t candidates = std::clamp<std::size_t>(room / (length_of(shape) + 7), 1, group / lanes);
+    return {launch_of(shape, batch, "tensor_error_gpu.cl", "tuned",
+                      as_defines(choice, {{"CANDIDATES", candidates}}), ceil_div(batch, candidates) * group,
+                      group)};
+  };
+  // As many as leave at most 128 sums for a work-item's registers.
+  const std::map<std::size_t, std::vector<std::size_t>> k_each{
+      {2, {2, 1}}, {3, {3, 1}}, {4, {2, 1}}, {5, {1}}};
+  return {{{"K_EACH", k_each.at(n)}, starting_at("GROUP", n == 3 || n == 4 ? 64 : 128, {32, 64, 128, 256})},
+          launches};
+}
+
+Tunable tuned_for_cpu(TensorShape shape, std::size_t batch, std::size_t lanes) {
+  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
+    return {
+        launch_of(shape, batch, "tensor_error_cpu.cl", "tuned", as_defines(choice), ceil_div(batch, 16), 1)};
+  };
+  // AVX-512 has 32 registers of 16 floats, and AVX2 room for 8.
+  const std::size_t n = shape.n;
+  return {{starting_at("MN_EACH", n == 2 || (n == 3 && lanes == 16) ? n * n : n, {1, n, n * n})}, launches};
+}
+
+}  // namespace
+
+TensorErrors::TensorErrors(const Suite& suite, TensorShape shape, std::size_t batch)
+    : settings_(suite.settings()),
+      shape_(shape),
+      batch_(batch),
+      problem_(share(make_problem(shape, batch))) {}
+
+TensorErrors TensorErrors::near(const reference::Scheme& scheme, float distance, Tolerance tolerance) const {
+  Problem problem = *problem_;
+  problem.tolerance = tolerance;
+  const std::array exact{scheme.a, scheme.b, scheme.c};
+  for (std::size_t factor = 0; factor < exact.size(); ++factor) {
+    Buffer& buffer = problem.buffers.at(factor);
+    buffer.fill = [=, noise = buffer.fill, values = exact.at(factor)](std::span<std::byte> bytes) {
+      noise(bytes);
+      const auto all = view_as<float>(bytes);
+      for (std::size_t i = 0; i < all.size(); ++i) all[i] = values[i % values.size()] + distance * all[i];
+    };
+  }
+  TensorErrors moved = *this;
+  moved.problem_ = share(problem);
+  return moved;
+}
+
+std::string TensorErrors::name(const std::string& variant) const {
+  return fmt::format("{}/n:{}/m:{}/batch:{}", variant, shape_.n, shape_.m, batch_);
+}
+
+Case TensorErrors::item_each(const std::string& kernel, ProblemPtr problem) const {
+  const std::size_t group = settings_.group.value_or(Size{settings_.gpu_kernels ? 64U : 16U, 1}).count();
+  return {name(kernel),
+          std::move(problem),
+          {launch_of(shape_, batch_, "tensor_error.cl", kernel, {}, batch_, group)}};
+}
+
+Case TensorErrors::naive() const {
+  Case variant = item_each("naive", problem_);
+  variant.launches[0].args.insert(variant.launches[0].args.end(), {as_int(shape_.n), as_int(shape_.m)});
+  return variant;
+}
+
+Case TensorErrors::fixed_sizes() const { return item_each("fixed_sizes", problem_); }
+
+Case TensorErrors::dot_products() const {
+  Case variant = item_each("dot_products", problem_);
+  variant.launches[0].args.emplace_back("targets");
+  return variant;
+}
+
+// Interleaving is a transpose, with a candidate for a row.
+Case TensorErrors::repacked() const {
+  Case variant = item_each("interleaved", problem_);
+  variant.name = name("repacked");
+  const std::size_t length = length_of(shape_);
+  for (std::size_t factor = 0; factor < kFactors.size(); ++factor) {
+    const std::string packed = fmt::format("packed_{}", kFactors.at(factor));
+    variant.scratch.push_back(scratch<float>(packed, batch_ * length));
+    variant.launches.back().args[factor] = packed;
+    variant.launches.insert(variant.launches.begin(),
+                            {"workloads/transpose.cl",
+                             "tiled",
+                             {{"GROUP_X", 16}, {"GROUP_Y", 16}, {"PADDING", 1}},
+                             {kFactors.at(factor), packed, as_int(length), as_int(batch_)},
+                             {length, batch_},
+                             {16, 16}});
+  }
+  return variant;
+}
+
+std::pair<Case, Case> TensorErrors::interleaved_and_hoisted() const {
+  Problem problem = *problem_;
+  problem.reference = [batch = batch_, errors = problem_->reference](Arrays arrays) {
+    std::map<std::string, std::vector<float>> in_order;
+    for (const char* factor : kFactors) {
+      in_order[factor].resize(arrays.get<float>(factor).size());
+      reference::transpose(arrays.get<float>(factor), in_order[factor], batch);
+      arrays.bytes[factor] = std::as_writable_bytes(std::span(in_order[factor]));
+    }
+    errors(arrays);
+  };
+  const ProblemPtr shared = share(problem);
+  return {item_each("interleaved", shared), item_each("hoisted", shared)};
+}
+
+Case TensorErrors::by_groups(const std::string& kernel) const {
+  const std::size_t group = settings_.group.value_or(Size{shape_.n <= 3 ? 32U : 64U, 1}).count();
+  Case variant{name(kernel),
+               problem_,
+               {launch_of(shape_, batch_, "tensor_error_groups.cl", kernel, {{"GROUP", group}},
+                          batch_ * group, group)}};
+  if (kernel == "gram") {
+    const auto m = static_cast<double>(shape_.m);
+    variant.own_flops = static_cast<double>(batch_) *
+                        (m * (m + 1) / 2 * (6 * power(shape_, 2) + 3) + 3 * m * power(shape_, 3));
+    variant.note = "cancels near an exact scheme: see gram_near_exact";
+  }
+  return variant;
+}
+
+Case TensorErrors::tuned() const {
+  return {.name = name("tuned"),
+          .problem = problem_,
+          .tunable = settings_.gpu_kernels ? tuned_for_gpu(shape_, batch_, settings_.device.local_bytes)
+                                           : tuned_for_cpu(shape_, batch_, settings_.lanes())};
+}
+
+Case TensorErrors::eigen() const {
+  return {.name = name("eigen"),
+          .problem = problem_,
+          .peer = on_host(on_arrays(shape_, reference::tensor_errors<float>))};
+}
+
+Case TensorErrors::accumulating(const std::string& line, const Problem& problem) const {
+  Case variant = naive();
+  variant.name = name("line_" + line);
+  variant.problem = share(problem);
+  variant.launches[0].defines.emplace_back("ACCUMULATE", line);
+  return variant;
+}
+
+Case TensorErrors::with_plain_sum() const {
+  Problem problem = make_problem(shape_, batch_, 0);  // positive, so that the sum does not cancel
+  problem.reference = on_arrays(shape_, reference::tensor_sums);
+  return accumulating("plain_sum", problem);
+}
+
+Case TensorErrors::with_line_removed() const {
+  return accumulating(
+      "removed",
+      {.buffers = problem_->buffers,
+       .reference = [](const Arrays& arrays) { std::ranges::fill(arrays.get<float>("errors"), 0); },
+       .useful_bytes = static_cast<double>(batch_ * sizeof(float)),
+       .traffic = Traffic::none,
+       .note = "computes nothing"});
+}
+
+}  // namespace clwhy

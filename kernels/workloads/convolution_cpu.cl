@@ -1,0 +1,67 @@
+// The tuned convolution for a CPU. A work-item walks along a band of ROWS rows, with a vector of sums for
+// each in registers. Every vector that it loads serves all the rows that need it.
+
+#ifndef FILTER
+#define FILTER 3
+#define ROWS 4
+#define FLOATS float16
+#define AHEAD 256
+#define STREAM 0  // only if the width is a whole number of vectors
+#endif
+#define HALO (FILTER - 1)
+#define LANES ((int)(sizeof(FLOATS) / sizeof(float)))
+
+#if STREAM && __clang_major__ >= 4
+#define STORE(value, to) __builtin_nontemporal_store(value, to)
+#else
+#define STORE(value, to) (*(to) = (value))
+#endif
+#ifdef __x86_64__
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#else
+#define PREFETCH(address)
+#endif
+
+typedef FLOATS __attribute__((aligned(4))) unaligned;
+
+kernel void tuned(global const float* restrict in, constant float* weights, global float* restrict out,
+                  int width, int height, int pitch) {
+  const long top = get_global_id(1) * ROWS;
+  in += top * pitch;
+  out += top * width;
+  int x = 0;
+  for (; top + ROWS <= height && x + LANES <= width; x += LANES) {
+#pragma unroll
+    for (long row = HALO; row < ROWS + HALO; ++row) {
+      if (AHEAD) PREFETCH(in + row * pitch + x + AHEAD);
+      if (AHEAD && !STREAM) PREFETCH(out + (row - HALO) * width + x + AHEAD);
+    }
+    FLOATS sums[ROWS] = {0};
+#pragma unroll FILTER <= 5 ? FILTER : 1
+    for (int i = 0; i < FILTER; ++i) {
+#pragma unroll
+      for (long row = 0; row < ROWS + HALO; ++row) {
+        const FLOATS loaded = *(global const unaligned*)(in + row * pitch + x + i);
+#pragma unroll
+        for (int y = 0; y < ROWS; ++y) {
+          if (row >= y && row - y <= HALO) sums[y] += weights[(row - y) * FILTER + i] * loaded;
+        }
+      }
+    }
+#pragma unroll
+    for (long y = 0; y < ROWS; ++y) {
+      if (STREAM) STORE(sums[y], (global FLOATS*)(out + y * width + x));
+      if (!STREAM) *(global unaligned*)(out + y * width + x) = sums[y];
+    }
+  }
+
+  // The edges.
+  for (long y = 0; y < ROWS && top + y < height; ++y) {
+    for (int rest = x; rest < width; ++rest) {
+      float sum = 0;
+      for (int k = 0; k < FILTER * FILTER; ++k)
+        sum += weights[k] * in[(y + k / FILTER) * pitch + rest + k % FILTER];
+      out[y * width + rest] = sum;
+    }
+  }
+}

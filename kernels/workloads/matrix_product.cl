@@ -1,0 +1,20 @@
+// A tiled matrix product, for contrast: every element is used `side` times, where a 3x3 filter uses it 9.
+
+#define TILE 16
+
+kernel void tiled(global const float* a, global const float* b, global float* out, int side) {
+  local float from_a[TILE][TILE];
+  local float from_b[TILE][TILE];
+  const int lx = get_local_id(0), ly = get_local_id(1);
+  const size_t x = get_global_id(0), y = get_global_id(1);
+  float sum = 0;
+  for (int start = 0; start < side; start += TILE) {
+    from_a[ly][lx] = y < side && start + lx < side ? a[y * side + start + lx] : 0;
+    from_b[ly][lx] = x < side && start + ly < side ? b[(size_t)(start + ly) * side + x] : 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (int k = 0; k < TILE; ++k) sum += from_a[ly][k] * from_b[k][lx];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  if (x < side && y < side) out[y * side + x] = sum;
+}

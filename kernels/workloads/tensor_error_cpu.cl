@@ -1,0 +1,101 @@
+// The tuned tensor error for a CPU. See tensor_error.cl for the layout.
+//
+// A work-item takes 16 candidates, one for each lane of a vector, so that every lane is busy whatever N
+// is. It interleaves them in its cache, and then works as a GPU's work-item would: N x MN_EACH sums in
+// registers, which start at minus their target.
+
+#ifndef N
+#define N 3
+#define M 23
+#define MN_EACH 9  // divides N * N
+#endif
+#define ENTRIES (N * N)
+#define LENGTH (M * ENTRIES)
+#define ROOM ((LENGTH + 15) / 16 * 16)
+
+#ifdef __x86_64__
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#else
+#define PREFETCH(address)
+#endif
+
+typedef float16 __attribute__((aligned(4))) unaligned16;
+
+// Dealing even and odd elements apart rotates an element's index by one bit. Four rotations swap the
+// row's four bits with the column's.
+__attribute__((always_inline)) void turn(float16 block[16]) {
+#pragma unroll
+  for (int rotation = 0; rotation < 4; ++rotation) {
+    float16 dealt[16];
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+      dealt[i] = (float16)(block[2 * i].even, block[2 * i + 1].even);
+      dealt[i + 8] = (float16)(block[2 * i].odd, block[2 * i + 1].odd);
+    }
+#pragma unroll
+    for (int i = 0; i < 16; ++i) block[i] = dealt[i];
+  }
+}
+
+// `left` candidates remain from `from` on.
+void interleave(float16 to[ROOM], global const float* from, long left) {
+  if (left * LENGTH < 15 * LENGTH + ROOM) {
+    for (int e = 0; e < 16 * LENGTH; ++e)
+      ((float*)to)[e] = e % 16 < left ? from[e % 16 * LENGTH + e / 16] : 0;
+    return;
+  }
+  for (int e = 0; e < LENGTH; e += 16) {
+    float16 block[16];
+#pragma unroll
+    for (int lane = 0; lane < 16; ++lane)
+      block[lane] = *(global const unaligned16*)(from + lane * LENGTH + e);
+    turn(block);
+#pragma unroll
+    for (int i = 0; i < 16; ++i) to[e + i] = block[i];
+  }
+}
+
+kernel void tuned(global const float* restrict a, global const float* restrict b,
+                  global const float* restrict c, global float* restrict errors, int batch) {
+  const long first = get_global_id(0) * 16;
+  float16 as[ROOM], bs[ROOM], cs[ROOM];
+  interleave(as, a + first * LENGTH, batch - first);
+  interleave(bs, b + first * LENGTH, batch - first);
+  interleave(cs, c + first * LENGTH, batch - first);
+
+  float16 error[1] = {0};
+  long ahead = (first + 16) * LENGTH;
+  for (int first_mn = 0; first_mn < ENTRIES; first_mn += MN_EACH) {
+    for (int ijk = 0; ijk < ENTRIES * N; ++ijk) {
+      const int ij = ijk / N, k = ijk % N;
+      // The next 16 candidates arrive bit by bit meanwhile.
+      for (int line = 0; line <= M * MN_EACH / (ENTRIES * N); ++line, ahead += 16) {
+        PREFETCH(a + ahead);
+        PREFETCH(b + ahead);
+        PREFETCH(c + ahead);
+      }
+      float16 t[N][MN_EACH];
+#pragma unroll
+      for (int e = 0; e < N * MN_EACH; ++e) {
+        const int l = e / MN_EACH, mn = first_mn + e % MN_EACH;
+        t[l][e % MN_EACH] = k == ij % N && mn == l * N + ij / N ? -1.0f : 0.0f;
+      }
+#pragma unroll 1
+      for (int r = 0; r < M; ++r) {
+#pragma unroll
+        for (int e = 0; e < N * MN_EACH; ++e) {
+          const int l = e % N, mn = e / N;
+          t[l][mn] += as[r * ENTRIES + ij] * bs[r * ENTRIES + k * N + l] * cs[r * ENTRIES + first_mn + mn];
+        }
+      }
+#pragma unroll
+      for (int l = 0; l < N; ++l) {
+        float16 part = 0;
+#pragma unroll
+        for (int mn = 0; mn < MN_EACH; ++mn) part += t[l][mn] * t[l][mn];
+        error[0] += part;
+      }
+    }
+  }
+  for (int lane = 0; lane < 16 && first + lane < batch; ++lane) errors[first + lane] = ((float*)error)[lane];
+}
