@@ -37,6 +37,9 @@ std::optional<std::string> lack_of_memory(const std::vector<const Case*>& cases,
     if (variant->peer.on_host) continue;
     if (is_new || variant->peer.start) on_device += bytes;
     on_device += total_bytes(variant->scratch);
+    for (const Buffer& buffer : variant->problem->buffers) {
+      if (is_new && buffer.is_in_place()) on_device += total_bytes({buffer});  // its first values
+    }
     for (const std::vector<Buffer>* buffers : {&variant->problem->buffers, &variant->scratch}) {
       for (const Buffer& buffer : *buffers) {
         const double needed = total_bytes({buffer}) + 2 * kGuardBytes;

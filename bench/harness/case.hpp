@@ -16,8 +16,14 @@ struct LocalBytes {
   std::size_t bytes = 0;
 };
 
+// A scalar of a user's kernel, which takes its type from the kernel's signature.
+struct Number {
+  double value = 0;
+};
+
 // A string names a buffer. Scalars have the kernel's own type: int, uint, ulong or float.
-using Argument = std::variant<std::string, std::int32_t, std::uint32_t, std::uint64_t, float, LocalBytes>;
+using Argument =
+    std::variant<std::string, std::int32_t, std::uint32_t, std::uint64_t, float, LocalBytes, Number>;
 
 // A size as a kernel's `int` argument.
 inline std::int32_t as_int(std::size_t value) { return static_cast<std::int32_t>(value); }
@@ -35,13 +41,22 @@ inline std::string vector_of(const std::string& scalar, std::size_t lanes) {
   return lanes == 1 ? scalar : scalar + std::to_string(lanes);
 }
 
+// What a launch adds when its kernel is a user's and not one of ours.
+struct UserCode {
+  std::string folder;        // of the kernel's file
+  std::string options;       // for the compiler
+  std::string kernel_place;  // "blur.toml:23", for messages
+  std::string args_place;
+};
+
 struct Launch {
-  std::string file;  // below kernels/
+  std::string file;  // below kernels/, or in the user's folder
   std::string kernel;
   std::vector<Define> defines;
   std::vector<Argument> args;
   std::vector<std::size_t> global;  // rounded up to whole groups, so kernels check their bounds
   std::vector<std::size_t> local;
+  std::optional<UserCode> user;
 };
 
 // Copies between the host's and the device's buffers, timed along with the launches.
@@ -109,6 +124,13 @@ struct Case {
   std::string note;
   std::string skip;  // why this device or build cannot run it
 };
+
+// The problem's buffers, then the case's scratch buffers.
+inline std::vector<Buffer> all_buffers(const Problem& problem, const Case& variant) {
+  std::vector<Buffer> buffers = problem.buffers;
+  buffers.insert(buffers.end(), variant.scratch.begin(), variant.scratch.end());
+  return buffers;
+}
 
 // The mechanism that a comparison was built to show. It is printed, as an inference, only when the
 // measurement comes out that way on that kind of device.

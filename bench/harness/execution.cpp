@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/error.hpp"
-#include "harness/programs.hpp"
+#include "harness/signature.hpp"
 
 namespace clwhy {
 namespace {
@@ -26,7 +26,14 @@ class KernelExecution : public Execution {
                   Programs& programs)
       : workspace_(workspace), device_(workspace.device()) {
     for (const Buffer& buffer : variant.scratch) scratch_.try_emplace(buffer.name, device_, buffer.bytes());
-    for (const Launch& launch : launches) bind(launch, programs.kernel(launch));
+    for (const Launch& launch : launches) {
+      BuiltKernel built = programs.kernel(launch);
+      if (launch.user) {
+        set_numbers(built.kernel,
+                    match_signature(launch, all_buffers(workspace.problem(), variant), programs));
+      }
+      bind(launch, std::move(built));
+    }
     for (const Transfer& upload : variant.uploads) {
       uploads_.push_back(stage(upload.from, upload.to, upload.pinned));
       uploads_.back().host->write(0, workspace.expected(workspace.buffer(upload.from)));
@@ -45,6 +52,14 @@ class KernelExecution : public Execution {
 
   // Part of a transfer's cost falls on the host, where events do not see it.
   [[nodiscard]] bool has_events() const override { return uploads_.empty() && downloads_.empty(); }
+
+  bool restore() override {
+    const std::vector<Buffer>& buffers = workspace_.problem().buffers;
+    for (const Buffer& buffer : buffers) {
+      if (buffer.is_in_place()) workspace_.restore(buffer);
+    }
+    return std::ranges::any_of(buffers, &Buffer::is_in_place);
+  }
 
   Storage& storage(const std::string& name) override {
     if (downloads_.contains(name)) return *downloads_.at(name).host;
@@ -82,6 +97,13 @@ class KernelExecution : public Execution {
     kernel.setArg(index, cl::Local(local.bytes));
   }
   static void set_argument(cl::Kernel& kernel, cl_uint index, auto scalar) { kernel.setArg(index, scalar); }
+  static void set_argument(cl::Kernel& /*kernel*/, cl_uint /*index*/, Number /*set once it has a type*/) {}
+
+  static void set_numbers(cl::Kernel& kernel, const std::map<std::size_t, Element>& numbers) {
+    for (const auto& number : numbers) {
+      std::visit([&](auto value) { kernel.setArg(number.first, value); }, number.second);
+    }
+  }
 
   void bind(const Launch& launch, BuiltKernel built) {
     for (cl_uint index = 0; index < launch.args.size(); ++index) {
@@ -121,8 +143,9 @@ class KernelExecution : public Execution {
       } catch (const cl::Error& error) {
         if (!refuses_shape(error)) throw;
         device_.queue.finish();
-        throw Unsupported(
-            fmt::format("the device refuses groups of {}: {}", fmt::join(bound.local, "x"), describe(error)));
+        const std::string shape =
+            bound.local.empty() ? "its own choice" : fmt::to_string(fmt::join(bound.local, "x"));
+        throw Unsupported(fmt::format("the device refuses groups of {}: {}", shape, describe(error)));
       }
     }
     for (const auto& [name, staged] : downloads_) {

@@ -20,6 +20,9 @@ class Execution {
   virtual double run(std::size_t count) = 0;
   [[nodiscard]] virtual bool has_events() const { return false; }
 
+  // Refills the buffers that a run updates in place, and says whether there are any.
+  virtual bool restore() { return false; }
+
   // Where this execution keeps a buffer.
   virtual Storage& storage(const std::string& name) = 0;
 

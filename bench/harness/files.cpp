@@ -34,6 +34,19 @@ std::string read_file(const fs::path& path) {
   return text.str();
 }
 
+std::string read_text(const fs::path& path, std::size_t most_kib) {
+  if (is_stream(path)) throw Refusal(path.string() + " is not a regular file");
+  if (fs::is_regular_file(path) && fs::file_size(path) > most_kib * 1024) {
+    throw Refusal(fmt::format("{} is larger than the limit of {} KiB", path.string(), most_kib));
+  }
+  const std::string text = read_file(path);
+  if (text.find('\0') != std::string::npos) {
+    throw Refusal(path.string() + " is binary or UTF-16. Save it as UTF-8");
+  }
+  const std::string_view mark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 bool is_stream(const fs::path& path) { return fs::is_other(path); }
 
 void require_writable(const fs::path& path) {

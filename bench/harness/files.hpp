@@ -8,6 +8,9 @@ namespace clwhy {
 
 std::string read_file(const std::filesystem::path& path);
 
+// A file that a person wrote, without its byte order mark. Refuses one that is larger, or not UTF-8 or alike.
+std::string read_text(const std::filesystem::path& path, std::size_t most_kib);
+
 // Refuses a path that replace_file could not write, and leaves what is there untouched.
 void require_writable(const std::filesystem::path& path);
 

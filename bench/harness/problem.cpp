@@ -16,7 +16,7 @@ std::uint64_t scramble(std::uint64_t seed, std::uint64_t index) {
 
 template <class T>
 void fill_random(std::span<T> values, std::uint64_t seed, double low, double high) {
-  if constexpr (std::is_floating_point_v<T>) {
+  if constexpr (!std::is_integral_v<T>) {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto bits = static_cast<std::int32_t>(scramble(seed, i) >> 40U);
       values[i] = static_cast<T>(low + (high - low) * 0x1p-24 * bits);
@@ -31,10 +31,6 @@ void fill_random(std::span<T> values, std::uint64_t seed, double low, double hig
 }
 
 }  // namespace
-
-std::size_t Buffer::element_bytes() const {
-  return std::visit([](auto value) { return sizeof(value); }, element);
-}
 
 Buffer random_input(std::string name, Element element, std::size_t count, double low, double high) {
   std::uint64_t seed = 0;

@@ -12,10 +12,19 @@
 #include <variant>
 #include <vector>
 
+#include "harness/element.hpp"
+
 namespace clwhy {
 
-// Only the type of the held value matters.
-using Element = std::variant<std::uint8_t, std::uint32_t, std::uint64_t, float, double>;
+struct Case;
+
+// An element passes within absolute + relative * |expected| + typical * the median |expected| of its buffer.
+// The default demands equality.
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+  double typical = 0;
+};
 
 enum class Role { input, output, scratch };
 
@@ -25,8 +34,13 @@ struct Buffer {
   std::size_t count = 0;
   Role role = Role::input;
   std::function<void(std::span<std::byte>)> fill;
+  std::function<void(std::span<std::byte>)>
+      expect;                          // an output's right values, where no reference gives them
+  std::optional<Tolerance> tolerance;  // in place of the problem's
 
-  [[nodiscard]] std::size_t element_bytes() const;
+  // Such a buffer is filled again before every run.
+  [[nodiscard]] bool is_in_place() const { return role == Role::output && fill; }
+  [[nodiscard]] std::size_t element_bytes() const { return size_of(element); }
   [[nodiscard]] std::size_t bytes() const { return count * element_bytes(); }
 };
 
@@ -71,12 +85,6 @@ struct Arrays {
 
 using Routine = std::function<void(const Arrays&)>;
 
-// An element passes within absolute + relative * |expected|. The default demands equality.
-struct Tolerance {
-  double absolute = 0;
-  double relative = 0;
-};
-
 // The worst rounding error of a float sum of `terms` products whose magnitudes add up to `magnitude`.
 Tolerance sum_tolerance(double terms, double magnitude);
 
@@ -92,6 +100,8 @@ struct Problem {
   Traffic traffic = Traffic::copy;
   std::map<std::string, double> rates;  // counter name -> amount a run, reported a second
   std::string note;                     // for the label: a size that the name does not carry
+  std::shared_ptr<const Case> control;  // in place of a reference: what this writes counts as right
+  bool unverified = false;              // nothing says what some of the outputs should hold
 };
 
 // "out" must equal "in".

@@ -11,6 +11,8 @@ namespace clwhy {
 // The files of kernels/ by relative path. The build generates the definition.
 const std::map<std::string, std::string_view>& embedded_kernels();
 
+constexpr std::size_t kLargestSourceKiB = 4096;
+
 struct BuiltKernel {
   cl::Kernel kernel;
   std::optional<std::size_t> registers;
@@ -24,13 +26,18 @@ class Programs {
 
   BuiltKernel kernel(const Launch& launch);
 
+  // What the name of a type, or of a typedef, stands for in the launch's program, if that is a scalar.
+  std::optional<Element> scalar_type(const Launch& launch, const std::string& name);
+
+  [[nodiscard]] std::string source_of(const Launch& launch) const;
+
  private:
   struct Built {
     cl::Program program;
     std::string log;
   };
 
-  [[nodiscard]] std::string source_of(const std::string& file) const;
+  const Built& program(const Launch& launch, const std::string& appendix = "");
   [[nodiscard]] Built build(const std::string& source, const std::string& options) const;
   [[nodiscard]] Built build_with_register_counts(const std::string& source, const std::string& options) const;
 

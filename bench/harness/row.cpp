@@ -75,7 +75,7 @@ Row make_row(const Entry& entry, const Samples& samples, const Record& record, c
   row.counters.insert(record.resources.begin(), record.resources.end());
   row.counters["GBps"] = useful_bytes(problem) / row.seconds / 1e9;
   row.counters["GFLOPS"] = problem.flops / row.seconds / 1e9;
-  row.counters["max_error"] = record.max_error.value_or(0);
+  if (!problem.unverified) row.counters["max_error"] = record.max_error.value_or(0);
   for (const auto& [name, amount] : problem.rates) row.counters[name] = amount / row.seconds;
 
   const std::string bound = place_on_roofline(variant, conditions, row);

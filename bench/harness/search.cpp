@@ -22,6 +22,11 @@ Choice default_choice(const Tunable& tunable) {
   return choice;
 }
 
+std::vector<Launch> default_launches(const Case& variant) {
+  return variant.tunable.launches ? variant.tunable.launches(default_choice(variant.tunable))
+                                  : variant.launches;
+}
+
 std::vector<Choice> all_choices(const Tunable& tunable) {
   std::vector<Choice> choices{default_choice(tunable)};
   for (const Parameter& parameter : tunable.parameters) {

@@ -7,6 +7,9 @@ namespace clwhy {
 
 Choice default_choice(const Tunable& tunable);
 
+// What the case launches when nothing is tuned.
+std::vector<Launch> default_launches(const Case& variant);
+
 // Every combination of values that gives launches, the default first.
 std::vector<Choice> all_choices(const Tunable& tunable);
 

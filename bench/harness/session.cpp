@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/capacity.hpp"
+#include "harness/control.hpp"
 #include "harness/error.hpp"
 #include "harness/search.hpp"
 #include "harness/timer.hpp"
@@ -64,6 +65,7 @@ std::vector<Ready> Session::start(const std::vector<const Case*>& cases) {
 Ready Session::start_one(const Case& variant, Record& record) {
   std::shared_ptr<Workspace>& workspace = held_[variant.problem];
   if (!workspace) workspace = std::make_shared<Workspace>(device_, variant.problem);
+  if (!record.max_error) learn_from_control(*workspace, programs_);
   if (variant.tunable.launches && !record.choice) choose(variant, *workspace, record);
   Ready ready{workspace, bind(variant, record.choice, *workspace)};
   if (!record.max_error) {

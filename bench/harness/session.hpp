@@ -42,6 +42,7 @@ class Session {
   [[nodiscard]] const Record& record(const Case& variant) const { return records_.at(variant.name); }
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const TuningFile& tuning() const { return tuning_; }
+  Programs& programs() { return programs_; }
 
  private:
   Ready start_one(const Case& variant, Record& record);

@@ -24,9 +24,12 @@ bool clocks_agree(double event_seconds, double host_seconds) {
 Timer::Timer(Execution& execution, Clock clock, std::function<void()> flush)
     : execution_(execution), clock_(execution.has_events() ? clock : Clock::host), flush_(std::move(flush)) {
   std::size_t runs = 0;
-  for (const Stopwatch warm_up; runs == 0 || warm_up.seconds() < kSettlingSeconds; ++runs) run(1);
+  for (const Stopwatch warm_up; runs == 0 || warm_up.seconds() < kSettlingSeconds; ++runs) {
+    is_in_place_ = execution_.restore();
+    run(1);
+  }
   is_short_ = runs > 1;
-  if (clock_ == Clock::host && !flush_) batch_ = runs;
+  if (clock_ == Clock::host && !flush_ && !is_in_place_) batch_ = runs;
 }
 
 Timer::Times Timer::run(std::size_t count) {
@@ -37,10 +40,13 @@ Timer::Times Timer::run(std::size_t count) {
 }
 
 void Timer::rewarm() {
-  if (is_short_ && !flush_) run(1);
+  if (!is_short_ || flush_) return;
+  execution_.restore();
+  run(1);
 }
 
 double Timer::sample() {
+  execution_.restore();
   if (flush_) flush_();
   const Times times = run(batch_);
   if (clock_ == Clock::host) return times.host / static_cast<double>(batch_);

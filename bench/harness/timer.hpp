@@ -49,6 +49,7 @@ class Timer {
   std::function<void()> flush_;
   std::size_t batch_ = 1;
   bool is_short_ = false;
+  bool is_in_place_ = false;  // its runs cannot go back to back
   std::size_t samples_ = 0;
   std::size_t disagreements_ = 0;
 };

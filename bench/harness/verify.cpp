@@ -45,10 +45,12 @@ void check_guards(Storage& storage, const std::string& name) {
 
 // Integers have no NaN, so each gets a value far from its own right one.
 void poison(Storage& storage, const Buffer& buffer, Workspace& workspace) {
-  const bool is_integer =
-      std::visit([](auto value) { return std::is_integral_v<decltype(value)>; }, buffer.element);
+  // Oclgrind reports a read of scratch memory that nothing has written, and poison would count as written.
+  if (buffer.role == Role::scratch && workspace.device().info.is_simulator) return;
+  const bool has_right_integers =
+      is_integer(buffer.element) && buffer.role == Role::output && !workspace.lacks_answer(buffer);
   for_each_piece(storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
-    if (is_integer && buffer.role == Role::output) {
+    if (has_right_integers) {
       std::ranges::transform(workspace.expected(buffer).subspan(offset, piece.size()), piece.begin(),
                              [](std::byte right) { return right ^ std::byte{0x80}; });
     } else {
@@ -65,16 +67,53 @@ struct Differences {
 };
 
 template <class T>
+double distance(T one, T other) {
+  if constexpr (std::is_integral_v<T>) {
+    // Exact even where the difference overflows T, or the values have more digits than a double.
+    return static_cast<double>(static_cast<std::uint64_t>(std::max(one, other)) -
+                               static_cast<std::uint64_t>(std::min(one, other)));
+  } else {
+    return std::abs(static_cast<double>(one) - static_cast<double>(other));
+  }
+}
+
+template <class T>
+std::string text_of(T value) {
+  if constexpr (std::is_same_v<T, Half>) {
+    return fmt::to_string(static_cast<double>(value));
+  } else {
+    return fmt::format("{}", +value);
+  }
+}
+
+// The median of a sample, which a few huge values cannot sway.
+template <class T>
+double typical_size(std::span<T> values) {
+  constexpr std::size_t kSamples = 4099;  // a prime, so that they do not all fall in one column
+  std::vector<double> sizes;
+  for (std::size_t i = 0; i < kSamples; ++i) {
+    const double size = std::abs(static_cast<double>(values[i * values.size() / kSamples]));
+    sizes.push_back(std::isfinite(size) ? size : 0);
+  }
+  return median(sizes);
+}
+
+template <class T>
 void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance tolerance,
              Differences& found) {
   double largest = found.largest;
   for (std::size_t i = 0; i < got.size(); ++i) {
-    // Ordered, so that unsigned types do not wrap; a NaN on either side gives a NaN.
-    const auto error = static_cast<double>(got[i] > right[i] ? got[i] - right[i] : right[i] - got[i]);
-    if (error <= tolerance.absolute + tolerance.relative * std::abs(static_cast<double>(right[i]))) {
+    const auto value = static_cast<double>(got[i]);
+    const auto wanted = static_cast<double>(right[i]);
+    const double error = distance(got[i], right[i]);
+    const double allowed = tolerance.absolute + tolerance.relative * std::abs(wanted);
+    if (error <= allowed && std::isfinite(error)) {
       if (error > largest) largest = error;
+    } else if (std::isnan(wanted) ? std::isnan(value) : std::isinf(wanted) && value == wanted) {
+      continue;
     } else if (found.wrong++ == 0) {
-      found.first = fmt::format("[{}] is {}, expected {}", base + i, got[i], right[i]);
+      found.first = fmt::format("[{}] is {}, expected {}", base + i, text_of(got[i]), text_of(right[i]));
+      if (allowed > 0 && std::isfinite(allowed)) found.first += fmt::format(" within {:.2g}", allowed);
     }
   }
   found.largest = largest;
@@ -82,6 +121,11 @@ void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance t
 
 Differences differences(Storage& storage, const Buffer& buffer, std::span<std::byte> expected,
                         Tolerance tolerance) {
+  if (tolerance.typical > 0) {
+    tolerance.absolute +=
+        tolerance.typical *
+        std::visit([&]<class T>(T) { return typical_size(view_as<T>(expected)); }, buffer.element);
+  }
   Differences found;
   for_each_piece(storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
     storage.read(offset, piece);
@@ -99,8 +143,7 @@ Differences differences(Storage& storage, const Buffer& buffer, std::span<std::b
 }  // namespace
 
 double verify(const Case& variant, Execution& execution, Workspace& workspace) {
-  std::vector<Buffer> buffers = workspace.problem().buffers;
-  buffers.insert(buffers.end(), variant.scratch.begin(), variant.scratch.end());
+  const std::vector<Buffer> buffers = all_buffers(workspace.problem(), variant);
   for (const Buffer& buffer : buffers) {
     set_guards(execution.storage(buffer.name));
     if (buffer.role != Role::input) poison(execution.storage(buffer.name), buffer, workspace);
@@ -109,6 +152,7 @@ double verify(const Case& variant, Execution& execution, Workspace& workspace) {
     const Buffer& source = workspace.buffer(download.from);
     if (source.role == Role::output) poison(workspace.on_device(source.name), source, workspace);
   }
+  execution.restore();
   {
     const watchdog::Deadline deadline(watchdog::Scope::launch);
     execution.run(1);
@@ -118,10 +162,11 @@ double verify(const Case& variant, Execution& execution, Workspace& workspace) {
   for (const Buffer& buffer : buffers) {
     Storage& storage = execution.storage(buffer.name);
     check_guards(storage, buffer.name);
-    if (buffer.role == Role::scratch) continue;
+    if (buffer.role == Role::scratch || workspace.lacks_answer(buffer)) continue;
     const bool is_input = buffer.role == Role::input;
     const Tolerance tolerance =
-        is_input ? Tolerance{} : variant.own_tolerance.value_or(workspace.problem().tolerance);
+        is_input ? Tolerance{}
+                 : variant.own_tolerance.value_or(buffer.tolerance.value_or(workspace.problem().tolerance));
     const Differences found = differences(storage, buffer, workspace.expected(buffer), tolerance);
     if (found.wrong > 0) {
       throw Failure(fmt::format("wrong result: {} of {} elements of {} {}; the first, {}{}", found.wrong,

@@ -1,6 +1,8 @@
 #include "harness/watchdog.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,6 +10,8 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <new>
+#include <system_error>
 #include <thread>
 
 namespace clwhy::watchdog {
@@ -16,7 +20,18 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // A signal handler may touch only fixed buffers and atomics.
-std::array<char, 512> activity{"starting"};
+struct Shared {
+  std::array<char, 512> activity{"starting"};
+  std::atomic<bool> is_explained{false};  // the process is ending normally, or has said why not
+};
+
+// In memory that the witness sees too.
+Shared& shared() {
+  static auto* const state =
+      new (mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Shared;
+  return *state;
+}
+
 std::atomic<const char*> last_words{nullptr};
 std::array<std::atomic<Clock::time_point>, 2> started{};  // by Scope; the epoch while none is running
 
@@ -25,8 +40,9 @@ void put(int descriptor, const char* text) {
 }
 
 void announce(const char* event) {
+  shared().is_explained = true;
   if (const char* text = last_words.exchange(nullptr)) put(STDOUT_FILENO, text);
-  for (const char* part : std::array<const char*, 5>{"\nclwhy: ", event, " while ", activity.data(),
+  for (const char* part : std::array<const char*, 5>{"\nclwhy: ", event, " while ", shared().activity.data(),
                                                      ". Finished results are kept.\n"}) {
     put(STDERR_FILENO, part);
   }
@@ -45,9 +61,32 @@ void end_if_late(Scope scope, double limit, const char* what, const char* flag) 
   _exit(kTimeoutExitCode);
 }
 
+// No handler runs when a kernel overflows a driver thread's stack, or the system kills the process for its
+// memory. So a second process waits for this one to end, and speaks for it if it said nothing.
+void start_witness() {
+  shared();
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  if (fork() == 0) {
+    close(ends[1]);
+    char nothing = 0;
+    if (read(ends[0], &nothing, 1) == 0 && !shared().is_explained) announce("crashed or was killed");
+    _exit(0);
+  }
+  close(ends[0]);
+  fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+  std::atexit([] { shared().is_explained = true; });
+  std::signal(SIGPIPE, [](int number) {  // the reader has seen enough, which is no crash
+    shared().is_explained = true;
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  });
+}
+
 }  // namespace
 
 void start(Limits limits) {
+  start_witness();
   for (const int number : {SIGINT, SIGTERM, SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT}) {
     std::signal(number, on_signal);
   }
@@ -61,8 +100,11 @@ void start(Limits limits) {
 }
 
 void set_activity(const std::string& what) {
+  auto& activity = shared().activity;
   activity.at(what.copy(activity.data(), activity.size() - 1)) = '\0';
 }
+
+Detour::Detour(const std::string& what) : before_(shared().activity.data()) { set_activity(what); }
 
 void set_last_words(std::string text) {
   // Two in turn, so that a signal never finds the one that is being replaced.

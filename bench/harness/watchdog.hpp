@@ -17,6 +17,18 @@ void start(Limits limits);
 
 void set_activity(const std::string& what);
 
+// Takes the place of the activity for as long as it lives.
+class Detour {
+ public:
+  explicit Detour(const std::string& what);
+  Detour(const Detour&) = delete;
+  Detour& operator=(const Detour&) = delete;
+  ~Detour() { set_activity(before_); }
+
+ private:
+  std::string before_;
+};
+
 // Written to stdout before the process ends: the results so far, where stdout is their destination.
 void set_last_words(std::string text);
 

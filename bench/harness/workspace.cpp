@@ -17,8 +17,8 @@ const Buffer& Workspace::buffer(const std::string& name) const {
 
 std::span<std::byte> Workspace::expected(const Buffer& buffer) {
   if (!host_.contains(buffer.name)) {
-    if (buffer.role == Role::input) {
-      buffer.fill(host_.try_emplace(buffer.name, buffer.bytes()).first->second.data());
+    if (const auto& make = buffer.role == Role::input ? buffer.fill : buffer.expect) {
+      make(host_.try_emplace(buffer.name, buffer.bytes()).first->second.data());
     } else {
       run_reference();
     }
@@ -26,11 +26,35 @@ std::span<std::byte> Workspace::expected(const Buffer& buffer) {
   return host_.at(buffer.name).data();
 }
 
+bool Workspace::lacks_answer(const Buffer& buffer) const {
+  return buffer.role == Role::output && (problem_->control || problem_->unverified) && !buffer.expect &&
+         !host_.contains(buffer.name);
+}
+
+std::span<std::byte> Workspace::keep_answer(const Buffer& buffer) {
+  const std::span<std::byte> answer = host_.try_emplace(buffer.name, buffer.bytes()).first->second.data();
+  on_device(buffer.name).read(0, answer);
+  return answer;
+}
+
+void Workspace::restore(const Buffer& buffer) {
+  if (!first_values_.contains(buffer.name)) {
+    const HostStorage values(buffer.bytes());
+    buffer.fill(values.data());
+    first_values_[buffer.name] =
+        cl::Buffer(device_.context, CL_MEM_COPY_HOST_PTR, buffer.bytes(), values.data().data());
+  }
+  device_.queue.enqueueCopyBuffer(first_values_.at(buffer.name), on_device(buffer.name).buffer(), 0, 0,
+                                  buffer.bytes());
+  device_.queue.finish();
+}
+
 void Workspace::run_reference() {
   Arrays arrays;
   for (const Buffer& buffer : problem_->buffers) {
     if (buffer.role != Role::input) host_.try_emplace(buffer.name, buffer.bytes());
     arrays.bytes[buffer.name] = expected(buffer);
+    if (buffer.is_in_place()) buffer.fill(expected(buffer));
   }
   problem_->reference(arrays);
 }

@@ -18,7 +18,16 @@ class Workspace {
   // What the buffer must hold after a run: an input's values, or the reference's for an output.
   std::span<std::byte> expected(const Buffer& buffer);
 
+  // Whether this is an output whose right values are unknown: for good, or until the control has run.
+  [[nodiscard]] bool lacks_answer(const Buffer& buffer) const;
+
+  // From now on, expects what the output holds on the device.
+  std::span<std::byte> keep_answer(const Buffer& buffer);
+
   DeviceStorage& on_device(const std::string& name);
+
+  // Gives a buffer that is updated in place its first values again.
+  void restore(const Buffer& buffer);
 
  private:
   void run_reference();
@@ -27,6 +36,7 @@ class Workspace {
   ProblemPtr problem_;
   std::map<std::string, HostStorage> host_;
   std::map<std::string, DeviceStorage> device_buffers_;
+  std::map<std::string, cl::Buffer> first_values_;
 };
 
 }  // namespace clwhy
