@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "harness/files.hpp"
 #include "harness/watchdog.hpp"
@@ -64,6 +65,19 @@ std::string printable(std::string text) {
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
 }
 
+// A compiler's log names its own files, and whatever the user's options and includes name.
+std::string without_folders(const std::string& text) {
+  constexpr std::size_t kLongestMessage = 4000;  // stderr has all of it
+  static const std::regex folders(R"((^|[\s'"(<=]|-I)/[^/\s*][^:'"\n]*/)");
+  return std::regex_replace(text.substr(0, kLongestMessage), folders, "$1");
+}
+
+// A spreadsheet takes a cell that starts with one of these for a formula.
+std::string as_text_cell(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(" \n");
+  return first != std::string::npos && first == text.find_first_of("=+-@") ? "'" + text : text;
+}
+
 template <class Run>
 std::string& message_of(Run& run) {
   if constexpr (requires { run.skip_message; }) {
@@ -121,7 +135,8 @@ Results::Run Results::corrected(Run run) const {
   for (auto& counter : run.counters) {
     if (!std::isfinite(counter.second.value)) counter.second.value = 0;  // the variation of a constant zero
   }
-  message_of(run) = printable(message_of(run));
+  message_of(run) = printable(without_folders(message_of(run)));
+  if (format_ == Format::csv) message_of(run) = as_text_cell(message_of(run));
   return run;
 }
 

@@ -96,7 +96,8 @@ void Table::print_measured(const Run& run, const Outcome& outcome) {
   // A comparison's notes are with its verdict, and those of a sweep are said once.
   if (is_comparison) return;
   const std::string notes = run.report_label.substr(std::min(first_end + 2, run.report_label.size()));
-  if (!notes.empty() && notes != last_notes_) GetOutputStream() << wrapped(notes, 4);
+  const bool is_unverified = !run.counters.contains("max_error");
+  if (!notes.empty() && (notes != last_notes_ || is_unverified)) GetOutputStream() << wrapped(notes, 4);
   last_notes_ = notes;
 }
 
