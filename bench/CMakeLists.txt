@@ -2,6 +2,9 @@ find_package(OpenCL REQUIRED)
 find_package(benchmark 1.7 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(muparser REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus) # its CMake package differs between releases
 find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl")
@@ -36,10 +39,10 @@ file(GLOB fixture_sources CONFIGURE_DEPENDS common/*.cpp effects/*.cpp workloads
 add_library(fixtures OBJECT ${fixture_sources})
 target_link_libraries(fixtures PUBLIC harness peers reference)
 
-file(GLOB program_sources CONFIGURE_DEPENDS *.cpp output/*.cpp)
+file(GLOB program_sources CONFIGURE_DEPENDS *.cpp experiment/*.cpp output/*.cpp simulator/*.cpp)
 add_library(program OBJECT ${program_sources} version.cpp)
 add_dependencies(program version)
-target_link_libraries(program PUBLIC harness CLI11::CLI11)
+target_link_libraries(program PUBLIC harness CLI11::CLI11 muparser::muparser PkgConfig::toml)
 
 # One program under two names: bench in the build folder, clwhy once installed.
 foreach(name bench clwhy)

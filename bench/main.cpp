@@ -1,38 +1,20 @@
 #include <algorithm>
-#include <regex>
+#include <numeric>
 
+#include "experiment/preflight.hpp"
 #include "harness/capacity.hpp"
 #include "harness/error.hpp"
 #include "harness/files.hpp"
 #include "options.hpp"
 #include "output/progress.hpp"
+#include "selection.hpp"
+#include "simulator/check.hpp"
 
 namespace clwhy {
 namespace {
 
 constexpr int kExitFailed = 1;
 constexpr int kExitRefused = 2;
-constexpr const char* kNameSuffix = "/manual_time";  // Google Benchmark appends it
-
-std::vector<Entry> select(std::vector<Entry> entries, const std::string& filter) {
-  if (filter.empty() || filter == "all") return entries;
-  const bool inverted = filter.starts_with('-');
-  std::regex pattern;
-  try {
-    pattern.assign(filter.substr(inverted ? 1 : 0), std::regex::extended);
-  } catch (const std::regex_error& error) {
-    throw Refusal(fmt::format("--benchmark_filter={} is not a regular expression: {}", filter, error.what()));
-  }
-  std::erase_if(entries, [&](const Entry& entry) {
-    return inverted == (std::regex_search(entry.name(), pattern) ||
-                        std::regex_search(entry.name() + kNameSuffix, pattern));
-  });
-  if (entries.empty()) {
-    throw Refusal(
-        fmt::format("--benchmark_filter={} matches no case. --benchmark_list_tests names them", filter));
-  }
-  return entries;
-}
 
 // A default that does not fit is skipped later. What the user asked for by a flag is refused now.
 void require_room(const Settings& settings, const std::vector<Entry>& entries) {
@@ -106,6 +88,7 @@ int measure(const Options& options, const FoundDevice& found, const std::vector<
   const Device device(found);
   Session session(device, options.session);
   watchdog::start(options.limits);  // after the driver has installed its own signal handlers
+  require_launchable(entries, session.programs());
 
   show_progress("measuring the ceilings");
   const Conditions conditions{device.info, measure_ceilings(session, settings), options.cold};
@@ -131,10 +114,11 @@ int run(Options options) {
     fmt::print("{}", list_devices());
     return 0;
   }
+  if (options.check) return check(options) ? 0 : kExitFailed;
   const FoundDevice found = find_device(options.device);
   options.settings.device = found.info;
   options.settings.gpu_kernels = options.kernels.empty() ? !found.info.is_cpu : options.kernels == "gpu";
-  const std::vector<Entry> entries = select(describe_fixtures(options.settings), options.filter);
+  const std::vector<Entry> entries = chosen_entries(options);
   if (options.session.tune) {
     options.session.log = [](const std::string& line) {
       show_progress("");
@@ -142,7 +126,7 @@ int run(Options options) {
     };
   }
   if (!options.list_cases) return measure(options, found, entries);
-  for (const Entry& entry : entries) fmt::print("{}{}\n", entry.name(), kNameSuffix);
+  list_entries(entries);
   return 0;
 }
 

@@ -123,6 +123,19 @@ void add_own_flags(CLI::App& app, Options& options) {
   add_seconds(app, "--case_timeout", options.limits.case_seconds, "end the run if a case takes longer");
 }
 
+// After the other flags, because these rule some of them out.
+void add_modes(CLI::App& app, Options& options) {
+  CLI::Option* experiment = app.add_option("--experiment", options.experiment,
+                                           "run your own kernels in place of the built-in fixtures")
+                                ->type_name("FILE.toml");
+  for (const char* flag : {"--size", "--group", "--filter_size", "--radius", "--tensor", "--batch"}) {
+    experiment->excludes(flag);
+  }
+  CLI::Option* check = app.add_flag("--check", options.check,
+                                    "look for races and bad accesses under Oclgrind, and time nothing");
+  for (const char* flag : {"--tune", "--benchmark_out", "--benchmark_format"}) check->excludes(flag);
+}
+
 // Left to the library, a mistake in any of these ends with exit code 0, or truncates the output file.
 struct LibraryFlags {
   std::string min_time;
@@ -204,6 +217,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
   app.set_version_flag("--version", fmt::format("clwhy {} ({})", kVersion, kCommit));
   add_own_flags(app, options);
   add_library_flags(app, options, flags);
+  add_modes(app, options);
+  options.arguments.assign(argv + 1, argv + argc);
 
   // Scripts pass an empty filter to mean every case; any other empty value would swallow the next flag.
   std::vector<std::string> words(std::reverse_iterator(argv + argc), std::reverse_iterator(argv + 1));

@@ -11,7 +11,10 @@ struct Options {
   std::string device;
   std::string kernels;  // empty: those that suit the device
   bool cold = false;
-  Settings settings;  // but for what depends on the device
+  std::filesystem::path experiment;  // empty: the built-in fixtures
+  bool check = false;
+  std::vector<std::string> arguments;  // as given, to start the program again under the simulator
+  Settings settings;                   // but for what depends on the device
   SessionOptions session;
   watchdog::Limits limits;
 

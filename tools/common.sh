@@ -5,7 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${CLWHY_BUILD:-$root/build}
 
 build_packages=(g++ cmake ninja-build opencl-clhpp-headers ocl-icd-opencl-dev libbenchmark-dev libeigen3-dev
-  libcli11-dev libfmt-dev nlohmann-json3-dev libclblast-dev libopencv-core-dev libopencv-imgproc-dev)
+  libcli11-dev libfmt-dev nlohmann-json3-dev libclblast-dev libopencv-core-dev libopencv-imgproc-dev
+  pkg-config libtomlplusplus-dev libmuparser-dev)
 
 # Installs those of the given Debian packages that are missing. Without apt it can only name them.
 need_packages() {

@@ -1,0 +1,190 @@
+#include "experiment/cases.hpp"
+
+#include <algorithm>
+
+#include "experiment/buffers.hpp"
+#include "experiment/sweep.hpp"
+#include "harness/capacity.hpp"
+#include "harness/error.hpp"
+#include "harness/search.hpp"
+
+namespace clwhy {
+namespace {
+
+constexpr int kGlobalBits = 40;
+constexpr int kLocalBits = 30;
+
+// With less than this share of its bytes on one side, a kernel is held against the other side's ceiling.
+constexpr double kMinorShare = 0.1;
+
+using ExperimentPtr = std::shared_ptr<const Experiment>;
+
+Define define_of(const std::string& name, const Expression& value, const Scope& scope) {
+  return {name, value.plain ? value.text : number_text(scope.number(value))};
+}
+
+Argument argument_of(const ArgumentSpec& spec, const Experiment& experiment, const Scope& scope) {
+  if (spec.is_local) return LocalBytes{scope.size(spec.value, "local_bytes", kGlobalBits)};
+  std::vector<std::string> buffers;
+  for (const BufferSpec& buffer : experiment.buffers) buffers.push_back(buffer.name);
+  if (std::ranges::count(buffers, spec.value.text) > 0) return spec.value.text;
+  return Number{scope.number(spec.value, buffers)};
+}
+
+std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec& variant,
+                                const Point& point) {
+  Scope scope = scope_at(experiment, point);
+  std::vector<Define> defines;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    const Variable& variable = experiment.variables[i];
+    if (variable.is_define) defines.push_back(define_of(variable.name, variable.values[point[i]], scope));
+  }
+  for (const Variable& own : variant.defines) {
+    defines.push_back(define_of(own.name, own.values.front(), scope));
+    scope.define(own.name, scope.number(own.values.front()));
+  }
+  std::vector<Launch> launches;
+  for (const LaunchSpec& spec : variant.launches) {
+    Launch launch{variant.source.filename().string(), spec.kernel, defines};
+    launch.user = {variant.source.parent_path().string(), variant.options, spec.kernel_place.brief(),
+                   spec.args_place.brief()};
+    for (const ArgumentSpec& argument : spec.args)
+      launch.args.push_back(argument_of(argument, experiment, scope));
+    for (const Expression& side : spec.global)
+      launch.global.push_back(scope.size(side, "global", kGlobalBits));
+    for (const Expression& side : spec.local) launch.local.push_back(scope.size(side, "local", kLocalBits));
+    launches.push_back(std::move(launch));
+  }
+  return launches;
+}
+
+// A variant's scratch buffers, each as large as any of these points needs it.
+std::vector<Buffer> scratch_for(const Experiment& experiment, const VariantSpec& variant,
+                                const std::vector<Point>& points) {
+  std::vector<Buffer> scratch;
+  for (const BufferSpec& spec : experiment.buffers) {
+    if (spec.role != Role::scratch || !variant.takes(spec)) continue;
+    Buffer& largest = scratch.emplace_back();
+    for (const Point& point : points) {
+      const Buffer buffer = make_buffer(spec, scope_at(experiment, point), experiment.is_reduced);
+      if (buffer.count > largest.count) largest = buffer;
+    }
+  }
+  return scratch;
+}
+
+Case case_at(const ExperimentPtr& experiment, const VariantSpec& variant, const Point& point,
+             const std::vector<Parameter>& tuned) {
+  Case made{variant.name + keys_at(*experiment, point, tuned)};
+  std::vector<Point> reached{point};
+  if (tuned.empty()) {
+    made.launches = launches_at(*experiment, variant, point);
+  } else {
+    made.tunable = {tuned, [experiment, &variant, point](const Choice& choice) {
+                      return launches_at(*experiment, variant, with_choice(*experiment, point, choice));
+                    }};
+    for (const Choice& choice : all_choices(made.tunable))
+      reached.push_back(with_choice(*experiment, point, choice));
+  }
+  made.scratch = scratch_for(*experiment, variant, reached);
+  for (const BufferSpec& buffer : experiment->buffers) {
+    if (buffer.role != Role::output || variant.takes(buffer)) continue;
+    variant.launches.back().args_place.refuse(variant.name + " never gets the output " + buffer.name);
+  }
+  return made;
+}
+
+Problem problem_at(const Experiment& experiment, const Point& point) {
+  const Scope scope = scope_at(experiment, point);
+  Problem problem;
+  double read = 0;
+  double written = 0;
+  for (const BufferSpec& spec : experiment.buffers) {
+    if (spec.role == Role::scratch) continue;
+    const Buffer& buffer = problem.buffers.emplace_back(make_buffer(spec, scope, experiment.is_reduced));
+    if (!experiment.variants.front().takes(spec)) continue;
+    if (buffer.fill) read += total_bytes({buffer});
+    if (buffer.role == Role::output) written += total_bytes({buffer});
+  }
+  problem.useful_bytes = experiment.bytes ? scope.amount(*experiment.bytes, "bytes") : read + written;
+  problem.flops = experiment.flops ? scope.amount(*experiment.flops, "flops") : 0;
+  if (written < kMinorShare * (read + written)) problem.traffic = Traffic::read;
+  if (read < kMinorShare * (read + written)) problem.traffic = Traffic::write;
+  if (*problem.useful_bytes + problem.flops == 0) problem.traffic = Traffic::none;
+  return problem;
+}
+
+// The variants at one point, the control first, sharing their problem.
+std::vector<Case> cases_at(const ExperimentPtr& experiment, const Point& point,
+                           const std::vector<Parameter>& tuned) {
+  Problem problem = problem_at(*experiment, point);
+  std::vector<Case> cases;
+  for (const VariantSpec& variant : experiment->variants)
+    cases.push_back(case_at(experiment, variant, point, tuned));
+
+  const auto has_no_file = [](const Buffer& buffer) { return buffer.role == Role::output && !buffer.expect; };
+  const bool files_suffice = std::ranges::count(problem.buffers, Role::output, &Buffer::role) > 0 &&
+                             std::ranges::none_of(problem.buffers, has_no_file);
+  if (!files_suffice && cases.size() == 1) {
+    problem.unverified = true;
+    problem.note = "unverified: there is no second variant and no expected data";
+  } else if (!files_suffice) {
+    Case control = cases.front();
+    control.name = experiment->name + "/" + control.name;
+    problem.control = std::make_shared<const Case>(std::move(control));
+    cases.front().note = "the control, whose output counts as right";
+  }
+  const ProblemPtr shared = share(std::move(problem));
+  for (Case& variant : cases) variant.problem = shared;
+  return cases;
+}
+
+void add_with_verdicts(Suite& suite, const Experiment& experiment, const std::vector<Case>& cases) {
+  for (const Case& variant : cases) suite.add(variant);
+  for (std::size_t i = 1; i < cases.size(); ++i) {
+    suite.compare({cases[i].name, cases.front(), cases[i],
+                   experiment.variants[i].name + ", against " + experiment.variants.front().name});
+  }
+}
+
+// A point that does not fit is skipped. If none does, the counts are at fault.
+void require_room(const Experiment& experiment, const std::vector<Entry>& entries, const DeviceInfo& device) {
+  const auto fits = [&](const Entry& entry) { return !lack_of_memory(entry.cases(), device); };
+  if (device.is_simulator || std::ranges::any_of(entries, fits)) return;
+  const Case& first = *entries.front().cases().front();
+  const Buffer largest = std::ranges::max(all_buffers(*first.problem, first), {}, &Buffer::bytes);
+  std::ranges::find(experiment.buffers, largest.name, &BufferSpec::name)
+      ->count.place.refuse(fmt::format("the count of {}, {}, is too large: {}", largest.name, largest.count,
+                                       *lack_of_memory({&first}, device)));
+}
+
+}  // namespace
+
+std::vector<Entry> describe_experiment(const Experiment& experiment, const Settings& settings,
+                                       const SessionOptions& session) {
+  const auto kept = std::make_shared<const Experiment>(experiment);  // tunable cases use it later
+  Suite suite(experiment.name, settings);
+  for (const Point& point : points_of(experiment)) {
+    const std::vector<Case> cases = cases_at(kept, point, {});  // under --tune too, to find every mistake now
+    if (!session.tune) add_with_verdicts(suite, experiment, cases);
+  }
+  const std::vector<Parameter> tuned = tunable_defines(experiment);
+  if (session.tune && tuned.empty()) {
+    throw Refusal(
+        "--tune has nothing to search: it takes the lists of whole numbers in [defines] that no "
+        "input, output, bytes or flops depends on");
+  }
+  const TuningFile winners(session.tuning_file, settings.device);
+  const auto has_winner = [&](Case variant) {
+    variant.name = experiment.name + "/" + variant.name;
+    return winners.find(variant).has_value();
+  };
+  for (const Point& point : tuned.empty() ? std::vector<Point>{} : points_of(experiment, tuned)) {
+    const std::vector<Case> cases = cases_at(kept, point, tuned);
+    if (session.tune || std::ranges::any_of(cases, has_winner)) add_with_verdicts(suite, experiment, cases);
+  }
+  require_room(experiment, suite.entries(), settings.device);
+  return suite.entries();
+}
+
+}  // namespace clwhy

@@ -1,0 +1,225 @@
+import csv
+import re
+import signal
+import struct
+
+import pytest
+
+FORMATS = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "long": "q"}
+FORMATS |= {"ulong": "Q", "half": "e", "float": "f", "double": "d"}
+OUT = 'out = { type = "float", count = 64, output = true }'
+
+
+def variant(kernel, args='"out"', more="global = 64"):
+    return f'[[variant]]\nkernel = "{kernel}"\nargs = [{args}]\n{more}\n'
+
+
+def write(bench, source, *tables, file="mine.cl"):
+    (bench.folder / file).write_text(source)
+    (bench.folder / "mine.toml").write_text("\n".join(['name = "Mine"', f'source = "{file}"', *tables]))
+    return "--experiment=mine.toml"
+
+
+def writer(name, body, element="float"):
+    return f"kernel void {name}(global {element}* out) {{ const int i = get_global_id(0); {body} }}\n"
+
+
+def measure(bench, *flags):
+    run = bench(*flags, "--quick", "--benchmark_out=out.json")
+    assert run.returncode != 2, run.stderr
+    rows = bench.json("out.json")["benchmarks"]
+    return run, {row["name"].removesuffix("/manual_time"): row for row in rows}
+
+
+@pytest.mark.parametrize(
+    ("example", "verdict", "useful_bytes"),
+    [
+        ("blur", "MyBlur/compare/blur_tiled/TILE:16", 4 * (2050**2 + 2048**2)),
+        ("sum", "Sum/compare/two_passes", 4 * (2**22 + 2)),
+        ("decay", "Decay/compare/native/N:65536", 4 * 3 * 65536),
+    ],
+)
+def test_an_example_is_clean_and_gives_a_verdict(bench, example, verdict, useful_bytes):
+    flag = f"--experiment={bench.root}/examples/{example}/{example}.toml"
+    checked = bench(flag, "--check")
+    assert checked.returncode == 0, checked.stdout
+    assert "0 faulty, 0 skipped" in checked.stdout
+    run, rows = measure(bench, flag)
+    assert run.returncode == 0
+    row = rows[verdict]
+    assert row["ratio_low"] <= row["ratio"] <= row["ratio_high"]
+    assert row["GBps"] * row["real_time"] * 1e3 == pytest.approx(useful_bytes)
+    assert str(bench.root) not in (bench.folder / "out.json").read_text()
+
+
+def test_every_type_and_fill_holds_what_the_file_says(bench):
+    buffers, launches, source = ["[buffers]"], [], ""
+    for name, code in FORMATS.items():
+        (bench.folder / f"{name}.in").write_bytes(struct.pack(f"4{code}", 1, 0, 0, 20))
+        (bench.folder / f"{name}.out").write_bytes(struct.pack(f"4{code}", 16, 17, 19, 41))
+        fills = {"a": "3", "b": "{ counting = [5, 2] }", "c": f'{{ file = "{name}.in" }}'}
+        fills |= {"r": "{ random = [8, 12] }"}
+        common = f'type = "{name}", count = 4'
+        buffers += [f"{key}_{name} = {{ {common}, fill = {fill} }}" for key, fill in fills.items()]
+        buffers.append(f'o_{name} = {{ {common}, output = true, expect = "{name}.out", tolerance = 0 }}')
+        at, store = "{}[i]", "o[i] = sum"
+        if name == "half":
+            at, store = "vload_half(i, {})", "vstore_half(sum, i, o)"
+        a, b, c, r = map(at.format, "abcr")
+        source += f"""typedef {"float" if name == "half" else name} {name}_number;
+            kernel void k_{name}({"".join(f"global {name}* {key}, " for key in "abcro")}{name}_number seven) {{
+              const int i = get_global_id(0);
+              const float sum = {a} + {b} + {c} + seven + ({r} < 8 || {r} > 12);
+              {store};
+            }}\n"""
+        args = ", ".join(f'"{key}_{name}"' for key in "abcro")
+        launches.append(variant(f"k_{name}", f"{args}, 7", "global = 4").replace("variant", "variant.launch"))
+    run = bench(write(bench, source, *buffers, "[[variant]]", *launches), "--check")
+    assert (run.returncode, run.stdout.splitlines()[0]) == (0, "clean    Mine/k_char")
+
+    (bench.folder / "half.out").write_bytes(struct.pack("4e", 16, 17, -0.333251953125, 41))
+    run = bench("--experiment=mine.toml", "--check")
+    assert run.returncode == 1
+    assert (
+        "1 of 4 elements of o_half differ; the first, o_half[2] is 19, expected -0.333251953125" in run.stdout
+    )
+
+
+def test_a_buffer_updated_in_place_is_restored_before_every_launch(bench):
+    # On values that an earlier launch left, this never ends.
+    body = "while (((volatile global float*)out)[i] != i) {} out[i] += 1;"
+    flag = write(
+        bench,
+        writer("one", body) + writer("two", body),
+        "[buffers]",
+        OUT.replace("output", 'fill = "counting", output'),
+        variant("one"),
+        variant("two"),
+    )
+    run, rows = measure(bench, flag, "--launch_timeout=20")
+    assert run.returncode == 0
+    assert rows["Mine/compare/two"]["iterations"] >= 10
+
+
+def test_a_lone_variant_is_unverified_and_a_refused_point_is_skipped(bench):
+    source = "kernel void cube(global float* out, local float* spare) { out[0] = 1; }"
+    launch = variant("cube", '"out", { local_bytes = "B" }', 'global = [2, 2, 2]\nlocal = ["G", "G", "G"]')
+    flag = write(bench, source, "[params]\nG = [2, 64]\nB = [4, 1e9]\n[buffers]", OUT, launch)
+    run, rows = measure(bench, flag)
+    assert run.returncode == 0
+    timed = rows["Mine/cube/G:2/B:4"]
+    assert "unverified" in timed["label"]
+    assert "unverified" in run.stdout
+    assert "max_error" not in timed
+    assert "refuses groups of 64x64x64" in str(rows["Mine/cube/G:64/B:4"])
+    assert "local memory" in str(rows["Mine/cube/G:2/B:1000000000"])
+
+
+@pytest.mark.parametrize(
+    ("element", "control", "other", "tolerance", "report"),
+    [
+        ("float", "100", "100.0005f", "", None),
+        (
+            "float",
+            "100",
+            "100.01f",
+            "",
+            "64 of 64 elements of out differ; the first, out[0] is 100.01, expected 100",
+        ),
+        ("float", "100", "100.01f", "tolerance = { relative = 1e-3 }", None),
+        ("float", "i ? 1 : 1e30f", "i ? 2 : 1e30f", "", "63 of 64"),
+        ("float", "i ? 1 : INFINITY", "i ? 1.000001f : INFINITY", "", None),
+        ("float", "INFINITY", "1", "", "is 1, expected inf"),
+        ("float", "i < 60 ? 1 : out[i]", "1", "", "4 of 64 elements of out are unwritten or NaN"),
+        ("int", "i < 60 ? 1 : out[i]", "1", "", "in the control, Mine/one: two runs disagree"),
+        ("int", "-1", "1", "tolerance = 2", None),
+        ("int", "INT_MIN", "INT_MAX", "tolerance = 2", "64 of 64"),
+        ("long", "LONG_MAX", "LONG_MAX - 1", "", "64 of 64"),
+    ],
+)
+def test_what_counts_as_a_match(bench, element, control, other, tolerance, report):
+    source = writer("one", f"out[i] = {control};", element) + writer("two", f"out[i] = {other};", element)
+    tables = (tolerance, "[buffers]", OUT.replace("float", element), variant("one"), variant("two"))
+    run = bench(write(bench, source, *tables), "--check", "--benchmark_filter=Mine/two")
+    assert run.returncode == (1 if report else 0)
+    assert (report or "1 clean") in run.stdout
+
+
+def test_tuning_finds_the_fast_value_and_a_later_run_shows_it(bench):
+    body = "for (volatile int turn = 0; turn < SPIN; ++turn) {} out[i] = i;"
+    tables = ("[defines]\nSPIN = [200000, 1]\nN = [64, 128]\n[buffers]", OUT.replace("64", '"N"'))
+    launches = (variant(name, more='global = "N"') for name in ("one", "two"))
+    flag = write(bench, writer("one", body) + writer("two", body), *tables, *launches)
+    _, rows = measure(bench, flag, "--tune", "--benchmark_filter=N:64")
+    assert list(rows) == ["Mine/one/N:64", "Mine/two/N:64", "Mine/compare/two/N:64"]
+    assert "SPIN=1 (tuned in this run)" in rows["Mine/two/N:64"]["label"]
+    later = bench(flag, "--benchmark_list_tests").stdout
+    assert "Mine/two/SPIN:1/N:64/" in later
+    assert "Mine/two/N:64/" in later
+    assert "Mine/two/N:128/" not in later
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "event"),
+    [
+        ("while (((volatile global float*)out)[0] != 2) {}", 124, "timed out"),
+        ("*(volatile global float*)8 = 0;", -signal.SIGSEGV, "crashed"),
+        ("volatile float big[1 << 28]; big[i] = i; out[i] = big[i];", -signal.SIGSEGV, "crashed"),
+    ],
+    ids=["endless", "wild_write", "stack_overflow"],
+)
+def test_a_kernel_that_ends_the_process_is_named(bench, body, code, event):
+    source = writer("fine", "out[i] = 1;") + writer("fatal", body)
+    flag = write(bench, source, "[buffers]", OUT, variant("fine"), variant("fatal"))
+    run, rows = measure(bench, flag, "--launch_timeout=10")
+    assert run.returncode == code
+    assert re.search(f"{event}.* while running Mine/fatal", run.stderr)
+    assert list(rows) == ["Mine/fine"]
+
+
+def test_files_from_windows_in_a_folder_with_spaces_and_accents(bench):
+    folder = bench.folder / "mes données" / "noyaux à moi"
+    folder.mkdir(parents=True)
+    files = {
+        "../expérience 1.toml": "name = 'Été'\nsource = 'noyaux à moi\\flou é.cl'\n[buffers]\n"
+        + f"{OUT}\n{variant('one')}",
+        "flou é.cl": '#include "aide é.h"\n' + writer("one", "put(out, i);"),
+        "aide é.h": "// é\ninline void put(global float* to, int i) {\n  to[i + 1] = 1;\n}\n",
+    }
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
+    flag = "--experiment=mes données/expérience 1.toml"
+    checked = bench(flag, "--check")
+    assert "aide é.h:3: out of bounds" in checked.stdout
+    assert "3 |   to[i + 1] = 1;\n" in checked.stdout
+
+    (folder / "aide é.h").write_text("#define put(to, i) to[i] = 1\n", encoding="utf-8-sig", newline="\r\n")
+    run, rows = measure(bench, flag)
+    assert (run.returncode, list(rows)) == (0, ["Été/one"])
+
+
+def test_a_stored_error_is_text_and_has_no_local_path(bench):
+    header = bench.folder / "a folder" / "broken.h"
+    header.parent.mkdir()
+    header.write_text("misspelt;")
+    source = f'#if BROKEN\n#include "{header}"\nint x = nonesuch;\n#endif\n' + writer("one", "out[i] = 1;")
+    flag = write(bench, source, "[defines]\nBROKEN = [0, 1]\n[buffers]", OUT, variant("one"), file="=1+1.cl")
+    run = bench(flag, "--quick", "--benchmark_out=out.csv", "--benchmark_out_format=csv")
+    assert run.returncode == 1
+    with (bench.folder / "out.csv").open() as file:
+        message = list(csv.DictReader(file))[1]["error_message"]
+    assert message.startswith("'=1+1.cl does not build")
+    assert "broken.h" in message
+    assert "folder" not in message
+    assert bench.folder.name not in message
+
+
+def test_check_runs_built_in_cases_small_and_names_an_edited_line(bench):
+    chosen = "--benchmark_filter=Transpose/(tiled|tuned)/size:6400x6400"
+    run = bench("--check", chosen)
+    assert run.returncode == 0
+    assert "clean    Transpose/tuned/size:37x35 (CPU kernel)" in run.stdout
+    edit = bench.edit_kernel("workloads/transpose.cl", "barrier(CLK_LOCAL_MEM_FENCE);", "")
+    run = bench("--check", chosen, edit)
+    assert run.returncode == 1
+    assert re.search(r"workloads/transpose.cl:\d+: race", run.stdout)
