@@ -66,8 +66,9 @@ def test_every_type_and_fill_holds_what_the_file_says(bench):
         if name == "half":
             at, store = "vload_half(i, {})", "vstore_half(sum, i, o)"
         a, b, c, r = map(at.format, "abcr")
+        pointers = ", ".join(f"global {name}* {key}" for key in "abcro")
         source += f"""typedef {"float" if name == "half" else name} {name}_number;
-            kernel void k_{name}({"".join(f"global {name}* {key}, " for key in "abcro")}{name}_number seven) {{
+            kernel void k_{name}({pointers}, {name}_number seven) {{
               const int i = get_global_id(0);
               const float sum = {a} + {b} + {c} + seven + ({r} < 8 || {r} > 12);
               {store};
