@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/image.hpp"
+#include "common/parameter.hpp"
 #include "harness/fixture.hpp"
 #include "reference/filters.hpp"
 
@@ -25,15 +26,6 @@ inline Launch stencil_launch(const Image& image, const std::string& file, std::s
 // The work-items that cover `size` with a block each.
 inline Size blocks_of(Size size, Size block) {
   return {ceil_div(size.width, block.width), ceil_div(size.height, block.height)};
-}
-
-// A parameter whose default is `first`.
-inline Parameter starting_at(std::string name, std::size_t first, std::vector<std::size_t> values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  std::erase(values, first);
-  values.insert(values.begin(), first);
-  return {std::move(name), std::move(values)};
 }
 
 }  // namespace clwhy

@@ -80,9 +80,9 @@ Tunable long_walks(const Image& image, std::size_t units) {
   };
   const std::size_t filter = image.mask().width;
   return {{starting_at("COLUMNS", filter <= 17 ? 8 : 4, {4, 8}),
-           {"ITEMS_A_UNIT", {256, 512}},
+           {"ITEMS_A_UNIT", {256, 384, 512}},
            starting_at("STAGED", filter <= 11 ? 0 : 1, {1}),
-           starting_at("SKIP", filter <= 11 ? filter : 6, {2, 6, 9, filter})},
+           starting_at("SKIP", filter <= 11 ? filter : 9, {6, 9, filter})},
           launches};
 }
 

@@ -72,7 +72,7 @@ void add_near_exact(Suite& suite, std::size_t batch) {
   const auto add = [&](const std::string& variant, Case near, Tolerance tolerance, const std::string& claim) {
     near.name = of.name(variant + "_near_exact");
     near.own_tolerance = tolerance;
-    near.note = "within 1e-5 of Strassen's scheme, where true errors are about 3e-9, " + claim;
+    near.note = "within 1e-5 of Strassen's scheme, where true errors are about 1e-8, " + claim;
     suite.add(near);
   };
   add("tuned", of.tuned(), {.relative = 0.01}, "each is right to 1%");

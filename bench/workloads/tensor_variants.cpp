@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/stencil.hpp"
+#include "common/parameter.hpp"
 #include "reference/transpose.hpp"
 
 namespace clwhy {

@@ -2,6 +2,7 @@
 #include "reference/transpose.hpp"
 
 #include "common/comparisons.hpp"
+#include "common/parameter.hpp"
 #include "harness/probes.hpp"
 #include "peers/peers.hpp"
 
@@ -41,7 +42,7 @@ class Variants {
   }
   [[nodiscard]] Case tuned(const Settings& settings) const {
     return {
-        .name = name("tuned"), .problem = problem_, .tunable = settings.gpu_kernels ? for_gpu() : for_cpu()};
+        .name = name("tuned"), .problem = problem_, .tunable = settings.gpu_kernels ? for_gpu(settings.device.largest_group) : for_cpu()};
   }
   [[nodiscard]] Case peer(const std::string& variant, Peer peer) const {
     return {.name = name(variant), .problem = problem_, .peer = std::move(peer)};
@@ -69,25 +70,15 @@ class Variants {
               {group.width, group.height}}}};
   }
 
-  [[nodiscard]] Tunable for_gpu() const {
+  [[nodiscard]] Tunable for_gpu(std::size_t largest_group) const {
     const auto launches = [size = size_, args = args()](const Choice& choice) -> std::vector<Launch> {
+      const bool is_aligned = size.width % 4 == 0 && size.height % 8 == 0;
       const std::size_t group = choice.at("GROUP");
-      const std::size_t tiles = ceil_div(size.width, choice.at("TILE_X")) *
-                                ceil_div(size.height + choice.at("ALIGN"), choice.at("TILE_Y"));
-      return {{"workloads/transpose_gpu.cl",
-               choice.at("FOURS") == 1 ? "tuned_by_fours" : "tuned",
-               as_defines(choice),
-               args,
-               {tiles * group},
-               {group}}};
+      const std::size_t tiles = ceil_div(size.width, choice.at("TILE_X")) * ceil_div(size.height + (is_aligned ? 0 : 8), choice.at("TILE_Y"));
+      if (choice.at("TILE_X") * choice.at("TILE_Y") < 4 * group) return {};
+      return {{"workloads/transpose_gpu.cl", is_aligned ? "aligned" : "shifted", as_defines(choice), args, {tiles * group}, {group}}};
     };
-    const Parameter align{"ALIGN",
-                          size_.height % 8 == 0 ? std::vector<std::size_t>{0} : std::vector<std::size_t>{8}};
-    const Parameter fours{"FOURS", size_.height % 8 == 0 && size_.width % 4 == 0
-                                       ? std::vector<std::size_t>{0, 1}
-                                       : std::vector<std::size_t>{0}};
-    return {{{"TILE_X", {64, 128}}, {"TILE_Y", {64, 128, 32}}, {"GROUP", {512, 256}}, align, fours},
-            launches};
+    return {{{"TILE_X", {64, 32, 128}}, {"TILE_Y", {64, 32, 128}}, starting_at("GROUP", largest_group >= 512 ? 512 : 256, {256, 512, 1024})}, launches};
   }
 
   [[nodiscard]] Tunable for_cpu() const {

@@ -71,7 +71,7 @@ __attribute__((always_inline)) float my_part(local const Staged* staged, int can
 #pragma unroll
   for (int e = 0; e < ROWS * ENTRIES; ++e) {
     const int row = e / ENTRIES, mn = e % ENTRIES;
-    t[row][mn] = row % N == mn / N && first_k + row / N == ij % N && mn % N == ij / N ? -1 : 0;
+    t[row][mn] = row % N == mn / N && first_k + row / N == ij % N && mn % N == ij / N ? -1.0f : 0.0f;
   }
   const int whole = M / 4 * 4 * ENTRIES;
   add_products(t, a + whole, b + whole, c + whole, M % 4);
