@@ -7,7 +7,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus) # its CMake package differs between releases
 find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*.cl")
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*")
 add_custom_command(
   OUTPUT embedded_kernels.cpp
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/kernels" -DOUTPUT=embedded_kernels.cpp
@@ -25,7 +25,7 @@ file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(harness STATIC ${harness_sources} embedded_kernels.cpp)
 set_source_files_properties(harness/problem.cpp harness/probes.cpp harness/verify.cpp
                             PROPERTIES COMPILE_OPTIONS "${optimised}")
-target_include_directories(harness PUBLIC .)
+target_include_directories(harness PUBLIC . PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(harness SYSTEM PUBLIC "${CLHPP_INCLUDE_DIR}")
 target_compile_definitions(harness PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
                                           CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)

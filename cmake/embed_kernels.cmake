@@ -1,5 +1,5 @@
-# Writes OUTPUT, a C++ source that holds every .cl file below FOLDER.
-file(GLOB_RECURSE files RELATIVE "${FOLDER}" "${FOLDER}/*.cl")
+# Writes OUTPUT, a C++ source that holds every kernel and header below FOLDER.
+file(GLOB_RECURSE files RELATIVE "${FOLDER}" "${FOLDER}/*.cl" "${FOLDER}/*.h")
 set(entries "")
 foreach(name IN LISTS files)
   file(READ "${FOLDER}/${name}" source)

@@ -116,9 +116,14 @@ TEST(TuningChoices, TheFurthestFromTheDefaultsAreRightToo) {
 }
 
 TEST(KernelFiles, BuildWithoutAnyDefine) {
-  for (const auto& [name, source] : embedded_kernels()) {
-    const cl::Program program(test_device().context, std::string(source));
-    EXPECT_NO_THROW(program.build("-cl-std=CL1.2")) << name;
+  Programs programs(test_device(), {});
+  for (const auto& file : embedded_kernels()) {
+    EXPECT_THAT(
+        [&] {
+          programs.kernel({file.first, "nonesuch"});
+        },
+        throws<Failure>("has no kernel named"))
+        << file.first;
   }
 }
 

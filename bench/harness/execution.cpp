@@ -45,7 +45,8 @@ class KernelExecution : public Execution {
 
   double run(std::size_t count) override {
     std::vector<cl::Event> events;
-    for (std::size_t i = 0; i < count; ++i) enqueue_once(events);
+    // A batch is timed by the host, often against a peer that has no events to pay for.
+    for (std::size_t i = 0; i < count; ++i) enqueue_once(i + 1 == count ? &events : nullptr);
     device_.queue.finish();
     return wait_for(events);
   }
@@ -131,7 +132,7 @@ class KernelExecution : public Execution {
     resources_[counter] = std::max(resources_[counter], static_cast<double>(amount));
   }
 
-  void enqueue_once(std::vector<cl::Event>& events) {
+  void enqueue_once(std::vector<cl::Event>* events) {
     for (const auto& [host, device] : uploads_) {
       device_.queue.enqueueWriteBuffer(device, CL_FALSE, 0, host->bytes(), host->data().data());
     }
@@ -139,7 +140,8 @@ class KernelExecution : public Execution {
       // CL_KERNEL_WORK_GROUP_SIZE understates what NVIDIA's driver runs, so the launch itself decides.
       try {
         device_.queue.enqueueNDRangeKernel(bound.kernel, cl::NullRange, to_range(bound.global),
-                                           to_range(bound.local), nullptr, &events.emplace_back());
+                                           to_range(bound.local), nullptr,
+                                           events != nullptr ? &events->emplace_back() : nullptr);
       } catch (const cl::Error& error) {
         if (!refuses_shape(error)) throw;
         device_.queue.finish();

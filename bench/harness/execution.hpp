@@ -15,8 +15,8 @@ class Execution {
   Execution& operator=(const Execution&) = delete;
   virtual ~Execution() = default;
 
-  // Runs `count` times back to back and waits. Returns the seconds that profiling events count, or 0
-  // where there are none.
+  // Runs `count` times back to back and waits. Returns the seconds that profiling events count for
+  // the last of them, or 0 where there are none.
   virtual double run(std::size_t count) = 0;
   [[nodiscard]] virtual bool has_events() const { return false; }
 

@@ -3,6 +3,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "reference/parallel.hpp"
+
 namespace clwhy {
 namespace {
 
@@ -16,14 +18,19 @@ std::uint64_t scramble(std::uint64_t seed, std::uint64_t index) {
 
 template <class T>
 void fill_random(std::span<T> values, std::uint64_t seed, double low, double high) {
+  constexpr std::ptrdiff_t kPiece = 1 << 20;
   if constexpr (!std::is_integral_v<T>) {
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const auto bits = static_cast<std::int32_t>(scramble(seed, i) >> 40U);
-      values[i] = static_cast<T>(low + (high - low) * 0x1p-24 * bits);
-    }
+    reference::in_parallel(std::ssize(values), kPiece, [=](std::size_t first, std::size_t count) {
+      for (std::size_t i = first; i < first + count; ++i) {
+        const auto bits = static_cast<std::int32_t>(scramble(seed, i) >> 40U);
+        values[i] = static_cast<T>(low + (high - low) * 0x1p-24 * bits);
+      }
+    });
   } else {
     const auto words = view_as<std::uint64_t>(std::as_writable_bytes(values));
-    for (std::size_t i = 0; i < words.size(); ++i) words[i] = scramble(seed, i);
+    reference::in_parallel(std::ssize(words), kPiece, [=](std::size_t first, std::size_t count) {
+      for (std::size_t i = first; i < first + count; ++i) words[i] = scramble(seed, i);
+    });
     for (std::size_t i = words.size_bytes() / sizeof(T); i < values.size(); ++i) {
       values[i] = static_cast<T>(scramble(seed, i));
     }

@@ -118,8 +118,24 @@ std::optional<Element> Programs::scalar_type(const Launch& launch, const std::st
 }
 
 std::string Programs::source_of(const Launch& launch) const {
-  const std::string& file = launch.file;
-  if (launch.user) return read_text(fs::path(launch.user->folder) / file, kLargestSourceKiB);
+  if (launch.user) return read_text(fs::path(launch.user->folder) / launch.file, kLargestSourceKiB);
+  // A compiler cannot open an embedded header, so its text takes the place of the line that includes it.
+  static const std::regex include(R"re(#include "([^"]+)")re");
+  std::istringstream lines(own_file(launch.file));
+  std::string source;
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    if (std::smatch found; line.starts_with("#include") && std::regex_search(line, found, include)) {
+      const std::string header = (fs::path(launch.file).parent_path() / found.str(1)).lexically_normal();
+      line = fmt::format("#line 1 \"{}\"\n{}\n#line {} \"{}\"", header, own_file(header), number + 1,
+                         launch.file);
+    }
+    source += line + "\n";
+  }
+  return source;
+}
+
+std::string Programs::own_file(const std::string& file) const {
   if (!kernel_dir_.empty() && fs::exists(kernel_dir_ / file))
     return read_text(kernel_dir_ / file, kLargestSourceKiB);
   const auto embedded = embedded_kernels().find(file);

@@ -29,6 +29,7 @@ class Programs {
   // What the name of a type, or of a typedef, stands for in the launch's program, if that is a scalar.
   std::optional<Element> scalar_type(const Launch& launch, const std::string& name);
 
+  [[nodiscard]] std::string own_file(const std::string& file) const;
   [[nodiscard]] std::string source_of(const Launch& launch) const;
 
  private:

@@ -54,12 +54,15 @@ std::string place_on_roofline(const Case& variant, const Conditions& conditions,
   return bound + ", " + residency(footprint, conditions);
 }
 
-void add_verdict(const Comparison& comparison, const Samples& samples, const DeviceInfo& device, Row& row) {
+void add_verdict(const Comparison& comparison, const Samples& samples, const DeviceInfo& device,
+                 bool is_launch_bound, Row& row) {
   const Ratio ratio = paired_ratio(samples.control, samples.treatment);
   row.counters.insert({{"ratio", ratio.value}, {"ratio_low", ratio.low}, {"ratio_high", ratio.high}});
   row.label = {std::string(to_string(ratio.verdict())), comparison.change};
   const std::string& cause = device.is_gpu ? comparison.cause.on_gpu : comparison.cause.on_cpu;
-  if (ratio.verdict() == comparison.cause.when && !cause.empty() && !device.is_simulator) {
+  // Where the launch is all that is measured, nothing else can be the cause of finding no difference.
+  const bool is_masked = is_launch_bound && ratio.verdict() == Verdict::same;
+  if (ratio.verdict() == comparison.cause.when && !cause.empty() && !device.is_simulator && !is_masked) {
     row.label.push_back("inferred cause: " + cause);
   }
   row.label.push_back("control: " + comparison.control.name);
@@ -80,7 +83,7 @@ Row make_row(const Entry& entry, const Samples& samples, const Record& record, c
 
   const std::string bound = place_on_roofline(variant, conditions, row);
   if (const auto* comparison = std::get_if<Comparison>(&entry.what)) {
-    add_verdict(*comparison, samples, conditions.device, row);
+    add_verdict(*comparison, samples, conditions.device, bound.starts_with("launch-bound"), row);
     if (bound.starts_with("launch-bound") || bound.starts_with("impossible")) row.label.push_back(bound);
   } else {
     row.label = {bound};
@@ -88,6 +91,8 @@ Row make_row(const Entry& entry, const Samples& samples, const Record& record, c
   for (const std::string& note : {problem.note, variant.note}) {
     if (!note.empty()) row.label.push_back(note);
   }
+  if (variant.own_tolerance)
+    row.label.push_back(fmt::format("largest error {:.2g}", record.max_error.value_or(0)));
   if (record.choice)
     row.label.push_back(fmt::format("{} ({})", to_string(*record.choice), record.choice_origin));
   if (samples.clock == Clock::host) row.label.emplace_back("host clock");

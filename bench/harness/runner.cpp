@@ -8,7 +8,7 @@
 namespace clwhy {
 namespace {
 
-constexpr std::size_t kMostPairs = 200;
+constexpr std::size_t kMostPairs = 50;
 
 // In units of min_time. Only timed seconds count for Google Benchmark, so without a bound on the wall
 // time a short kernel behind a cache flush would run for minutes.

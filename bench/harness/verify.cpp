@@ -6,19 +6,22 @@
 
 #include "harness/error.hpp"
 #include "harness/watchdog.hpp"
+#include "reference/parallel.hpp"
 
 namespace clwhy {
 namespace {
 
 // Buffers are checked piece by piece, so that no second copy of them is held.
-constexpr std::size_t kPieceBytes = 4 * kMiB;
+constexpr std::size_t kPieceBytes = 32 * kMiB;
+constexpr std::size_t kShareBytes = kMiB;  // of a piece, for one core
 
 // All ones is a NaN in every float type, so a guard or an unwritten element that is read spoils the result.
 constexpr std::byte kPoison{0xff};
 
 void for_each_piece(std::size_t bytes,
                     const std::function<void(std::ptrdiff_t, std::span<std::byte>)>& visit) {
-  std::vector<std::byte> piece(std::min(bytes, kPieceBytes));
+  static std::vector<std::byte> piece;  // kept, since fresh pages cost more than the comparison
+  piece.resize(std::max(piece.size(), std::min(bytes, kPieceBytes)));
   for (std::size_t offset = 0; offset < bytes; offset += kPieceBytes) {
     visit(static_cast<std::ptrdiff_t>(offset), std::span(piece).first(std::min(kPieceBytes, bytes - offset)));
   }
@@ -129,13 +132,23 @@ Differences differences(Storage& storage, const Buffer& buffer, std::span<std::b
   Differences found;
   for_each_piece(storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
     storage.read(offset, piece);
-    const std::span<std::byte> right = expected.subspan(offset, piece.size());
-    if (std::memcmp(piece.data(), right.data(), piece.size()) == 0) return;
-    std::visit(
-        [&]<class T>(T) {
-          compare(view_as<T>(piece), view_as<T>(right), offset / sizeof(T), tolerance, found);
-        },
-        buffer.element);
+    std::vector<Differences> shares(ceil_div(piece.size(), kShareBytes));
+    reference::in_parallel(std::ssize(piece), kShareBytes, [&](std::size_t first, std::size_t bytes) {
+      const std::span<std::byte> got = piece.subspan(first, bytes);
+      const std::span<std::byte> right = expected.subspan(offset + first, bytes);
+      if (std::memcmp(got.data(), right.data(), bytes) == 0) return;
+      Differences& share = shares[first / kShareBytes];
+      std::visit(
+          [&]<class T>(T) {
+            compare(view_as<T>(got), view_as<T>(right), (offset + first) / sizeof(T), tolerance, share);
+          },
+          buffer.element);
+    });
+    for (const Differences& share : shares) {
+      if (found.wrong == 0) found.first = share.first;
+      found.wrong += share.wrong;
+      found.largest = std::max(found.largest, share.largest);
+    }
   });
   return found;
 }

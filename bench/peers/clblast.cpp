@@ -24,7 +24,7 @@ class Omatcopy : public Execution {
         throw Unsupported(fmt::format("CLBlast refuses it with status {}", static_cast<int>(status)));
       }
     }
-    return wait_for(events);
+    return wait_for({events.back()});
   }
 
   [[nodiscard]] bool has_events() const override { return true; }

@@ -96,7 +96,7 @@ Tunable tuned_for_cpu(const Image& image, std::size_t lanes) {
   const Parameter stream{
       "STREAM", image.size.width % lanes == 0 ? std::vector<std::size_t>{1, 0} : std::vector<std::size_t>{0}};
   return {
-      {starting_at("ROWS", image.mask().width <= 7 ? 4 : 8, {2, 4, 8, 12}), {"AHEAD", {128, 0, 512}}, stream},
+      {starting_at("ROWS", image.mask().width <= 7 ? 4 : 8, {2, 4, 8, 12}), {"AHEAD", {128, 512}}, stream},
       launches};
 }
 

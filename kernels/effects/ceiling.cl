@@ -7,17 +7,7 @@
 #define FLOATS float  // a GPU's lanes are its work-items; a CPU needs its own vector width
 #endif
 
-// A streaming store skips the read that a CPU otherwise makes of each line it writes.
-#if STREAM && __clang_major__ >= 4
-#define STORE(value, to) __builtin_nontemporal_store(value, to)
-#else
-#define STORE(value, to) (*(to) = (value))
-#endif
-#ifdef __x86_64__
-#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
-#else
-#define PREFETCH(address)
-#endif
+#include "../cpu.h"
 
 #define LANES_16 ((uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #define SCRAMBLE 0x9e3779b1U  // written data must not compress
@@ -65,7 +55,7 @@ kernel void copy_slices(global const uint16* in, global uint16* out, ulong bytes
     for (size_t i = first; i < first + quarter; ++i) {
       for (int k = 0; k < 4; ++k) {
         if (passes == 1) PREFETCH(in + i + k * quarter + 16);
-        if (passes == 1 && !STREAM) PREFETCH(out + i + k * quarter + 16);
+        if (!STREAM && passes == 1) PREFETCH(out + i + k * quarter + 16);
         STORE(in[i + k * quarter], out + i + k * quarter);
       }
     }

@@ -14,16 +14,7 @@
 #define TAPS (MASK_X * MASK_Y)
 #define RUN (MASK_X < 9 ? 1 : MASK_X < 40 ? 4 : 8)
 
-#if STREAM && __clang_major__ >= 4
-#define STORE(value, to) __builtin_nontemporal_store(value, to)
-#else
-#define STORE(value, to) (*(to) = (value))
-#endif
-#ifdef __x86_64__
-#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
-#else
-#define PREFETCH(address)
-#endif
+#include "../cpu.h"
 
 #if BYTES
 typedef uchar pixel;

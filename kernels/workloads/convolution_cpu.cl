@@ -5,22 +5,13 @@
 #define FILTER 3
 #define ROWS 4
 #define FLOATS float16
-#define AHEAD 256
-#define STREAM 0  // only if the width is a whole number of vectors
+#define AHEAD 128  // floats between a prefetch and its use
+#define STREAM 0   // only if the width is a whole number of vectors
 #endif
 #define HALO (FILTER - 1)
 #define LANES ((int)(sizeof(FLOATS) / sizeof(float)))
 
-#if STREAM && __clang_major__ >= 4
-#define STORE(value, to) __builtin_nontemporal_store(value, to)
-#else
-#define STORE(value, to) (*(to) = (value))
-#endif
-#ifdef __x86_64__
-#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
-#else
-#define PREFETCH(address)
-#endif
+#include "../cpu.h"
 
 typedef FLOATS __attribute__((aligned(4))) unaligned;
 
@@ -33,8 +24,8 @@ kernel void tuned(global const float* restrict in, constant float* weights, glob
   for (; top + ROWS <= height && x + LANES <= width; x += LANES) {
 #pragma unroll
     for (long row = HALO; row < ROWS + HALO; ++row) {
-      if (AHEAD) PREFETCH(in + row * pitch + x + AHEAD);
-      if (AHEAD && !STREAM) PREFETCH(out + (row - HALO) * width + x + AHEAD);
+      PREFETCH(in + row * pitch + x + AHEAD);
+      if (!STREAM) PREFETCH(out + (row - HALO) * width + x + AHEAD);
     }
     FLOATS sums[ROWS] = {0};
 #pragma unroll FILTER <= 5 ? FILTER : 1

@@ -13,29 +13,7 @@
 #define LENGTH (M * ENTRIES)
 #define ROOM ((LENGTH + 15) / 16 * 16)
 
-#ifdef __x86_64__
-#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
-#else
-#define PREFETCH(address)
-#endif
-
-typedef float16 __attribute__((aligned(4))) unaligned16;
-
-// Dealing even and odd elements apart rotates an element's index by one bit. Four rotations swap the
-// row's four bits with the column's.
-__attribute__((always_inline)) void turn(float16 block[16]) {
-#pragma unroll
-  for (int rotation = 0; rotation < 4; ++rotation) {
-    float16 dealt[16];
-#pragma unroll
-    for (int i = 0; i < 8; ++i) {
-      dealt[i] = (float16)(block[2 * i].even, block[2 * i + 1].even);
-      dealt[i + 8] = (float16)(block[2 * i].odd, block[2 * i + 1].odd);
-    }
-#pragma unroll
-    for (int i = 0; i < 16; ++i) block[i] = dealt[i];
-  }
-}
+#include "../cpu.h"
 
 // `left` candidates remain from `from` on.
 void interleave(float16 to[ROOM], global const float* from, long left) {
