@@ -1,0 +1,1 @@
+"""Plots, reports and comparisons of the results that clwhy writes."""

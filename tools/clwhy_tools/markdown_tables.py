@@ -1,0 +1,153 @@
+"""The kinds of table that the manual can ask for, with a column for each run."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from . import words
+from .command import Refusal
+from .model import SCALE_KEYS, Case, Keys, Name, Run, Verdict, grouped
+
+Table = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Row:
+    cases: dict[Run, Case]
+
+    @property
+    def name(self) -> Name:
+        return next(iter(self.cases.values())).name
+
+    @property
+    def has_one_scale(self) -> bool:
+        return len({case.name for case in self.cases.values()}) == 1
+
+    @property
+    def keys(self) -> Keys:
+        return self.name.keys if self.has_one_scale else self.name.without(*SCALE_KEYS)
+
+    @property
+    def change(self) -> str:
+        changes = (case.comparison.change for case in self.cases.values() if case.comparison)
+        return next(changes, self.name.variant)
+
+
+def rows_of(runs: Sequence[Run], pattern: str, comparisons: bool) -> list[Row]:
+    found = [
+        (run, case)
+        for run in runs
+        for case in run.matching(pattern)
+        if case.name.is_comparison == comparisons
+    ]
+    if not found:
+        raise Refusal(f"no {'comparison' if comparisons else 'plain case'} matches {pattern}")
+    families = grouped(
+        found, lambda pair: (pair[1].name.fixture, pair[1].name.variant, pair[1].name.without(*SCALE_KEYS))
+    )
+    rows = [part for family in families.values() for row in by_scale(family) for part in by_change(row)]
+    order = {name: place for place, name in enumerate(dict.fromkeys(case.name for _, case in found))}
+    return sorted(rows, key=lambda row: order[row.name])
+
+
+def by_scale(family: list[tuple[Run, Case]]) -> list[Row]:
+    """A row for each size, except that the sizes which runs do not share join if each run has just one."""
+    rows = [Row(dict(pairs)) for pairs in grouped(family, lambda pair: pair[1].name).values()]
+    run_count = len({run for run, _ in family})
+    unshared = [pair for row in rows if len(row.cases) < run_count for pair in row.cases.items()]
+    if not unshared or len(dict(unshared)) < len(unshared):
+        return rows
+    return [row for row in rows if len(row.cases) == run_count] + [Row(dict(unshared))]
+
+
+def by_change(row: Row) -> list[Row]:
+    """One name can stand for different changes, such as reserving as much local memory as a device has."""
+    parts = grouped(
+        row.cases.items(), lambda pair: pair[1].comparison.change if pair[1].comparison else row.change
+    )
+    return [Row(dict(pairs)) for pairs in parts.values()]
+
+
+def varying_keys(rows: list[Row]) -> set[str]:
+    keys = {key for row in rows for key, _ in row.keys}
+    return {key for key in keys if len({dict(row.keys).get(key) for row in rows}) > 1}
+
+
+def with_keys(text: str, row: Row, keys: set[str]) -> str:
+    shown = words.keys(tuple(pair for pair in row.keys if pair[0] in keys))
+    return f"{text} ({shown})" if shown else text
+
+
+def comparison_headings(rows: list[Row]) -> list[str]:
+    scales = varying_keys(rows) & set(SCALE_KEYS)
+    alike = grouped(rows, lambda row: row.change)
+    keys = {change: varying_keys(own) | scales for change, own in alike.items()}
+    is_mixed = {change: len({row.name.fixture for row in own}) > 1 for change, own in alike.items()}
+    return [
+        with_keys(f"{row.name.fixture}: " * is_mixed[row.change] + row.change, row, keys[row.change])
+        for row in rows
+    ]
+
+
+def case_headings(rows: list[Row]) -> list[str]:
+    keys = varying_keys(rows)
+    is_mixed = len({row.name.fixture for row in rows}) > 1
+    return [with_keys(f"{row.name.fixture}/" * is_mixed + row.name.variant, row, keys) for row in rows]
+
+
+def verdict_cell(_: Run, case: Case) -> str:
+    return words.verdict(case.comparison) if case.comparison else case.status
+
+
+def ratio_cell(_: Run, case: Case) -> str:
+    if case.comparison is None:
+        return case.status
+    speed = 1 / case.comparison.ratio
+    text = f"{speed:.0%}" if case.name.variant == "tuned_vs_copy" else words.factor(speed)
+    return f"{text} (inconclusive)" if case.comparison.verdict == Verdict.INCONCLUSIVE else text
+
+
+def time_cell(run: Run, case: Case) -> str:
+    if case.timing is None:
+        return case.status
+    parts = (words.duration(case.timing.median), words.rate(run, case), words.share_of_limit(case))
+    return ", ".join(filter(None, parts))
+
+
+def cells(row: Row, runs: Sequence[Run], cell: Callable[[Run, Case], str]) -> list[str]:
+    def text(run: Run, case: Case) -> str:
+        scale = words.keys(case.name.only(*SCALE_KEYS)).removeprefix("size ")
+        return cell(run, case) + ("" if row.has_one_scale else f" at {scale}")
+
+    return [text(run, row.cases[run]) if run in row.cases else words.DASH for run in runs]
+
+
+def ceilings_table(runs: Sequence[Run]) -> Table:
+    facts = {"device": "Device", "platform": "Platform", "driver": "Driver", "compute_units": "Compute units"}
+    table = [[label, *(run.context.get(key, words.DASH) for run in runs)] for key, label in facts.items()]
+    for key, (label, unit) in words.CEILINGS.items():
+        values = (run.ceilings.get(key) for run in runs)
+        table.append([label, *(f"{words.number(value)} {unit}" if value else words.DASH for value in values)])
+    return table
+
+
+def escaped(text: str) -> str:
+    # An underscore inside a word is plain text in Markdown already.
+    return re.sub(r"[\\`*|\[\]&~$]|<(?![0-9])|(?<!\w)_|_(?![^\W_])", r"\\\g<0>", text)
+
+
+def markdown_table(kind: str, pattern: str, runs: Sequence[Run]) -> str:
+    cell_of = {"verdicts": verdict_cell, "ratios": ratio_cell, "times": time_cell}
+    if kind == "ceilings":
+        corner, body = "", ceilings_table(runs)
+    elif kind in cell_of:
+        rows = rows_of(runs, pattern, comparisons=kind != "times")
+        corner, headings = ("case", case_headings) if kind == "times" else ("change", comparison_headings)
+        body = [
+            [heading, *cells(row, runs, cell_of[kind])]
+            for heading, row in zip(headings(rows), rows, strict=True)
+        ]
+    else:
+        raise Refusal(f"no table is of the kind {kind}; use {', '.join(cell_of)} or ceilings")
+    table = [[corner, *(run.title for run in runs)], ["---"] * (len(runs) + 1), *body]
+    return "".join(f"| {' | '.join(map(escaped, line))} |\n" for line in table)

@@ -1,0 +1,67 @@
+"""Rewrites the generated tables in README.md and docs/ from results/*/result.json."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from .command import Refusal, exit_code, printable, replace_file
+from .loading import load_runs
+from .markdown_tables import markdown_table
+from .model import Run
+
+# Fenced code is matched too, so that a block shown there as an example is passed over.
+BLOCK = re.compile(
+    r"^```.*?^```"
+    r"|^(?P<start><!-- table: (?P<kind>\S+) (?P<pattern>[^\n]*?) ?-->)[ \t]*$"
+    r"(?P<end>(?:(?!<!-- table:).)*?<!-- end -->)?"
+    r"|^(?P<malformed><!-- *table:)",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def refreshed(page: Path, text: str, runs: Sequence[Run]) -> str:
+    def refresh(block: re.Match[str]) -> str:
+        if block[0].startswith("```"):
+            return block[0]
+        try:
+            if block["malformed"] or not block["end"]:
+                raise Refusal("a table is a line <!-- table: KIND REGEX -->, and later <!-- end -->")
+            return f"{block['start']}\n{markdown_table(block['kind'], block['pattern'], runs)}<!-- end -->"
+        except (Refusal, re.error) as error:
+            line = text.count("\n", 0, block.start()) + 1
+            raise Refusal(f"{page}:{line}: {error}") from None
+
+    return BLOCK.sub(refresh, text)
+
+
+def read_page(page: Path) -> str:
+    try:
+        return page.read_text(encoding="utf-8")
+    except UnicodeDecodeError:
+        raise Refusal(f"{page}: not UTF-8") from None
+
+
+def tables(root: Path, check: bool) -> int:
+    runs = sorted(load_runs(sorted(root.glob("results/*/result.json"))), key=lambda run: run.kind != "GPU")
+    if not runs:
+        return 0
+    pages = {page: read_page(page) for page in (*root.glob("README.md"), *sorted(root.glob("docs/**/*.md")))}
+    # Every page is worked out first, so that a bad block leaves them all as they were.
+    stale = {page: new for page, old in pages.items() if (new := refreshed(page, old, runs)) != old}
+    for page, text in stale.items():
+        if not check:
+            replace_file(page, text.encode())
+        state = "is out of step with results/; run tools/tables" if check else "rewritten"
+        print(printable(f"{page.relative_to(root)} {state}"))
+    return 1 if check and stale else 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--check", action="store_true", help="change nothing; exit 1 if a page is out of step"
+    )
+    parser.add_argument("--root", type=Path, default=Path(), metavar="DIR", help="the checkout")
+    options = parser.parse_args()
+    return exit_code(lambda: tables(options.root, options.check))
