@@ -1,11 +1,10 @@
 """What one run says: the answers to the questions, and the costs that matter most."""
 
-from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
 from . import words
-from .model import Case, Comparison, Run, Verdict, grouped
+from .model import Case, Comparison, Run, Verdict, grouped, magnitude
 from .questions import Figure, Point, Question
 
 MOST_COSTS = 12
@@ -64,15 +63,18 @@ class Answer:
         return any(finding.cases for finding in self.findings) or any(case for _, case in self.figures)
 
     @property
-    def tally(self) -> str:
-        """How many of the asker's results came out which way."""
-        totals = Counter(
-            (finding.agreement or "not measured").partition(":")[0]
-            for finding in self.findings
-            if finding.point.asker
-        )
-        order = (*Agreement, "not measured")
-        return "; ".join(f"{totals[word]} {word}" for word in order if totals[word])
+    def asked(self) -> dict[Agreement, list[Finding]]:
+        """The measured results that the asker has a figure for, by how far the two agree."""
+        found = {way: [own for own in self.findings if own.agreement == way] for way in Agreement}
+        return {way: own for way, own in found.items() if own}
+
+    @property
+    def unpaired_ratio(self) -> float | None:
+        """The last figure's time over the first's, if both solve one problem."""
+        first, last = self.figures[0][1], self.figures[-1][1]
+        if first and last and first.timing and last.timing and first.name.keys == last.name.keys:
+            return last.timing.median / first.timing.median
+        return None
 
 
 def agreement(asker: float, ours: Comparison) -> Agreement:
@@ -90,7 +92,9 @@ def agreement(asker: float, ours: Comparison) -> Agreement:
 
 
 def choose(cases: list[Case], smallest: bool) -> Case | None:
-    ordered = sorted(cases, key=lambda case: case.name.scale, reverse=not smallest)
+    ordered = sorted(
+        cases, key=lambda case: [magnitude(value) or 0 for _, value in case.name.keys], reverse=not smallest
+    )
     return ordered[0] if ordered else None
 
 

@@ -116,7 +116,7 @@ def time_cell(run: Run, case: Case) -> str:
 
 def cells(row: Row, runs: Sequence[Run], cell: Callable[[Run, Case], str]) -> list[str]:
     def text(run: Run, case: Case) -> str:
-        scale = words.keys(case.name.only(*SCALE_KEYS)).removeprefix("size ")
+        scale = words.keys(case.name.only(*SCALE_KEYS)).removeprefix("size=")
         return cell(run, case) + ("" if row.has_one_scale else f" at {scale}")
 
     return [text(run, row.cases[run]) if run in row.cases else words.DASH for run in runs]

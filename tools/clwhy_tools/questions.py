@@ -33,8 +33,9 @@ class Question:
     fixture: str
     points: tuple[Point, ...]
     figures: tuple[Figure, ...]
-    plots: tuple[str, ...]  # each is matched against the plots' file names, and the first match is shown
+    plots: tuple[str, ...]  # each is matched against the plots' file names, and the fullest match is shown
     caveat: str = ""
+    unpaired: str = ""  # for a claim that no comparison tests; {} is the last figure's time over the first's
 
 
 BLUR = Question(
@@ -89,14 +90,14 @@ BLUR = Question(
             ("Scanline with a local ring", "15.37", "scanline_ring"),
         )
     ),
-    ("Convolution-ladder-.*filter_3$", "Convolution-sweep-size-filter_3$"),
+    ("Convolution-ladder-size_256x256-filter_3$", "Convolution-ladder-.*filter_3$", "Convolution-sweep-size-filter_3$"),
     "The asker's times include transfers; ours do so only where a row says it. The asker's Gaussian "
     "changed the weights and their type at once; ours changes the type alone.",
 )
 
 LOCAL_ON_CPU = Question(
     "Why is local memory faster on a CPU, which has none?",
-    "On a Xeon E5-1620 v2, a box blur of 8192x8192 floats ran 8% faster with local memory. But the faster "
+    "On a Xeon E5-1620 v2, a box blur of 8192x8192 floats took 8% less time with local memory. But the faster "
     "kernel was also separable and read in another order, so the three changes are measured one by one.",
     "CPU",
     "BoxBlur",
@@ -178,6 +179,7 @@ TENSOR = Question(
     ),
     ("TensorError-ladder-n_3-", "TensorError-sweep-batch-n_3-"),
     "The asker's fourfold gain was over the naive kernel; ours is over the same with its sizes compiled in.",
+    "The naive kernel, which the asker found far slower than the CPU, takes {} the time of Eigen on the host",
 )
 
 ADRENO_MILLISECONDS = {

@@ -35,11 +35,11 @@ def embedded(chart: Chart, runs: Sequence[Run]) -> Image:
 def images_for(question: Question, images: list[Image]) -> list[Image]:
     """The question's own plots; from a filtered run, whichever shows the cases that it has."""
 
-    def first(pattern: str) -> list[Image]:
+    def fullest(pattern: str) -> list[Image]:
         matches = [image for image in images if re.match(pattern, image.chart.stem)]
         return sorted(matches, key=lambda image: -len(image.chart.names))[:1]
 
-    own = [image for pattern in question.plots for image in first(pattern)]
+    own = list(dict.fromkeys(image for pattern in question.plots for image in fullest(pattern)))
     cases = re.compile("|".join(f"{question.fixture}/{figure.pattern}" for figure in question.figures))
     return own or [image for image in images if any(cases.match(name.text) for name in image.chart.names)][:1]
 

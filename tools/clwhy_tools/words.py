@@ -59,7 +59,7 @@ def interval(comparison: Comparison) -> str:
 
 
 def keys(pairs: Keys) -> str:
-    return ", ".join(f"{key} {value}" for key, value in pairs)
+    return ", ".join(f"{key}={value}" for key, value in pairs)
 
 
 def rate_counter(run: Run, case: Case) -> str:

@@ -47,7 +47,7 @@ def draw_groups(chart: Chart, runs: Sequence[Run]) -> Figure:
         shade = "white" if slowdowns[y][x] > math.sqrt(worst) else INK
         axes.text(x + 0.5, y + 0.5, text, ha="center", va="center", size=9, color=shade)
     headings = [
-        [run.title] * (len(runs) > 1) + [f"{key} {value}" for key, value in problem]
+        [run.title] * (len(runs) > 1) + [f"{key}={value}" for key, value in problem]
         for run, problem, _ in columns
     ]
     axes.set_xticks(

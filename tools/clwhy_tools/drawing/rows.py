@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -83,6 +84,10 @@ def role(name: Name) -> str:
     return {"tuned": "tuned", "copy": "plain copy"}.get(name.variant, "variant")
 
 
+def ladder_order(name: Name) -> tuple[int, bool]:
+    return list(ROLE_COLOURS).index(role(name)), name.variant != "naive"
+
+
 def ladder_remark(case: Case) -> str:
     if case.timing is None:
         return case.status
@@ -92,6 +97,7 @@ def ladder_remark(case: Case) -> str:
 
 
 def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
+    chart = replace(chart, names=tuple(sorted(chart.names, key=ladder_order)))
     labels = [clipped(f"{name.variant} {name.value('group')}".strip(), 36) for name in chart.names]
     metric = Metric.suiting(chart, runs)
     shown = runs_in(chart, runs).values()
@@ -119,7 +125,7 @@ def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
         rows.axes.barh(heights, ends, rows.thickness, color=PALE, zorder=0.9)
         half = rows.thickness / 2
         marks = rows.axes.vlines(ends, [y - half for y in heights], [y + half for y in heights], color=INK)
-        legend.append((marks, "the variant's roofline limit"))
+        legend.append((marks, "roofline limit"))
     rows.axes.set_xlabel(metric.label)
     rows.axes.locator_params(axis="x", nbins=6)
     tick_in_words(rows.axes.xaxis, metric.in_words)
@@ -132,7 +138,8 @@ def draw_cases(chart: Chart, runs: Sequence[Run]) -> Figure:
     time = Metric()
     for y, index, case in rows.lines():
         value, error = time.value(case), time.error(case)
-        rows.remark(y, words.duration(value) if value else case.status)
+        speed = words.rate(runs[index], case)
+        rows.remark(y, f"{words.duration(value)}, {speed}".rstrip(", ") if value else case.status)
         if value:
             rows.dot(y, index, value, value - error, value + error, BLUE)
     rows.axes.set(xscale="log", xlabel="time (log scale), lower is faster")

@@ -80,7 +80,8 @@ def new_figure(chart: Chart, runs: Sequence[Run], height: float, note: str = "")
 def add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
     if entries:
         labels = [clipped(label, 32) for _, label in entries]
-        columns = max(1, 95 // (max(map(len, labels)) + 8))
+        fits = sum(len(label) + 8 for label in labels) < 110
+        columns = len(labels) if fits else max(1, 110 // (max(map(len, labels)) + 8))
         figure.legend([handle for handle, _ in entries], labels, loc="outside lower center", ncols=columns)
 
 
