@@ -90,15 +90,19 @@ BLUR = Question(
             ("Scanline with a local ring", "15.37", "scanline_ring"),
         )
     ),
-    ("Convolution-ladder-size_256x256-filter_3$", "Convolution-ladder-.*filter_3$", "Convolution-sweep-size-filter_3$"),
+    (
+        "Convolution-ladder-size_256x256-filter_3$",
+        "Convolution-ladder-.*filter_3$",
+        "Convolution-sweep-size-filter_3$",
+    ),
     "The asker's times include transfers; ours do so only where a row says it. The asker's Gaussian "
     "changed the weights and their type at once; ours changes the type alone.",
 )
 
 LOCAL_ON_CPU = Question(
     "Why is local memory faster on a CPU, which has none?",
-    "On a Xeon E5-1620 v2, a box blur of 8192x8192 floats took 8% less time with local memory. But the faster "
-    "kernel was also separable and read in another order, so the three changes are measured one by one.",
+    "On a Xeon E5-1620 v2, a box blur of 8192x8192 floats took 8% less time with local memory. "
+    "But that kernel was also separable and read in another order, so each change is measured alone.",
     "CPU",
     "BoxBlur",
     (

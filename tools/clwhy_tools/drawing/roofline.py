@@ -13,8 +13,8 @@ from ..model import Case, Run
 from .style import DASHES, INK, MARKERS, add_legend, clipped, colour, new_figure, tick_in_words
 
 NOTE = (
-    "Each problem at its largest size. Hollow: naive. Filled: tuned, with its keys. FLOPs are nominal, so a kernel that "
-    "saves operations or runs from cache can pass a roof."
+    "Each problem at its largest size. Hollow: naive. Filled: tuned, with its keys. "
+    "FLOPs are nominal, so a kernel that saves operations or runs from cache can pass a roof."
 )
 
 
@@ -58,7 +58,9 @@ def draw_roofline(chart: Chart, runs: Sequence[Run]) -> Figure:
                 if len(runs) == 1 and case.name.variant == "tuned" and len(cases) <= 60:
                     keys = ",".join(value for _, value in case.name.without("size", "batch", "group"))
                     place = (intensity(case), case.counters["GFLOPS"])
-                    axes.annotate(clipped(keys, 16), place, (0, -12), textcoords="offset points", ha="center", size=7)
+                    axes.annotate(
+                        clipped(keys, 16), place, (0, -12), textcoords="offset points", ha="center", size=7
+                    )
             elif side:
                 x = movers.index(case.name.fixture) + (0.15 if case.name.variant == "tuned" else -0.15)
                 mark(side, x, case.counters["GBps"], case, shade, marker)

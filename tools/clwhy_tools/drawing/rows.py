@@ -135,6 +135,7 @@ def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
 
 def draw_cases(chart: Chart, runs: Sequence[Run]) -> Figure:
     rows = Rows(chart, runs, [clipped(name.within_fixture) for name in chart.names])
+    rows.axes.set(xscale="log", xlabel="time (log scale), lower is faster")
     time = Metric()
     for y, index, case in rows.lines():
         value, error = time.value(case), time.error(case)
@@ -142,7 +143,6 @@ def draw_cases(chart: Chart, runs: Sequence[Run]) -> Figure:
         rows.remark(y, f"{words.duration(value)}, {speed}".rstrip(", ") if value else case.status)
         if value:
             rows.dot(y, index, value, value - error, value + error, BLUE)
-    rows.axes.set(xscale="log", xlabel="time (log scale), lower is faster")
     low, high = rows.axes.get_xlim()
     rows.axes.set_xlim(low / 2.3, high * 2.3)
     rows.axes.tick_params(axis="x", labelsize=8)
@@ -162,13 +162,13 @@ def verdict_label(name: Name, runs: Sequence[Run]) -> str:
 
 def draw_verdicts(chart: Chart, runs: Sequence[Run]) -> Figure:
     rows = Rows(chart, runs, [verdict_label(name, runs) for name in chart.names], "Lines: 95% intervals.")
+    rows.axes.set(xscale="log", xlabel="time over the control's (log scale)")
     for y, index, case in rows.lines():
         found = case.comparison
         rows.remark(y, words.verdict(found) if found else case.status)
         if found:
             rows.dot(y, index, found.ratio, found.low, found.high, VERDICT_COLOURS[found.verdict])
     rows.axes.axvline(1, color=INK, linewidth=0.8)
-    rows.axes.set(xscale="log", xlabel="time over the control's (log scale)")
     low, high = rows.axes.get_xlim()
     rows.axes.set_xlim(min(low, 0.44), max(high, 2.3))
     rows.axes.tick_params(labelsize=8)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Final
+from typing import Literal
 
 import matplotlib
 from matplotlib.artist import Artist
@@ -22,7 +22,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, _ = COLOURS
 INK, GREY, PALE = "#1c2430", "#66707d", "#e6e9ee"
 MARKERS = "osD^vPX"
-DASHES: Final = ("-", "--", ":", "-.")
+DASHES: tuple[Literal["-", "--", ":", "-."], ...] = ("-", "--", ":", "-.")
 WIDTH_INCHES = 8
 
 

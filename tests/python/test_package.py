@@ -1,0 +1,26 @@
+import os
+import subprocess
+import sys
+
+from made_up import ROOT, row, write
+
+
+def test_the_wheel_works_away_from_the_checkout(tmp_path):
+    def run(*command, **options):
+        return subprocess.check_output(command, cwd=tmp_path, text=True, **options)
+
+    pip = (sys.executable, "-m", "pip", "--quiet")
+    run(*pip, "wheel", "--no-deps", "--no-build-isolation", ROOT)
+    run(*pip, "install", "--no-deps", "--no-index", "--target=site", *tmp_path.glob("*.whl"))
+    assert (tmp_path / "site/clwhy_tools/templates/report.css").exists()
+    write(tmp_path / "run.json", [row("F/a")])
+    run("site/bin/clwhy-report", "run.json", "-o", "r.html", env=os.environ | {"PYTHONPATH": "site"})
+    assert "Test GPU" in (tmp_path / "r.html").read_text()
+
+
+def test_a_launcher_works_from_any_folder_and_passes_on_the_exit_code(tmp_path):
+    write(tmp_path / "old.json", [row("F/a", 100)])
+    write(tmp_path / "new.json", [row("F/a", 200)])
+    command = [ROOT / "tools/compare", "old.json", "new.json"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, result.stdout.split()[:2]) == (1, ["slower", "F/a"])
