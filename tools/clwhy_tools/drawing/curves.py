@@ -58,10 +58,14 @@ def place_values(axes: Axes, key: str, values: set[str]) -> dict[str, float]:
     gaps = [after - before for before, after in pairwise(places.values())]
     scale = ", log scale" if is_log else ""
     # To scale, 4096 and 4097 would be one point, and the step between them is what such a sweep is for.
-    if len(values) > len(sizes) or (len(gaps) < MOST_TICKS and min(gaps) < sum(gaps) / 40):
+    is_bunched = min(gaps) < sum(gaps) / 40
+    if len(values) > len(sizes) or (is_bunched and not is_log and len(gaps) < MOST_TICKS):
         places = {value: index for index, value in enumerate(ordered + sorted(values - sizes.keys()))}
         scale = ", in order, not to scale"
     ticks = list(places)[:: math.ceil(len(places) / MOST_TICKS)]
+    powers_of_two = [value for value in ordered if is_log and math.log2(sizes[value]).is_integer()]
+    if is_bunched and len(powers_of_two) > 2 and len(values) == len(sizes):
+        ticks = powers_of_two
     labels = [clipped(value, 16) for value in ticks]
     is_crowded = len(labels) * (max(map(len, labels)) + 0.4) > 85
     axes.set_xticks([places[value] for value in ticks], labels, size=8, rotation=90 if is_crowded else 0)
@@ -96,7 +100,7 @@ def draw_sweep(chart: Chart, runs: Sequence[Run]) -> Figure:
                 errors if any(errors) else None,
                 color=shade,
                 marker=marker,
-                markersize=4.5,
+                markersize=7 if variant == variants[0] else 4,  # so that it shows under an equal curve
                 linestyle="none" if is_apart else dashes,
             )
             legend[variant] = Line2D([], [], color=shade, marker=marker, markersize=4.5)

@@ -44,7 +44,7 @@ def draw_groups(chart: Chart, runs: Sequence[Run]) -> Figure:
     worst = max(2, *(value for row in slowdowns for value in row if not math.isnan(value)))
     image = axes.pcolormesh(slowdowns, cmap="cividis_r", norm=LogNorm(1, worst), edgecolor="white")
     for x, y, text in texts if step == 1 else []:
-        shade = "white" if slowdowns[y][x] > math.sqrt(worst) else INK
+        shade = "white" if slowdowns[y][x] > worst**0.42 else INK
         axes.text(x + 0.5, y + 0.5, text, ha="center", va="center", size=9, color=shade)
     headings = [
         [run.title] * (len(runs) > 1) + [f"{key}={value}" for key, value in problem]

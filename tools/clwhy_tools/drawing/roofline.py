@@ -13,7 +13,7 @@ from ..model import Case, Run
 from .style import DASHES, INK, MARKERS, add_legend, clipped, colour, new_figure, tick_in_words
 
 NOTE = (
-    "Each problem at its largest size. Hollow: naive. Filled: tuned, with its keys. "
+    "Each problem at its largest size. Hollow: naive. Filled: tuned. Any labels are the values of keys. "
     "FLOPs are nominal, so a kernel that saves operations or runs from cache can pass a roof."
 )
 

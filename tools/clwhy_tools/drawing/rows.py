@@ -7,6 +7,7 @@ from dataclasses import replace
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from .. import words
@@ -93,7 +94,14 @@ def ladder_remark(case: Case) -> str:
         return case.status
     share = words.share_of_limit(case)
     where = f", {share} of limit" if share else ", on the host" if "on the host" in case.notes else ""
+    if any(note.startswith("launch-bound") for note in case.notes):
+        where += ", launch-bound"
     return words.duration(case.timing.median) + where
+
+
+def passes_limit_in_cache(case: Case) -> bool:
+    is_cached = any(note.endswith(("in cache", "partly cached")) for note in case.notes)
+    return is_cached and case.counters.get("pct_of_limit", 0) > 105
 
 
 def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
@@ -103,8 +111,12 @@ def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
     shown = runs_in(chart, runs).values()
     if metric.counter and len({run.device for run in shown}) > 1:
         metric = Metric("pct_of_limit")  # on one scale of speed, a CPU's bars would vanish beside a GPU's
-    is_over = any(case.counters.get("pct_of_limit", 0) > 105 for run in shown for case in chart.cases(run))
-    note = "The limit is for data in main memory, so data in cache can pass it." if is_over else ""
+    cases = [case for run in shown for case in chart.cases(run)]
+    shares = [case.counters["pct_of_limit"] for case in cases if "pct_of_limit" in case.counters]
+    is_limit_far = bool(shares) and max(shares) < 10
+    note = "The limit is too far off to draw." if is_limit_far else ""
+    if any(map(passes_limit_in_cache, cases)):
+        note = "The limit is for data in main memory, so data in cache can pass it."
     rows = Rows(chart, runs, labels, note)
     limits = []
     for y, index, case in rows.lines():
@@ -114,7 +126,7 @@ def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
             continue
         shade = colour(index) if rows.is_overlay else ROLE_COLOURS[role(case.name)]
         rows.axes.barh(y, value, rows.thickness, color=shade, xerr=error or None, ecolor=INK)
-        if metric.counter and (percent := case.counters.get("pct_of_limit")):
+        if metric.counter and not is_limit_far and (percent := case.counters.get("pct_of_limit")):
             limits.append((y, 100 * value / percent))
     roles = dict.fromkeys(role(case.name) for _, _, case in rows.lines() if case.timing)
     legend = rows.run_legend() or [
@@ -124,8 +136,8 @@ def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
         heights, ends = zip(*limits, strict=True)
         rows.axes.barh(heights, ends, rows.thickness, color=PALE, zorder=0.9)
         half = rows.thickness / 2
-        marks = rows.axes.vlines(ends, [y - half for y in heights], [y + half for y in heights], color=INK)
-        legend.append((marks, "roofline limit"))
+        rows.axes.vlines(ends, [y - half for y in heights], [y + half for y in heights], color=INK)
+        legend.append((Line2D([], [], color=INK, marker="|", markersize=10, linestyle="none"), "limit"))
     rows.axes.set_xlabel(metric.label)
     rows.axes.locator_params(axis="x", nbins=6)
     tick_in_words(rows.axes.xaxis, metric.in_words)
