@@ -51,7 +51,7 @@ BLUR = Question(
         Point(
             "Gain with transfers, 64 launches",
             "compare/transfers/.*launches:64$",
-            "With transfers shared among 64 launches, it is {} a plain CPU loop",
+            "With transfers shared among 64 launches, the naive kernel is {} a plain CPU loop",
             1.64 / 9.5,
         ),
         Point("Gain of a matrix product", "compare/product_gain", asker=1 / 100),
@@ -175,7 +175,11 @@ TENSOR = Question(
         Point("Register tiles", "compare/register_tiles/"),
         Point("Gram form", "compare/gram/"),
         Point("Tuned kernel", "compare/tuned_vs_naive/n:[23]/", "The tuned kernel is {} the naive one"),
-        Point("Against the host", "compare/tuned_vs_eigen/", "Without transfers it is {} Eigen on the host"),
+        Point(
+            "Against the host",
+            "compare/tuned_vs_eigen/",
+            "Without transfers, the tuned kernel is {} Eigen on the host",
+        ),
     ),
     (
         Figure("CPU (ours: Eigen on all cores)", "no figure", "eigen/n:3/", same_problem_as="naive"),
