@@ -149,14 +149,14 @@ def draw_cases(chart: Chart, runs: Sequence[Run]) -> Figure:
     rows = Rows(chart, runs, [clipped(name.within_fixture) for name in chart.names])
     rows.axes.set(xscale="log", xlabel="time (log scale), lower is faster")
     time = Metric()
+    times = [time.value(case) for _, _, case in rows.lines() if case.timing]
+    rows.axes.set_xlim(min(times) / 2.3, max(times) * 2.3)
     for y, index, case in rows.lines():
         value, error = time.value(case), time.error(case)
         speed = words.rate(runs[index], case)
         rows.remark(y, f"{words.duration(value)}, {speed}".rstrip(", ") if value else case.status)
         if value:
             rows.dot(y, index, value, value - error, value + error, BLUE)
-    low, high = rows.axes.get_xlim()
-    rows.axes.set_xlim(low / 2.3, high * 2.3)
     rows.axes.tick_params(axis="x", labelsize=8)
     tick_in_words(rows.axes.xaxis, words.duration)
     add_legend(rows.figure, rows.run_legend())
