@@ -79,10 +79,10 @@ Tunable long_walks(const Image& image, std::size_t units) {
     return std::vector{gpu_launch(image, choice, {128, 1})};
   };
   const std::size_t filter = image.mask().width;
-  return {{starting_at("COLUMNS", filter <= 17 ? 8 : 4, {4, 8}),
-           {"ITEMS_A_UNIT", {256, 384, 512}},
+  return {{starting_at("COLUMNS", filter <= 11 ? 8 : 4, {4, 8}),
+           starting_at("ITEMS_A_UNIT", filter <= 11 ? 256 : 512, {256, 512, 1024}),
            starting_at("STAGED", filter <= 11 ? 0 : 1, {1}),
-           starting_at("SKIP", filter <= 11 ? filter : 9, {6, 9, filter})},
+           starting_at("SKIP", filter <= 11 ? filter : 6, {6, 9, filter})},
           launches};
 }
 

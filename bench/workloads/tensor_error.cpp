@@ -25,6 +25,7 @@ void add_ladder(Suite& suite, const TensorErrors& of, const Case& tuned, bool wi
     if (with_verdicts) suite.compare({of.name(name), control, treatment, change, cause});
   };
   const Case naive = suite.add(of.naive());
+  compare("naive_vs_eigen", of.eigen(), naive, "The naive kernel, against Eigen on all of the host's cores");
   const Case fixed = suite.add(of.fixed_sizes());
   const char* unrolled = "the compiler unrolls the loops, and reuses loaded values from registers";
   compare("fixed_sizes", naive, fixed, "Sizes known to the compiler, against given at run time",
