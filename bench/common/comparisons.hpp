@@ -5,6 +5,12 @@
 
 namespace clwhy {
 
+// Why a tile that a group shares loses on a CPU.
+constexpr const char* kTileOnCpu =
+    "local memory is ordinary memory here, so a tile saves nothing, and its barrier splits the runtime's "
+    "loop "
+    "over work-items, which can keep that loop from being vectorised";
+
 // Which dimension of a launch has to run along the rows of an array.
 Comparison dimension_comparison(std::string name, Size size, Size group);
 

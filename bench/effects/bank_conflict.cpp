@@ -74,7 +74,7 @@ void add_cures(Suite& suite, const BusyGrid& grid) {
 }
 
 void describe(Suite& suite) {
-  const BusyGrid grid(suite, 16, 256, 128);
+  const BusyGrid grid(suite, 16, 256, 16);
   const std::vector<std::size_t> few{0, 1, 2, 4, 8, 16, 32, 33};
   std::vector<std::size_t> all(34);
   std::iota(all.begin(), all.end(), 0);

@@ -1,4 +1,5 @@
 // What does it cost when a few work-items load a tile's halo while the others wait?
+#include "common/comparisons.hpp"
 #include "common/effect.hpp"
 #include "common/image.hpp"
 
@@ -56,13 +57,13 @@ void add_halos(Suite& suite, const Image& image) {
   compare("row_switch", "A halo loaded through a switch on the row", few_lanes);
   compare("unstaged", "No tile at all",
           {Verdict::faster, "the cache already serves the repeated reads, with no copy and no barrier",
-           "local memory is ordinary memory here, so the tile is only one more copy"});
+           kTileOnCpu});
 }
 
 void add_branches(Suite& suite) {
   constexpr std::size_t kPeriod = 1024;  // of the kernel's results
   constexpr int kWidestWarp = 64;
-  const BusyGrid grid(suite, 16, 2048, 1024);
+  const BusyGrid grid(suite, 16, 2048, 256);
   for (const int ways : {1, 2, 4, 8, 16}) {
     const auto add = [&](const char* variant, int together) {
       const auto reference = [=](const Arrays& arrays) {

@@ -1,4 +1,5 @@
 // How often must data be read before a copy in local memory pays?
+#include "common/comparisons.hpp"
 #include "common/effect.hpp"
 
 namespace clwhy {
@@ -30,11 +31,11 @@ void describe(Suite& suite) {
     const Cause pays{Verdict::faster,
                      "a read from local memory costs less than an unaligned one from the cache"};
     const Cause costs{Verdict::slower, "the copy and the barrier cost more than so few reads save",
-                      "local memory is ordinary memory here, so the tile is only one more copy"};
+                      kTileOnCpu};
     suite.compare(
         {fmt::format("staging/reuse:{}", reuse), add("global"), add("local"),
          fmt::format("A local copy of data with a reuse of {}, against reading global memory", reuse),
-         reuse < 8 ? costs : pays});
+         reuse <= 8 || !suite.device().is_gpu ? costs : pays});
   }
 }
 

@@ -34,18 +34,15 @@ void describe(Suite& suite) {
     add(pitch - 1);
     const Case even = add(pitch);
     const Case odd = add(pitch + 1);
-    if (pitch == 4096 || pitch == 6400) {
-      suite.compare(
-          {even.name,
-           odd,
-           even,
-           fmt::format("A column at a pitch of {} floats, against {}", pitch, pitch + 1),
-           {Verdict::slower,
-            "addresses a multiple of a large power of two apart meet in a few cache sets or channels",
-            "addresses a multiple of a large power of two apart meet in a few cache sets, and evict one "
-            "another"}});
-    }
-    add(pitch + 16);
+    const Case padded = add(pitch + 16);
+    if (pitch != 4096 && pitch != 6400) continue;
+    const Cause spread{Verdict::faster, "a column no longer meets in a few cache sets or memory channels",
+                       "a column no longer meets in a few cache sets, where it evicted itself"};
+    const auto change = [&](const char* amount) {
+      return fmt::format("A pitch of {} floats and {} more, against {}", pitch, amount, pitch);
+    };
+    suite.compare({fmt::format("plus_one/pitch:{}", pitch), even, odd, change("one"), spread});
+    suite.compare({fmt::format("plus_a_line/pitch:{}", pitch), even, padded, change("16"), spread});
   }
 }
 

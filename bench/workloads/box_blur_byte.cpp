@@ -1,4 +1,5 @@
 // Why is a 7x7 box filter slower with local memory?
+#include "common/comparisons.hpp"
 #include "workloads/box_blur.hpp"
 
 namespace clwhy {
@@ -43,7 +44,7 @@ void add_ladder(Suite& suite, const Box& box) {
                  cooperative,
                  "A tile loaded cooperatively, against no tile",
                  {Verdict::slower, "the cache already serves the repeated reads, and the tile adds a barrier",
-                  "local memory is ordinary memory here, so the tile is only one more copy"}});
+                  kTileOnCpu}});
   // In both, the rows that one warp reads begin in banks of their own.
   const Cause banks{Verdict::faster, "the rows that a warp reads no longer share a bank"};
   suite.compare({box.name("padding"), cooperative,

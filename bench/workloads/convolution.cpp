@@ -29,7 +29,7 @@ void add_ladder(Suite& suite, const Convolutions& of, bool is_smallest) {
           "A local tile with its halo loaded through a switch, against the naive kernel",
           {Verdict::slower,
            "the cache already serves the repeated reads, and the tile adds a barrier and divergent loads",
-           "local memory is ordinary memory here, so the tile is only one more copy"});
+           kTileOnCpu});
   compare("occupancy", naive, of.reserving(),
           "The naive kernel holding a tile's local memory unused, against holding none",
           {Verdict::slower, "fewer groups fit on a unit"});
@@ -189,11 +189,13 @@ void describe(Suite& suite) {
         const Case blocked = suite.add(of.blocked());
         if (is_first || filter == large_filter) {
           const char* shared = "each load now serves several outputs";
-          suite.compare({of.name("blocking"),
-                         of.naive(),
-                         blocked,
-                         "4x4 outputs a work-item, against one",
-                         {Verdict::faster, shared, shared}});
+          suite.compare(
+              {of.name("blocking"),
+               of.naive(),
+               blocked,
+               "4x4 outputs a work-item, against one",
+               {Verdict::faster, shared,
+                "each load now serves several outputs, and neighbouring outputs can share a vector"}});
           suite.compare(
               {of.name("tuned_vs_naive"), of.naive(), tuned, "The tuned kernel, against the naive one"});
         }

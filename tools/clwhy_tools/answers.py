@@ -68,14 +68,6 @@ class Answer:
         found = {way: [own for own in self.findings if own.agreement == way] for way in Agreement}
         return {way: own for way, own in found.items() if own}
 
-    @property
-    def unpaired_ratio(self) -> float | None:
-        """The last figure's time over the first's, if both solve one problem."""
-        first, last = self.figures[0][1], self.figures[-1][1]
-        if first and last and first.timing and last.timing and first.name.keys == last.name.keys:
-            return last.timing.median / first.timing.median
-        return None
-
 
 def agreement(asker: float, ours: Comparison) -> Agreement:
     """Reproduced means the same direction, and from half to twice the asker's difference."""

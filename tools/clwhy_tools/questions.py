@@ -35,7 +35,6 @@ class Question:
     figures: tuple[Figure, ...]
     plots: tuple[str, ...]  # each is matched against the plots' file names, and the fullest match is shown
     caveat: str = ""
-    unpaired: str = ""  # for a claim that no comparison tests; {} is the last figure's time over the first's
 
 
 BLUR = Question(
@@ -158,6 +157,7 @@ TENSOR = Question(
     "GPU",
     "TensorError",
     (
+        Point("Naive against the host", "compare/naive_vs_eigen/", "The naive kernel is {} Eigen on the host"),
         Point(
             "The suspected line",
             "compare/accumulation/",
@@ -187,7 +187,6 @@ TENSOR = Question(
     ),
     ("TensorError-ladder-n_3-", "TensorError-sweep-batch-n_3-"),
     "The asker's fourfold gain was over the naive kernel; ours is over the same with its sizes compiled in.",
-    "The naive kernel, which the asker found far slower than the CPU, takes {} the time of Eigen on the host",
 )
 
 ADRENO_MILLISECONDS = {
