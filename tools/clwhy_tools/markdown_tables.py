@@ -82,11 +82,8 @@ def comparison_headings(rows: list[Row]) -> list[str]:
     scales = varying_keys(rows) & set(SCALE_KEYS)
     alike = grouped(rows, lambda row: row.change)
     keys = {change: varying_keys(own) | scales for change, own in alike.items()}
-    is_mixed = {change: len({row.name.fixture for row in own}) > 1 for change, own in alike.items()}
-    return [
-        with_keys(f"{row.name.fixture}: " * is_mixed[row.change] + row.change, row, keys[row.change])
-        for row in rows
-    ]
+    is_mixed = len({row.name.fixture for row in rows}) > 1
+    return [with_keys(f"{row.name.fixture}: " * is_mixed + row.change, row, keys[row.change]) for row in rows]
 
 
 def case_headings(rows: list[Row]) -> list[str]:

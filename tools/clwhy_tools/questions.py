@@ -157,7 +157,9 @@ TENSOR = Question(
     "GPU",
     "TensorError",
     (
-        Point("Naive against the host", "compare/naive_vs_eigen/", "The naive kernel is {} Eigen on the host"),
+        Point(
+            "Naive against the host", "compare/naive_vs_eigen/", "The naive kernel is {} Eigen on the host"
+        ),
         Point(
             "The suspected line",
             "compare/accumulation/",
