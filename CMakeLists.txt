@@ -22,6 +22,7 @@ find_package(fmt REQUIRED)
 
 add_subdirectory(reference)
 add_subdirectory(bench objects) # the program takes the name build/bench
+add_subdirectory(tools/oclgrind)
 
 option(BUILD_TESTING "Build the tests, where GoogleTest is installed" ON)
 if(BUILD_TESTING)
@@ -42,5 +43,5 @@ endif()
 set(CPACK_PACKAGE_CONTACT "The clwhy authors")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, oclgrind")
 include(CPack)

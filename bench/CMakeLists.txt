@@ -39,10 +39,12 @@ file(GLOB fixture_sources CONFIGURE_DEPENDS common/*.cpp effects/*.cpp workloads
 add_library(fixtures OBJECT ${fixture_sources})
 target_link_libraries(fixtures PUBLIC harness peers reference)
 
-file(GLOB program_sources CONFIGURE_DEPENDS *.cpp experiment/*.cpp output/*.cpp simulator/*.cpp)
+file(GLOB program_sources CONFIGURE_DEPENDS *.cpp experiment/*.cpp explain/*.cpp output/*.cpp simulator/*.cpp)
 add_library(program OBJECT ${program_sources} version.cpp)
 add_dependencies(program version)
-target_link_libraries(program PUBLIC harness CLI11::CLI11 muparser::muparser PkgConfig::toml)
+target_link_libraries(program PUBLIC harness CLI11::CLI11 muparser::muparser PkgConfig::toml ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH plugin_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/clwhy")
+set_source_files_properties(explain/simulate.cpp PROPERTIES COMPILE_DEFINITIONS "PLUGIN_FOLDER=\"${plugin_folder}\"")
 
 # One program under two names: bench in the build folder, clwhy once installed.
 foreach(name bench clwhy)

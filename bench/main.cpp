@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "experiment/preflight.hpp"
+#include "explain/explain.hpp"
 #include "harness/capacity.hpp"
 #include "harness/error.hpp"
 #include "harness/files.hpp"
@@ -115,6 +116,7 @@ int run(Options options) {
     return 0;
   }
   if (options.check) return check(options) ? 0 : kExitFailed;
+  if (options.explain) return explain(options) ? 0 : kExitFailed;
   const FoundDevice found = find_device(options.device);
   options.settings.device = found.info;
   options.settings.gpu_kernels = options.kernels.empty() ? !found.info.is_cpu : options.kernels == "gpu";

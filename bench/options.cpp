@@ -136,6 +136,25 @@ void add_modes(CLI::App& app, Options& options) {
   for (const char* flag : {"--tune", "--benchmark_out", "--benchmark_format"}) check->excludes(flag);
 }
 
+void add_explain_flags(CLI::App& app, Options& options) {
+  CLI::Option* explain = app.add_flag("--explain", options.explain,
+                                      "count what each source line would cost a GPU, and time nothing");
+  for (const char* flag : {"--check", "--tune", "--benchmark_out", "--benchmark_format"})
+    explain->excludes(flag);
+  app.add_option("--explain_out", options.explain_out, "also write the counts to this file, as JSON")
+      ->type_name("FILE")
+      ->needs(explain);
+  const auto add_model = [&](const char* flag, std::size_t& value, const char* help) {
+    app.add_option(flag, value, fmt::format("{} (default: {})", help, value))
+        ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}))
+        ->type_name("")
+        ->needs(explain);
+  };
+  add_model("--warp_width", options.model.warp, "the model's lanes in a warp");
+  add_model("--sector_size", options.model.sector, "the model's bytes in a sector of global memory");
+  add_model("--bank_count", options.model.banks, "the model's banks of local memory, 4 bytes each");
+}
+
 // Left to the library, a mistake in any of these ends with exit code 0, or truncates the output file.
 struct LibraryFlags {
   std::string min_time;
@@ -218,6 +237,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add_own_flags(app, options);
   add_library_flags(app, options, flags);
   add_modes(app, options);
+  add_explain_flags(app, options);
   options.arguments.assign(argv + 1, argv + argc);
 
   // Scripts pass an empty filter to mean every case; any other empty value would swallow the next flag.

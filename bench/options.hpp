@@ -1,5 +1,6 @@
 #pragma once
 
+#include "explain/counts.hpp"
 #include "harness/session.hpp"
 #include "harness/watchdog.hpp"
 #include "output/results.hpp"
@@ -13,6 +14,9 @@ struct Options {
   bool cold = false;
   std::filesystem::path experiment;  // empty: the built-in fixtures
   bool check = false;
+  bool explain = false;
+  std::filesystem::path explain_out;
+  Model model;
   std::vector<std::string> arguments;  // as given, to start the program again under the simulator
   Settings settings;                   // but for what depends on the device
   SessionOptions session;

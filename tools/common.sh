@@ -27,6 +27,14 @@ need_packages() {
   reconfigure=1
 }
 
+# Oclgrind, and what the plugin behind --explain is built with: the headers of the LLVM that Oclgrind links.
+need_simulator() {
+  need_packages oclgrind liboclgrind-dev
+  local llvm
+  llvm=$(dpkg-query -W -f '${Depends}' 'liboclgrind-[0-9]*' 2>/dev/null | grep -oP 'libllvm\K\d+') || return 0
+  need_packages "llvm-$llvm-dev"
+}
+
 # Builds the given targets. Everything goes to stderr, so that stdout holds results alone.
 build_targets() {
   if [[ ! -f $build/CMakeCache.txt ]]; then

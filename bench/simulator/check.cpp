@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <regex>
 #include <set>
 
@@ -20,10 +21,9 @@ constexpr double kMostWorkItems = 262144;
 constexpr double kMostMiB = 32;
 
 // Uninitialised values are tracked only in unoptimised code, where a plain `inline` function has no body
-// unless it is given the older meaning. Past --max-errors, Oclgrind would call every later case clean.
-const std::vector<std::string> kOclgrindFlags{"--data-races",    "--uninitialized",
-                                              "--max-errors",    "2000000000",
-                                              "--build-options", "-cl-opt-disable -fgnu89-inline"};
+// unless it is given the older meaning.
+const std::vector<std::string> kOclgrindFlags{"--data-races", "--build-options",
+                                              "-cl-opt-disable -fgnu89-inline"};
 
 Options at_small_sizes(Options options) {
   Settings& settings = options.settings;
@@ -38,6 +38,54 @@ Options at_small_sizes(Options options) {
   return options;
 }
 
+double work_items(const Launch& launch) {
+  return std::reduce(launch.global.begin(), launch.global.end(), 1.0, std::multiplies<double>());
+}
+
+// Some effects work long on each element. Where a case's groups are plain rows and its name gives neither
+// size nor group, a few short rows run the same code.
+void shorten_rows(std::vector<Entry>& entries, Settings settings) {
+  settings.size = Size{13, 11};
+  settings.group = Size{32, 1};
+  std::map<std::string, Case> shorter;
+  for (const Entry& entry : describe_fixtures(settings)) {
+    for (const Case* variant : entry.cases()) shorter.emplace(variant->name, *variant);
+  }
+  const auto shorten = [&](Case& variant) {
+    const auto other = shorter.find(variant.name);
+    if (other == shorter.end() || variant.launches.size() != 1 ||
+        variant.name.find("batch:") != std::string::npos)
+      return;
+    const Launch& launch = variant.launches.front();
+    const bool is_row = launch.local.size() < 2 || launch.local[1] == 1;
+    if (is_row && work_items(other->second.launches.at(0)) < work_items(launch)) variant = other->second;
+  };
+  for (Entry& entry : entries) {
+    if (auto* comparison = std::get_if<Comparison>(&entry.what)) {
+      shorten(comparison->control);
+      shorten(comparison->treatment);
+    } else {
+      shorten(std::get<Case>(entry.what));
+    }
+  }
+}
+
+// Oclgrind 21.10 mistracks what is initialised in parts of such vectors, and can crash on them.
+bool has_wide_vectors(const Case& variant, const Programs& programs) {
+  static const std::regex wide(R"((char|short|int|long|half|float|double|vload|vstore)(8|16)\b)");
+  return std::ranges::any_of(default_launches(variant), [&](const Launch& launch) {
+    std::string text = programs.source_of(launch) + launch.user.value_or(UserCode{}).options;
+    for (const Define& define : launch.defines) text += " " + define.text;
+    return std::regex_search(text, wide);
+  });
+}
+
+// Oclgrind reads its settings whenever a context is made.
+Device tracking_uninitialised(const FoundDevice& found, bool tracks) {
+  setenv("OCLGRIND_UNINITIALIZED", tracks ? "1" : "0", 1);
+  return Device(found);
+}
+
 void require_small(const Case& variant, const Options& options) {
   const std::string advice = options.experiment.empty() ? "Choose a smaller --size or --batch"
                                                         : "Give smaller values in the [check] table of " +
@@ -47,11 +95,8 @@ void require_small(const Case& variant, const Options& options) {
     throw Refusal(fmt::format("{} has {:.0f} {}, and --check takes up to {}. {}", variant.name,
                               std::ceil(amount), unit, most, advice));
   };
-  for (const Launch& launch : default_launches(variant)) {
-    double items = 1;
-    for (const std::size_t side : launch.global) items *= static_cast<double>(side);
-    require(items, kMostWorkItems, "work-items in a launch");
-  }
+  for (const Launch& launch : default_launches(variant))
+    require(work_items(launch), kMostWorkItems, "work-items in a launch");
   require(total_bytes(all_buffers(*variant.problem, variant)) / kMiB, kMostMiB, "MiB of buffers");
 }
 
@@ -77,12 +122,6 @@ std::string source_text(const SourceLine& at, const Case& variant, const Program
     return fmt::format("    {:>5} | {}\n", at.line, line.substr(0, line.find('\r')));
   }
   return "";
-}
-
-// At once, so that a crash or a time-out loses nothing.
-void say(const std::string& text) {
-  fmt::print("{}", text);
-  std::fflush(stdout);
 }
 
 struct Tally {
@@ -127,35 +166,46 @@ bool check(Options options) {
   const FoundDevice found = enter_simulator(options, "--check", kOclgrindFlags);
   const bool is_built_in = options.experiment.empty();
   const bool is_sized_by_user = !is_built_in || options.settings.size || options.settings.batch;
+  const bool shortens = !is_sized_by_user && !options.settings.group;
   if (is_built_in) options = at_small_sizes(options);
   options.settings.device = found.info;
   options.settings.gpu_kernels = options.kernels != "cpu";
   options.session.tuning_file.clear();
-  std::vector<std::vector<Entry>> passes{chosen_entries(options)};
+  const auto choose = [&] {
+    std::vector<Entry> entries = chosen_entries(options);
+    if (shortens) shorten_rows(entries, options.settings);
+    return entries;
+  };
+  std::vector<std::vector<Entry>> passes{choose()};
   if (options.list_cases) {
     list_entries(passes.front());
     return true;
   }
   if (is_built_in && options.kernels.empty()) {
     options.settings.gpu_kernels = false;
-    passes.push_back(chosen_entries(options));
+    passes.push_back(choose());
   }
   for (const Entry& entry : passes.front()) {
     if (is_sized_by_user) require_small(*entry.cases().back(), options);
   }
 
-  const Device device(found);
+  const Device device = tracking_uninitialised(found, true);
+  const Device untracked_device = tracking_uninitialised(found, false);
   watchdog::start(options.limits);
   Tally tally;
   std::set<std::string> seen;
   for (const std::vector<Entry>& entries : passes) {
     Session session(device, options.session);
+    Session untracked(untracked_device, options.session);
     require_launchable(entries, session.programs());
     for (const Entry& entry : entries) {
       for (const Case* variant : entry.cases()) {
         if (variant->peer.start || !seen.insert(identity(*variant)).second) continue;
-        check_case(*variant, variant->name + (&entries == &passes.front() ? "" : " (CPU kernel)"), session,
-                   tally);
+        const bool is_wide = has_wide_vectors(*variant, session.programs());
+        const std::string title =
+            variant->name + (&entries == &passes.front() ? "" : " (CPU kernel)") +
+            (is_wide ? " (8- or 16-lane vectors: not checked for uninitialised values)" : "");
+        check_case(*variant, title, is_wide ? untracked : session, tally);
       }
     }
   }

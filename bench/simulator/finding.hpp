@@ -9,6 +9,10 @@ namespace clwhy {
 struct SourceLine {
   std::string file;
   std::size_t line = 0;
+
+  bool operator<(const SourceLine& other) const {
+    return file != other.file ? file < other.file : line < other.line;
+  }
 };
 
 struct Finding {

@@ -22,8 +22,8 @@ FoundDevice enter_simulator(const Options& options, const std::string& purpose,
   // Left over from the user's own work with Oclgrind, these would hide its findings.
   for (const char* variable : {"OCLGRIND_LOG", "OCLGRIND_QUICK", "OCLGRIND_INTERACTIVE"}) unsetenv(variable);
 
-  // Its own limits are below a GPU's.
-  std::vector<std::string> words{"oclgrind", "--local-mem-size", "65536"};
+  // Its own limits are below a GPU's. Past --max-errors, it would call every later case clean.
+  std::vector<std::string> words{"oclgrind", "--local-mem-size", "65536", "--max-errors", "2000000000"};
   std::ranges::move(oclgrind_flags, std::back_inserter(words));
   words.push_back(std::filesystem::read_symlink("/proc/self/exe"));
   words.insert(words.end(), options.arguments.begin(), options.arguments.end());
@@ -33,6 +33,11 @@ FoundDevice enter_simulator(const Options& options, const std::string& purpose,
   throw Refusal(fmt::format(
       "{} needs Oclgrind, and cannot start it: {}. Install it (on Debian and Ubuntu: apt install oclgrind)",
       purpose, std::strerror(errno)));
+}
+
+void say(const std::string& text) {
+  fmt::print("{}", text);
+  std::fflush(stdout);
 }
 
 // Oclgrind lives in this process, and writes each message to std::cerr in one piece.

@@ -12,6 +12,9 @@ namespace clwhy {
 FoundDevice enter_simulator(const Options& options, const std::string& purpose,
                             std::vector<std::string> oclgrind_flags);
 
+// Prints at once, so that a crash or a time-out loses nothing.
+void say(const std::string& text);
+
 // While it lives, `listener` gets each of Oclgrind's messages as it is made, one at a time.
 class SimulatorLog : private std::stringbuf {
  public:

@@ -41,8 +41,9 @@ class Variants {
                 tile(group, 1));
   }
   [[nodiscard]] Case tuned(const Settings& settings) const {
-    return {
-        .name = name("tuned"), .problem = problem_, .tunable = settings.gpu_kernels ? for_gpu(settings.device.largest_group) : for_cpu()};
+    return {.name = name("tuned"),
+            .problem = problem_,
+            .tunable = settings.gpu_kernels ? for_gpu(settings.device.largest_group) : for_cpu()};
   }
   [[nodiscard]] Case peer(const std::string& variant, Peer peer) const {
     return {.name = name(variant), .problem = problem_, .peer = std::move(peer)};
@@ -74,11 +75,20 @@ class Variants {
     const auto launches = [size = size_, args = args()](const Choice& choice) -> std::vector<Launch> {
       const bool is_aligned = size.width % 4 == 0 && size.height % 8 == 0;
       const std::size_t group = choice.at("GROUP");
-      const std::size_t tiles = ceil_div(size.width, choice.at("TILE_X")) * ceil_div(size.height + (is_aligned ? 0 : 8), choice.at("TILE_Y"));
+      const std::size_t tiles = ceil_div(size.width, choice.at("TILE_X")) *
+                                ceil_div(size.height + (is_aligned ? 0 : 8), choice.at("TILE_Y"));
       if (choice.at("TILE_X") * choice.at("TILE_Y") < 4 * group) return {};
-      return {{"workloads/transpose_gpu.cl", is_aligned ? "aligned" : "shifted", as_defines(choice), args, {tiles * group}, {group}}};
+      return {{"workloads/transpose_gpu.cl",
+               is_aligned ? "aligned" : "shifted",
+               as_defines(choice),
+               args,
+               {tiles * group},
+               {group}}};
     };
-    return {{{"TILE_X", {64, 32, 128}}, {"TILE_Y", {64, 32, 128}}, starting_at("GROUP", largest_group >= 512 ? 512 : 256, {256, 512, 1024})}, launches};
+    return {{{"TILE_X", {64, 32, 128}},
+             {"TILE_Y", {64, 32, 128}},
+             starting_at("GROUP", largest_group >= 512 ? 512 : 256, {256, 512, 1024})},
+            launches};
   }
 
   [[nodiscard]] Tunable for_cpu() const {

@@ -34,7 +34,8 @@ TUNED aligned(global const float4* restrict in, global float4* restrict out, int
   for (int k = 0; k < kEach; ++k) {
     const uint lane = get_local_id(0) + k * GROUP, y = lane % (TILE_Y / 4) * 4, x = lane / (TILE_Y / 4);
     if (left + x >= width || top + y >= height) continue;
-    out[(size_t)(left + x) * (height / 4) + (top + y) / 4] = (float4)(tile[y][x], tile[y + 1][x], tile[y + 2][x], tile[y + 3][x]);
+    out[(size_t)(left + x) * (height / 4) + (top + y) / 4] =
+        (float4)(tile[y][x], tile[y + 1][x], tile[y + 2][x], tile[y + 3][x]);
   }
 }
 

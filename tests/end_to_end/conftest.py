@@ -31,6 +31,12 @@ class Bench:
     def json(self, name):
         return json.loads((self.folder / name).read_text(), parse_constant=pytest.fail)
 
+    def explain(self, *flags):
+        """Returns the printed report, and the cases of the JSON by name."""
+        run = self("--explain", "--explain_out=counts.json", *flags)
+        assert run.returncode == 0, run.stderr
+        return run.stdout, {case["name"]: case for case in self.json("counts.json")["cases"]}
+
     def edit_kernel(self, file, old, new):
         """Returns the flag that makes a run use the edited file."""
         source = (ROOT / "kernels" / file).read_text()

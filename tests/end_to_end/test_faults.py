@@ -94,3 +94,9 @@ def test_source_that_does_not_compile(bench, mode):
     run = bench(with_fault(bench, "bytes", "3.0f", "three"), mode)
     assert run.returncode == 2
     assert re.search(r"faulty.cl:5:\d+: .*three", run.stderr)
+
+
+def test_check_does_not_track_what_is_initialised_in_wide_vectors_and_says_so(bench):
+    run = bench("--check", "--benchmark_filter=Ceiling/read/")
+    assert run.returncode == 0, run.stdout
+    assert re.search(r"clean .* \(CPU kernel\) .*not checked for uninitialised", run.stdout)

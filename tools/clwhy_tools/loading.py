@@ -4,15 +4,16 @@ import json
 import re
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .command import Refusal, printable
 from .model import Case, Comparison, Name, Run, Status, Timing, Verdict, grouped
 
 Row = dict[str, Any]
+Parsed = TypeVar("Parsed")
 
 FORMAT_VERSION = 1
 LARGEST_FILE_MIB = 128
@@ -26,7 +27,10 @@ LIBRARY_FIELDS = re.compile(r".*_index|repetitions|threads|iterations|real_time|
 
 
 def load_runs(paths: Sequence[Path]) -> list[Run]:
-    runs = [load_run(path) for path in paths]
+    return told_apart([load_run(path) for path in paths])
+
+
+def told_apart(runs: Sequence[Run]) -> list[Run]:
     uses = Counter(run.title for run in runs)
     return [
         replace(run, title=f"{run.title} ({number})") if uses[run.title] > 1 else run
@@ -35,9 +39,13 @@ def load_runs(paths: Sequence[Path]) -> list[Run]:
 
 
 def load_run(path: Path) -> Run:
+    return load(path, parse_run)
+
+
+def load(path: Path, parse: Callable[[str, Any], Parsed]) -> Parsed:
     title = path.absolute().parent.name if path.stem == "result" else path.stem
     try:
-        return parse_run(printable(title), read_document(path))
+        return parse(printable(title), read_document(path))
     except Refusal as refusal:
         raise Refusal(f"{path}: {refusal}") from None
 
@@ -65,6 +73,8 @@ def parse_run(title: str, document: Any) -> Run:
     match document:
         case {"context": dict(context), "benchmarks": list(rows)}:
             pass
+        case {"explain_format": _}:
+            raise Refusal("it has the counts of --explain_out and no times; only the report takes those")
         case _:
             raise Refusal('not a clwhy result: it needs a "context" and a list of "benchmarks"')
     if context.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:

@@ -1,4 +1,4 @@
-"""Writes one self-contained HTML page about one run, or several."""
+"""Writes one self-contained HTML page about runs, and about the counts of --explain_out."""
 
 import argparse
 import base64
@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -16,7 +17,8 @@ from .answers import answer, ranked_costs
 from .charts import Chart, Kind, plan_charts
 from .command import exit_code, replace_file
 from .drawing import render
-from .loading import load_runs
+from .explanations import Explanation, parse_explanation
+from .loading import load, parse_run, told_apart
 from .model import Case, Run, Status, Verdict, grouped
 from .questions import QUESTIONS, Question
 
@@ -68,7 +70,7 @@ def cautions(run: Run) -> list[str]:
     return [text for text, applies in conditions.items() if applies]
 
 
-def build_page(runs: Sequence[Run]) -> str:
+def build_page(runs: Sequence[Run], explanations: Sequence[Explanation]) -> str:
     # The page gives verdicts as tables, which can be searched and read aloud.
     images = [embedded(chart, runs) for chart in plan_charts(runs) if chart.kind != Kind.VERDICTS]
     cases = [(run, case) for run in runs for case in run.cases.values()]
@@ -86,6 +88,7 @@ def build_page(runs: Sequence[Run]) -> str:
     environment.globals.update(words=words, tally=tally, cautions=cautions, log=math.log)
     return environment.get_template("report.html").render(
         runs=runs,
+        explanations=explanations,
         costs={run: ranked_costs(run) for run in runs},
         questions=[
             (question, [answer(question, run) for run in runs], images_for(question, images))
@@ -97,8 +100,16 @@ def build_page(runs: Sequence[Run]) -> str:
     )
 
 
+def parse_either(title: str, document: Any) -> Run | Explanation:
+    is_counts = isinstance(document, dict) and "explain_format" in document
+    return parse_explanation(title, document) if is_counts else parse_run(title, document)
+
+
 def report(paths: list[Path], output: Path) -> int:
-    replace_file(output, build_page(load_runs(paths)).encode(), paths)
+    files = [load(path, parse_either) for path in paths]
+    runs = told_apart([file for file in files if isinstance(file, Run)])
+    explanations = [file for file in files if isinstance(file, Explanation)]
+    replace_file(output, build_page(runs, explanations).encode(), paths)
     return 0
 
 

@@ -1,4 +1,4 @@
-"""Rewrites the generated tables in README.md and docs/ from results/*/result.json."""
+"""Rewrites the generated tables in the manual from results/*/result.json."""
 
 import argparse
 import re
@@ -9,6 +9,8 @@ from .command import Refusal, exit_code, printable, replace_file
 from .loading import load_runs
 from .markdown_tables import markdown_table
 from .model import Run
+
+PAGES = ("README.md", "docs/**/*.md", "results/README.md")
 
 # Fenced code is matched too, so that a block shown there as an example is passed over.
 BLOCK = re.compile(
@@ -46,7 +48,7 @@ def tables(root: Path, check: bool) -> int:
     runs = sorted(load_runs(sorted(root.glob("results/*/result.json"))), key=lambda run: run.kind != "GPU")
     if not runs:
         return 0
-    pages = {page: read_page(page) for page in (*root.glob("README.md"), *sorted(root.glob("docs/**/*.md")))}
+    pages = {page: read_page(page) for pattern in PAGES for page in sorted(root.glob(pattern))}
     # Every page is worked out first, so that a bad block leaves them all as they were.
     stale = {page: new for page, old in pages.items() if (new := refreshed(page, old, runs)) != old}
     for page, text in stale.items():

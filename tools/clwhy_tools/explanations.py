@@ -1,0 +1,138 @@
+"""Reads the file of --explain_out, and lays its counts beside the source."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .command import Refusal, printable
+from .loading import Row
+from .model import grouped
+
+FORMAT_VERSION = 1
+CONTEXT_LINES = 3
+UNITS = {
+    "global_load": "sectors",
+    "global_store": "sectors",
+    "local_load": "passes",
+    "local_store": "passes",
+    "constant_load": "passes",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    place: str
+    text: str
+    cure: str
+    fixture: str
+
+
+@dataclass(frozen=True)
+class SourceLine:
+    number: int
+    text: str
+    notes: list[str]
+    is_blamed: bool
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    facts: list[str]
+    listings: dict[str, list[SourceLine]]
+
+
+@dataclass(frozen=True)
+class ExplainedCase:
+    name: str
+    findings: list[Finding]
+    kernels: list[Kernel]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    title: str
+    model: str
+    cases: list[ExplainedCase]
+    unexplained: list[str]
+
+
+def parse_explanation(title: str, document: Row) -> Explanation:
+    if document["explain_format"] != FORMAT_VERSION:
+        raise Refusal(f"its explain_format is not {FORMAT_VERSION}, which these tools read")
+    try:
+        model = "warps of {warp_width:d} lanes, sectors of {sector_size:d} bytes, {bank_count:d} banks"
+        return Explanation(
+            title,
+            model.format_map(document["model"]),
+            [parse_case(case, document["sources"]) for case in document["cases"]],
+            [text("{name} {outcome}: {reason}".format_map(case)) for case in document["unexplained"]],
+        )
+    except KeyError as missing:
+        raise Refusal(f"the counts of --explain_out lack {missing}") from None
+    except (TypeError, ValueError, ArithmeticError, AttributeError) as error:
+        raise Refusal(f"the counts of --explain_out are damaged: {error}") from None
+
+
+def text(value: Any) -> str:
+    return printable(str(value).expandtabs(4))
+
+
+def parse_case(case: Row, sources: Row) -> ExplainedCase:
+    findings = [
+        Finding(
+            text(f"{own['file']}:{own['line']}"), text(own["text"]), text(own["cure"]), text(own["fixture"])
+        )
+        for own in case["findings"]
+    ]
+    kernels = []
+    for launch, kernel in enumerate(case["kernels"]):
+        blamed = [finding for finding in case["findings"] if finding["launch"] == launch]
+        lines = [line for line in case["lines"] if line["launch"] == launch]
+        listings = {
+            text(file): listing(sources[file], own, {one["line"] for one in blamed if one["file"] == file})
+            for file, own in grouped(lines, lambda line: line["file"]).items()
+        }
+        kernels.append(Kernel(text(kernel["name"]), facts(kernel), listings))
+    return ExplainedCase(text(case["name"]), findings, kernels)
+
+
+def listing(source: list[str], lines: list[Row], blamed: set[int]) -> list[SourceLine]:
+    """The counted lines, and those near them."""
+    notes = {line["line"]: line_notes(line) for line in lines}
+    near = {
+        number + step for number in {*notes, *blamed} for step in range(-CONTEXT_LINES, CONTEXT_LINES + 1)
+    }
+    code = dict(enumerate(source, 1))
+    return [
+        SourceLine(number, text(code.get(number, "")), notes.get(number, []), number in blamed)
+        for number in sorted(near)
+        if number in code or number in notes
+    ]
+
+
+def line_notes(line: Row) -> list[str]:
+    notes = [
+        f"{access.replace('_', ' ')}s: {line[f'{access}_{unit}'] / requests:.3g} {unit} a request "
+        f"(least {line[f'{access}_least'] / requests:.3g})"
+        for access, unit in UNITS.items()
+        if (requests := line[f"{access}_requests"])
+    ]
+    operations = {"double_instructions": "double precision", "divisions": "division", "atomics": "atomic"}
+    notes += [words for key, words in operations.items() if line[key]]
+    return [*notes, f"{line['active_lanes']:.0%} of lanes active"]
+
+
+def facts(kernel: Row) -> list[str]:
+    totals, items = kernel["totals"], kernel["work_items"]
+    simulated, groups = kernel["groups_simulated"], kernel["groups"]
+    each = ", ".join(
+        f"{key.replace('_', ' ')} {totals[key] / items:.4g}"
+        for key in ("double_instructions", "divisions", "barriers")
+    )
+    return [
+        f"{items:,} work-items in groups of {'x'.join(f'{side:d}' for side in kernel['group'])}",
+        f"sampled: {simulated:,} of {groups:,} groups" if simulated < groups else "every group simulated",
+        *(["one group was too long to finish"] if kernel["cut_short"] else []),
+        f"{totals['loads_per_output']:.4g} loads an output",
+        f"a work-item: {each}",
+    ]

@@ -1,0 +1,24 @@
+# The plugin must be built against the very LLVM that Oclgrind links.
+find_library(OCLGRIND_LIBRARY oclgrind)
+find_path(OCLGRIND_INCLUDE_DIR oclgrind/Plugin.h)
+if(OCLGRIND_LIBRARY AND OCLGRIND_INCLUDE_DIR)
+  execute_process(COMMAND ldd "${OCLGRIND_LIBRARY}" OUTPUT_VARIABLE linked)
+  if(linked MATCHES "libLLVM[-.so]+([0-9]+)[^ ]* => ([^ ]+)")
+    set(llvm_library "${CMAKE_MATCH_2}")
+    find_path(OCLGRIND_LLVM_INCLUDE_DIR llvm/IR/Instruction.h PATHS "/usr/lib/llvm-${CMAKE_MATCH_1}/include"
+              NO_DEFAULT_PATH)
+  endif()
+endif()
+if(NOT llvm_library OR NOT OCLGRIND_LLVM_INCLUDE_DIR)
+  message(STATUS "Without the headers of Oclgrind and of its LLVM, --explain is left out")
+  return()
+endif()
+
+add_library(counters MODULE code.cpp memory_model.cpp plugin.cpp warp.cpp)
+target_include_directories(counters PRIVATE "${PROJECT_SOURCE_DIR}/bench")
+target_include_directories(counters SYSTEM PRIVATE "${OCLGRIND_INCLUDE_DIR}" "${OCLGRIND_LLVM_INCLUDE_DIR}")
+target_compile_options(counters PRIVATE -fno-rtti) # as Oclgrind is built
+target_link_libraries(counters PRIVATE "${OCLGRIND_LIBRARY}" "${llvm_library}")
+set_target_properties(counters PROPERTIES PREFIX clwhy- LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(bench counters)
+install(TARGETS counters DESTINATION "${CMAKE_INSTALL_LIBDIR}/clwhy")
