@@ -225,6 +225,16 @@ void initialise_library(Options& options, const LibraryFlags& flags, std::vector
     throw Refusal(fmt::format("unknown flag, or a value that it does not take: {}. See --help", pointers[1]));
 }
 
+void require_inputs_kept(const Options& options) {
+  for (const std::filesystem::path& out : {options.out, options.explain_out}) {
+    if (out.empty() || is_stream(out)) continue;
+    for (const std::filesystem::path& in : {options.experiment, options.session.tuning_file}) {
+      if (!in.empty() && weakly_canonical(absolute(in)) == weakly_canonical(absolute(out)))
+        throw Refusal(fmt::format("the output would overwrite {}, which this run reads", in.string()));
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
@@ -254,6 +264,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw Refusal(error.what());
   }
+  require_inputs_kept(options);
   initialise_library(options, flags, app.remaining());
   return options;
 }

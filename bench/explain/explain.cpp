@@ -106,9 +106,13 @@ class Explainer {
 
 bool explain(Options options) {
   if (!options.explain_out.empty()) require_writable(options.explain_out);
+  const std::filesystem::path plugin = find_plugin();
   // Without --quick, Oclgrind would list every group of a launch. The plugin picks its own.
+  // Oclgrind charges a kernel with the local arrays of all others whose names start with its own.
   const FoundDevice found =
-      enter_simulator(options, "--explain", {"--quick", "--plugins", find_plugin().string()});
+      enter_simulator(options, "--explain",
+                      {"--quick", "--local-mem-size", "4194304", "--plugins", plugin, "--build-options",
+                       "-fpass-plugin=" + plugin.filename().string()});
   options.settings.device = as_a_gpu(found.info);
   options.settings.gpu_kernels = options.kernels != "cpu";
   options.session.tuning_file.clear();

@@ -13,6 +13,8 @@ namespace {
 constexpr double kCostOverLeast = 1.15;
 constexpr double kNegligibleShare = 0.02;  // of the kernel's sectors and passes
 constexpr double kIdleShare = 0.25;
+constexpr double kIdleShareIfLopsided = 0.1;
+constexpr double kFewDoubles = 0.01;  // a work-item; a stray printf has fewer
 constexpr double kDivisionShare = 0.05;
 constexpr double kManyDivisions = 4;  // a work-item
 constexpr double kManyReads = 8;      // of each input byte
@@ -43,6 +45,8 @@ class Examination {
  private:
   void add(const char* kind, const SourceLine& place, double waste, std::string what, std::string cure,
            std::string fixture) {
+    if (kernel_.is_group_assumed && kernel_.group.front() % model_.warp != 0)
+      what += ". The assumed group may be the cause: give the launch its own";
     findings_.push_back({kind, launch_, place, std::move(what), std::move(cure), std::move(fixture), waste});
   }
 
@@ -80,8 +84,7 @@ class Examination {
     } else {
       add("uncoalesced", place, waste, "Uncoalesced: " + cost,
           "give neighbouring work-items neighbouring addresses: swap the indices, reshape the group, "
-          "interleave "
-          "the data, or go through a local tile",
+          "interleave the data, or go through a local tile",
           "Coalescing/" + side);
     }
   }
@@ -89,9 +92,10 @@ class Examination {
   void examine_lanes() {
     const auto width = static_cast<double>(model_.warp);
     const double present = total_.active + total_.masked;
-    if (total_.masked >= kIdleShare * present) {
-      const SourceLine place = line_with_most(&Counts::masked);
-      const Counts& line = kernel_.lines.at(place);
+    const SourceLine place = line_with_most(&Counts::masked);
+    const Counts& line = kernel_.lines.at(place);
+    const bool is_lopsided = line.masked >= 2 * line.active;
+    if (total_.masked >= (is_lopsided ? kIdleShareIfLopsided : kIdleShare) * present) {
       add("divergence", place, total_.masked / width,
           fmt::format("Divergence: {:.0f}% of a warp's work-items are active on this line, and {:.0f}% over "
                       "the kernel",
@@ -110,7 +114,7 @@ class Examination {
 
   void examine_arithmetic() {
     const double warps_a_lane = total_.instructions / total_.active;
-    if (total_.doubles > 0) {
+    if (total_.doubles >= kFewDoubles * kernel_.items()) {
       add("double_precision", line_with_most(&Counts::doubles), total_.doubles * warps_a_lane,
           fmt::format("Double precision: {:.4g} instructions a work-item", total_.doubles / kernel_.items()),
           "if floats are enough, write literals with an f: 0.5f, not 0.5", "Arithmetic/.*_literal");
@@ -130,12 +134,18 @@ class Examination {
     const double reads = loads.bytes / kernel_.readable_bytes;
     add("repeated_loads", line_with_most([](const Counts& line) { return line.requests[kGlobalLoad].bytes; }),
         loads.count * (1 - 1 / reads),
-        fmt::format("Repeated loads: the kernel loads {:.4g} times as many bytes as its inputs hold", reads),
+        fmt::format("Repeated loads: the warps fetch {:.4g} times as many bytes as the inputs hold", reads),
         "compute several outputs a work-item and keep what they share in registers, or in a local tile",
         "RegisterReuse|LocalStaging");
   }
 
   void examine_launch() {
+    if (memory_steps_ + total_.atomics == 0 && !kernel_.is_whole()) {
+      add("idle_sample", line_with_most(&Counts::instructions), total_.instructions,
+          "No sampled group touches memory, so nothing is known of the groups that do",
+          "launch only the work-items that have work, or explain a smaller launch, which is simulated whole",
+          "");
+    }
     if (kernel_.items() >= kItemsToFill) return;
     add("few_work_items", line_with_most(&Counts::instructions),
         total_.instructions * (kItemsToFill / kernel_.items() - 1),

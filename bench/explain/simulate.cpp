@@ -42,14 +42,16 @@ class Assignment {
 };
 
 // Left to itself, Oclgrind would take groups of one, which no GPU's driver does.
-std::vector<std::size_t> assumed_group(const Launch& launch, const Device& device, Programs& programs) {
+std::vector<std::size_t> assumed_group(const Launch& launch, const Model& model, const Device& device,
+                                       Programs& programs) {
   const auto required =
       programs.kernel(launch).kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.handle);
   std::vector<std::size_t> group;
   std::size_t room = kLargestAssumedGroup;
   for (const std::size_t items : launch.global) {
+    const std::size_t step = items % model.warp == 0 && room % model.warp == 0 ? model.warp : 1;
     std::size_t side = room;
-    while (items % side != 0) --side;
+    while (items % side != 0) side -= step;
     room /= side;
     group.push_back(required[0] > 0 ? required.at(group.size()) : side);
   }
@@ -131,7 +133,7 @@ Explanation simulate(const Case& variant, const Model& model, Workspace& workspa
   std::vector<Launch> launches = default_launches(variant);
   for (Launch& launch : launches) {
     const bool is_assumed = launch.local.empty();
-    if (is_assumed) launch.local = assumed_group(launch, workspace.device(), programs);
+    if (is_assumed) launch.local = assumed_group(launch, model, workspace.device(), programs);
     KernelCounts& kernel = explanation.kernels.emplace_back(shape_of(launch, variant));
     kernel.is_group_assumed = is_assumed;
     job.launches.push_back({budget_for(kernel, launches.size())});

@@ -75,8 +75,7 @@ std::string kernel_text(const Explanation& explanation, const KernelCounts& kern
 std::string preface(const Model& model) {
   return fmt::format(
       "These are a model's counts, not timings: warps of {} lanes, sectors of {} bytes, {} banks of {} "
-      "bytes, "
-      "no caches.\n",
+      "bytes, no caches.\n",
       model.warp, model.sector, model.banks, Model::kBankBytes);
 }
 

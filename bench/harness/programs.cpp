@@ -1,5 +1,6 @@
 #include "harness/programs.hpp"
 
+#include <algorithm>
 #include <random>
 #include <regex>
 #include <sstream>
@@ -49,7 +50,13 @@ std::vector<std::string> kernel_names(const cl::Program& program) {
 }  // namespace
 
 Programs::Programs(const Device& device, fs::path kernel_dir)
-    : device_(device), kernel_dir_(std::move(kernel_dir)) {}
+    : device_(device), kernel_dir_(std::move(kernel_dir)) {
+  const auto is_there = [&](const auto& file) { return fs::exists(kernel_dir_ / file.first); };
+  if (kernel_dir_.empty() || std::ranges::any_of(embedded_kernels(), is_there)) return;
+  throw Refusal(
+      fmt::format("--kernel_dir={} holds none of the kernels. It needs the layout of kernels/, such as {}",
+                  kernel_dir_.string(), embedded_kernels().rbegin()->first));
+}
 
 const Programs::Built& Programs::program(const Launch& launch, const std::string& appendix) {
   std::string defines = "-cl-std=CL1.2";
@@ -84,9 +91,12 @@ BuiltKernel Programs::kernel(const Launch& launch) {
     return {cl::Kernel(built.program, launch.kernel.c_str()), registers_in_log(built.log, launch.kernel)};
   } catch (const cl::Error& error) {
     if (error.err() != CL_INVALID_KERNEL_NAME) throw;
+    const std::vector<std::string> names = kernel_names(built.program);
+    if (std::ranges::count(names, launch.kernel) > 0)
+      throw Unsupported("the device compiles the kernel but cannot run it");
     if (!launch.user) throw Failure(fmt::format("{} has no kernel named {}", launch.file, launch.kernel));
     throw Failure(fmt::format("{}: in {}, {}", launch.user->kernel_place, launch.file,
-                              unknown("kernel", launch.kernel, kernel_names(built.program))));
+                              unknown("kernel", launch.kernel, names)));
   }
 }
 

@@ -40,6 +40,12 @@ void put(int descriptor, const char* text) {
 }
 
 void announce(const char* event) {
+  // A kernel faults on all of the driver's threads at once. The others give the first time to speak.
+  static std::atomic_flag has_speaker;
+  if (has_speaker.test_and_set()) {
+    sleep(2);
+    return;
+  }
   shared().is_explained = true;
   if (const char* text = last_words.exchange(nullptr)) put(STDOUT_FILENO, text);
   for (const char* part : std::array<const char*, 5>{"\nclwhy: ", event, " while ", shared().activity.data(),

@@ -100,7 +100,7 @@ bool Results::ReportContext(const Context& context) {
   if (format_ == Format::json) start_json();
   if (format_ == Format::csv) start_csv();
   // A file keeps its old contents until there is a result to replace them with.
-  if (path_.empty()) publish(false);
+  if (path_.empty() || !exists(path_)) publish(false);
   return true;
 }
 
@@ -124,7 +124,18 @@ void Results::start_csv() {
 
 Results::Run Results::corrected(Run run) const {
   if (run.run_type == Run::RT_Aggregate) {
-    run.report_label = run_.runner.outcomes().at(run.run_name.function_name).row.label_text();
+    const Row& pooled = run_.runner.outcomes().at(run.run_name.function_name).row;
+    run.report_label = pooled.label_text();
+    if (run.aggregate_name == "mean" || run.aggregate_name == "median") {
+      for (const char* name : {"ratio", "ratio_low", "ratio_high"}) {
+        if (pooled.counters.contains(name)) run.counters[name] = pooled.counters.at(name);
+      }
+    }
+    if (format_ == Format::csv && run.aggregate_unit == benchmark::kPercentage) {
+      // Older libraries scale a variation as if it were a time, so all are given one that comes out right.
+      run.aggregate_unit = benchmark::kTime;
+      run.real_accumulated_time *= static_cast<double>(run.iterations) / GetTimeUnitMultiplier(run.time_unit);
+    }
   } else if (run.counters.contains(kSamplesCounter)) {
     const double samples = run.counters.at(kSamplesCounter);
     run.real_accumulated_time *= samples / static_cast<double>(run.iterations);

@@ -70,13 +70,14 @@ void shorten_rows(std::vector<Entry>& entries, Settings settings) {
   }
 }
 
-// Oclgrind 21.10 mistracks what is initialised in parts of such vectors, and can crash on them.
-bool has_wide_vectors(const Case& variant, const Programs& programs) {
-  static const std::regex wide(R"((char|short|int|long|half|float|double|vload|vstore)(8|16)\b)");
+// Oclgrind 21.10 mistracks what is initialised in wide vectors, and in the second result of a maths function.
+bool defeats_tracking(const Case& variant, const Programs& programs) {
+  static const std::regex untrackable(R"((char|short|int|long|half|float|double|vload|vstore)(8|16)\b)"
+                                      R"(|\b(sincos|fract|frexp|modf|remquo|lgamma_r)\s*\()");
   return std::ranges::any_of(default_launches(variant), [&](const Launch& launch) {
     std::string text = programs.source_of(launch) + launch.user.value_or(UserCode{}).options;
     for (const Define& define : launch.defines) text += " " + define.text;
-    return std::regex_search(text, wide);
+    return std::regex_search(text, untrackable);
   });
 }
 
@@ -201,11 +202,11 @@ bool check(Options options) {
     for (const Entry& entry : entries) {
       for (const Case* variant : entry.cases()) {
         if (variant->peer.start || !seen.insert(identity(*variant)).second) continue;
-        const bool is_wide = has_wide_vectors(*variant, session.programs());
+        const bool is_untracked = defeats_tracking(*variant, session.programs());
         const std::string title =
             variant->name + (&entries == &passes.front() ? "" : " (CPU kernel)") +
-            (is_wide ? " (8- or 16-lane vectors: not checked for uninitialised values)" : "");
-        check_case(*variant, title, is_wide ? untracked : session, tally);
+            (is_untracked ? " (Oclgrind cannot check it for uninitialised values)" : "");
+        check_case(*variant, title, is_untracked ? untracked : session, tally);
       }
     }
   }

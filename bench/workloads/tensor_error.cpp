@@ -34,8 +34,22 @@ void add_ladder(Suite& suite, const TensorErrors& of, const Case& tuned, bool wi
           "float4 dot products from a private copy with a table of targets, against seven loops",
           {Verdict::faster, "private memory is interleaved among the lanes, so the repeated reads coalesce",
            "each instruction now does four products"});
-  const Case repacked = suite.add(of.repacked());
+
+  const auto [interleaved, hoisted] = of.interleaved_and_hoisted();
+  suite.add(interleaved);
+  compare("interleaving", fixed, interleaved, "Candidates interleaved, against one after another",
+          {Verdict::faster,
+           "the lanes of a warp were a whole candidate apart, and now read neighbouring floats"});
+  compare("repacking", interleaved, suite.add(of.repacked()),
+          "Interleaving on the device first, against input that is interleaved already");
+  const char* fewer = "a product takes one load and one FMA in place of three loads and two operations";
+  compare("hoisting", interleaved, suite.add(hoisted), "A B hoisted out of the two inner loops, against not",
+          {Verdict::faster, fewer, fewer});
+
   const Case groups = suite.add(of.by_groups("group_each"));
+  compare("group_each", hoisted, groups,
+          "A work-group for each candidate, staged in local memory, against a work-item",
+          {Verdict::faster, "a candidate is read from memory once, and there are many more work-items"});
   const Case tiles = suite.add(of.by_groups("register_tiles"));
   compare(
       "register_tiles", groups, tiles, "A tile of sums in registers, against a single row of them",
@@ -43,21 +57,6 @@ void add_ladder(Suite& suite, const TensorErrors& of, const Case& tuned, bool wi
   compare("gram", tiles, suite.add(of.by_groups("gram")), "The Gram form, against register tiles");
   compare("tuned", tiles, tuned, "The tuned kernel, against register tiles with a group for each candidate");
   suite.compare({of.name("tuned_vs_naive"), naive, tuned, "The tuned kernel, against the naive one"});
-
-  const auto [interleaved, hoisted] = of.interleaved_and_hoisted();
-  suite.add(interleaved);
-  suite.add(hoisted);
-  compare("interleaving", fixed, interleaved, "Candidates interleaved, against one after another",
-          {Verdict::faster,
-           "the lanes of a warp were a whole candidate apart, and now read neighbouring floats"});
-  compare("repacking", interleaved, repacked,
-          "Interleaving on the device first, against input that is interleaved already");
-  const char* fewer = "a product takes one load and one FMA in place of three loads and two operations";
-  compare("hoisting", interleaved, hoisted, "A B hoisted out of the two inner loops, against not",
-          {Verdict::faster, fewer, fewer});
-  compare("group_each", hoisted, groups,
-          "A work-group for each candidate, staged in local memory, against a work-item",
-          {Verdict::faster, "a candidate is read from memory once, and there are many more work-items"});
 
   const char* cheap = "the line runs once for every M rounds of the innermost loop";
   compare("accumulation", naive, of.with_plain_sum(),

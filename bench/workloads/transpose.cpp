@@ -122,7 +122,8 @@ void compare_rungs(Suite& suite, const Variants& of, Size square, Size row) {
          of.naive(row),
          "The naive kernel in groups of 256x1, against 8x32",
          {Verdict::slower,
-          "in a flat group every write lands in a different sector, and a tall one fills each sector at once",
+          "a warp of the flat group writes one float to each of 32 sectors, and one of the tall group four "
+          "to each of 8",
           "a flat group writes one float of each cache line, and a tall one finishes the line while it is in "
           "cache"}});
   }

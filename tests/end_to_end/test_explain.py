@@ -126,6 +126,50 @@ def test_a_vector_that_is_put_together_is_one_store(bench):
     assert case["findings"] == []
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "float4 v = ((global const float4*)in)[i]; out[i] = v.x + v.y + v.z + v.w;",
+        "((global float3*)out)[i] = 3 * ((global const float3*)in)[i];",
+        "typedef struct __attribute__((aligned(8))) { float a, b; } Pair;"
+        "global const Pair* p = (global const Pair*)in; out[i] = p[i].a + p[i].b;",
+        "int s = in[i] * 9 - 4; out[i] = s < 0 ? -s : s;",
+        "uint u = as_uint(in[i]); out[i] = (u << 5 | u >> 27) + (u > 7 ? u - 7 : 0) + !(u & (u - 1));",
+        "float x = in[i]; if (x < 0.25) x = 0; out[i] = x * 0.5;",
+        "float x = in[i]; for (int k = 0; k < 9; ++k) x = x / 4 + 1; out[i] = x;",
+        'if (i == 0) printf("%f\\n", in[0]); out[i] = in[i];',
+    ],
+)
+def test_common_idioms_are_clean(bench, body):
+    _, case = explain(bench, body)
+    assert case["findings"] == []
+    assert case["totals"]["global_store_requests"] == 512
+
+
+def test_an_assignment_to_one_component_is_a_store_of_that_alone(bench):
+    _, case = explain(bench, "((global float4*)out)[i].y = 1;")
+    assert (counts(case, "global_load"), counts(case, "global_store")) == ((0, 0), (512, 16 * 512))
+    assert case["totals"]["global_store_least"] == 4 * 512
+
+
+def test_each_way_of_a_switch_has_its_own_lanes_and_line(bench):
+    ways = "".join(
+        f"\ncase {way}: out[i] = {name}(in[i]); break;"
+        for way, name in enumerate(["sin", "cos", "exp", "log"])
+    )
+    _, case = explain(bench, f"switch (i & 3) {{{ways} }}")
+    stores = [line for line in case["lines"] if line["global_store_requests"]]
+    assert [(line["line"] - FIRST_LINE, line["global_store_requests"]) for line in stores] == [
+        (way, 512) for way in (1, 2, 3, 4)
+    ]
+    assert case["findings"][0]["kind"] == "divergence"
+
+
+def test_a_sample_that_touches_no_memory_is_not_called_clean(bench):
+    _, case = explain(bench, "if (i < 64) out[i] = in[8 * i];", items="64000000")
+    assert [finding["kind"] for finding in case["findings"]] == ["idle_sample"]
+
+
 def test_an_asynchronous_copy_counts_as_a_loop_of_the_group(bench):
     body = """local float tile[80];
         event_t copy = async_work_group_strided_copy(tile, in + get_group_id(0) * 160, 80, 2, 0);
@@ -157,6 +201,8 @@ def test_a_group_left_to_the_driver_is_assumed(bench):
     printed, case = explain(bench, COPY, group=None)
     assert "groups of 256 (assumed)" in printed
     assert counts(case, "global_load") == (512, 2048)
+    printed, case = explain(bench, COPY, items="500000", group=None)
+    assert "groups of 160 (assumed)" in printed and case["findings"] == []
 
 
 def test_an_invalid_access_fails_the_case_at_its_line(bench):

@@ -122,10 +122,9 @@ def test_the_transpose_ladder(bench):
 # A rung, the one after it, and the finding that it removes.
 RUNGS = [
     ("Convolution", "double_literals", "float_literals", "double_precision", "--filter_size=3"),
-    ("Convolution", "naive", "blocked", "repeated_loads", "--filter_size=3"),
+    ("Convolution", "naive", "blocked", "repeated_loads", "--filter_size=5"),
     ("BoxBlur", "edge_loops/type:u8", "cooperative/type:u8", "divergence", "--radius=3"),
     ("BoxBlur", "divide_each/type:u8", "divide_once/type:u8", "division", "--radius=3"),
-    ("BoxBlur", "cooperative/type:u8", "padded/type:u8", "bank_conflict", "--radius=3"),
     ("BoxBlur", "blocked/type:f32", "interleaved/type:f32", "uncoalesced", "--radius=3"),
     ("TensorError", "fixed_sizes", "interleaved", "uncoalesced", "--tensor=2x7"),
 ]
@@ -136,6 +135,12 @@ def test_a_rung_removes_what_it_says(bench, fixture, before, after, kind, flag):
     slow, mended = explain(bench, fixture, [before, after], flag, "--size=128x64", "--batch=64")
     assert kind in kinds(slow)
     assert kind not in kinds(mended)
+
+
+def test_the_8_bit_tiles_have_no_bank_conflict_for_padding_to_cure(bench):
+    names = [f"{variant}/type:u8" for variant in ("cooperative", "padded", "widened")]
+    for case in explain(bench, "BoxBlur", names, "--radius=3", "--size=128x64"):
+        assert a_request(case, "local_load") == 1
 
 
 # A rung, the one after it, and the count that it cuts to at most this share.

@@ -99,4 +99,9 @@ def test_source_that_does_not_compile(bench, mode):
 def test_check_does_not_track_what_is_initialised_in_wide_vectors_and_says_so(bench):
     run = bench("--check", "--benchmark_filter=Ceiling/read/")
     assert run.returncode == 0, run.stdout
-    assert re.search(r"clean .* \(CPU kernel\) .*not checked for uninitialised", run.stdout)
+    assert re.search(r"clean .* \(CPU kernel\) .*cannot check it for uninitialised", run.stdout)
+
+
+def test_check_accepts_a_maths_function_with_a_second_result(bench):
+    run = bench(with_fault(bench, "bytes", "out[x", "float whole; if (fract(2.0f, &whole) == 0) out[x"), "--check")
+    assert run.returncode == 0, run.stdout + run.stderr

@@ -28,7 +28,13 @@ def test_a_bad_or_taken_name_is_refused_and_nothing_is_overwritten(checkout):
     (checkout / "bench/effects/my_notes.cpp").write_text("// mine")
     before = files_of(checkout)
     causes = dict.fromkeys(["", "lower", "Two Words", "../Up", "Été", "A" * 41], "must be a capital")
-    causes |= {"Transpose": "is taken", "TransposeTwice": "contain", "Trans": "contain", "MyNotes": "exists"}
+    causes |= {
+        "Transpose": "is taken",
+        "TRANSPOSE": "is taken",
+        "TransposeTwice": "contain",
+        "Trans": "contain",
+        "MyNotes": "exists",
+    }
     for name, cause in causes.items():
         run = new_fixture(checkout, name)
         assert run.returncode == 2

@@ -51,6 +51,17 @@ def test_the_table_and_json_of_interleaved_repetitions(bench):
     assert padding["ratio_low"] <= padding["ratio"] <= padding["ratio_high"]
     median = rows["Transpose/compare/padding/size:97x61/manual_time_median"]
     assert re.match("slower|faster|no practical difference|inconclusive", median["label"])
+    assert median["label"].startswith("faster") == (median["ratio_high"] < 0.97)
+
+
+def test_the_variation_in_csv_is_a_plain_fraction(bench):
+    run = bench(
+        *SMALL, "--benchmark_filter=Transpose/gather", "--benchmark_format=csv", "--benchmark_repetitions=3"
+    )
+    times = {
+        row["name"].split("_")[-1]: float(row["real_time"]) for row in csv.DictReader(io.StringIO(run.stdout))
+    }
+    assert times["cv"] == pytest.approx(times["stddev"] / times["mean"], rel=1e-3)
 
 
 def test_csv_has_the_counters_of_later_rows_and_a_cold_cache_is_named(bench):

@@ -31,12 +31,16 @@ import pytest
         ("--benchmark_repetitions=0", "--benchmark_repetitions"),
         ("--benchmark_min_time=soon", "--benchmark_min_time"),
         ("--benchmark_out=missing/out.json", "cannot write missing/out.json"),
-        ("--tuning_file=kept.json", "cannot use the tuning file kept.json"),
+        ("--tuning_file=damaged.json", "cannot use the tuning file damaged.json"),
+        ("--tuning_file=./kept.json", "would overwrite ./kept.json"),
+        ("--experiment=kept.json", "would overwrite kept.json"),
+        ("--kernel_dir=.", "holds none of the kernels"),
     ],
 )
 def test_a_refusal_names_its_cause_and_keeps_the_output_file(bench, flag, cause):
     kept = bench.folder / "kept.json"
     kept.write_text("earlier results")
+    (bench.folder / "damaged.json").write_text("{")
     run = bench("--benchmark_out=kept.json", flag)
     assert (run.returncode, run.stdout) == (2, "")
     assert cause in run.stderr

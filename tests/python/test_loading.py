@@ -48,6 +48,13 @@ def test_repetitions_that_disagree_are_inconclusive_and_have_no_cause(tmp_path):
     assert (found.verdict, found.cause) == ("inconclusive", "")
 
 
+def test_the_pooled_verdict_of_repetitions_is_the_case_s(tmp_path):
+    each = [paired("F/compare/a", "inconclusive", 1.2, spread=1.3)] * 3
+    pooled = paired("F/compare/a", "slower", 1.2) | {"run_type": "aggregate", "aggregate_name": "median"}
+    found = only_case(tmp_path, [*each, pooled]).comparison
+    assert (found.verdict, found.high) == ("slower", pytest.approx(1.212))
+
+
 def test_runs_get_titles_that_tell_them_apart(tmp_path):
     paths = [write(tmp_path / name, [row("F/a")]) for name in ("h100/result.json", "a/x.json", "b/x.json")]
     assert [run.title for run in load_runs(paths)] == ["h100", "x (2)", "x (3)"]

@@ -36,6 +36,18 @@ def test_verdicts_share_a_row_across_default_sizes(table):
     ]
 
 
+def test_a_workload_s_row_names_its_problem(table, tmp_path):
+    rows = [
+        paired(f"F/compare/{name}/size:8x8/filter:{side}", "slower", 2, name)
+        for name, side in (("a", 3), ("b", 11))
+    ]
+    assert [line.split(" | ")[0] for line in table("verdicts F", rows, rows)] == [
+        "| a (filter=3)",
+        "| b (filter=11)",
+    ]
+    assert "| change (size=8x8) |" in (tmp_path / "README.md").read_text()
+
+
 def test_different_changes_under_one_name_get_a_row_each(table):
     gpu, cpu = ([paired("F/compare/a", "slower", 2, change)] for change in ("47 KiB", "31 KiB"))
     assert table("verdicts F", gpu, cpu) == ["| 47 KiB | 2x slower | - |", "| 31 KiB | - | 2x slower |"]
@@ -55,7 +67,7 @@ def test_ratios_are_speeds(table):
         paired("F/compare/tuned_vs_copy", "slower", 1.25, "C"),
         paired("F/compare/x", "faster", 0.25, "X"),
     ]
-    assert table("ratios F", rows, rows) == ["| C | 80% | 80% |", "| X | 4x | 4x |"]
+    assert table("ratios F", rows, rows) == ["| C | 80.0% | 80.0% |", "| X | 4x | 4x |"]
 
 
 def test_ceilings_come_from_the_contexts(table):

@@ -138,7 +138,8 @@ def parse_case(name: Name, rows: list[Row]) -> Case:
         if not LIBRARY_FIELDS.fullmatch(key)
     }
     notes = label_parts(typical[0])
-    comparison = parse_comparison(name, typical) if name.is_comparison else None
+    pooled = [aggregates["median"]] if "median" in aggregates else typical
+    comparison = parse_comparison(name, pooled) if name.is_comparison else None
     if comparison:
         notes = [note for note in notes[2:] if not note.startswith(COMPARISON_PARTS)]
     return Case(name, Status.MEASURED, "", timing, counters, tuple(notes), comparison)
@@ -185,7 +186,7 @@ def parse_comparison(name: Name, rows: list[Row]) -> Comparison:
         next((part.removeprefix(start) for part in rest if part.startswith(start)), "")
         for start in COMPARISON_PARTS
     )
-    # A label is one repetition's. It stands only if the interval of them all bears it out.
+    # Without the pooled row, a label is one repetition's. It stands only if the interval of them all bears it out.
     verdict = VERDICTS.get(stated, Verdict.INCONCLUSIVE)
     borne_out = {
         Verdict.SLOWER: low > 1 + PRACTICAL_DIFFERENCE,

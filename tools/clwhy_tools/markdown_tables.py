@@ -79,11 +79,18 @@ def with_keys(text: str, row: Row, keys: set[str]) -> str:
 
 
 def comparison_headings(rows: list[Row]) -> list[str]:
-    scales = varying_keys(rows) & set(SCALE_KEYS)
-    alike = grouped(rows, lambda row: row.change)
-    keys = {change: varying_keys(own) | scales for change, own in alike.items()}
+    # An effect's change names its own keys. A workload's does not say which problem it was tried on.
+    varying = varying_keys(rows)
+    of_alike = {change: varying_keys(own) for change, own in grouped(rows, lambda row: row.change).items()}
     is_mixed = len({row.name.fixture for row in rows}) > 1
-    return [with_keys(f"{row.name.fixture}: " * is_mixed + row.change, row, keys[row.change]) for row in rows]
+    return [
+        with_keys(
+            f"{row.name.fixture}: " * is_mixed + row.change,
+            row,
+            varying if row.name.only(*SCALE_KEYS) else of_alike[row.change],
+        )
+        for row in rows
+    ]
 
 
 def case_headings(rows: list[Row]) -> list[str]:
@@ -100,7 +107,7 @@ def ratio_cell(_: Run, case: Case) -> str:
     if case.comparison is None:
         return case.status
     speed = 1 / case.comparison.ratio
-    text = f"{speed:.0%}" if case.name.variant == "tuned_vs_copy" else words.factor(speed)
+    text = f"{speed:.1%}" if case.name.variant == "tuned_vs_copy" else words.factor(speed)
     return f"{text} (inconclusive)" if case.comparison.verdict == Verdict.INCONCLUSIVE else text
 
 
@@ -140,6 +147,7 @@ def markdown_table(kind: str, pattern: str, runs: Sequence[Run]) -> str:
     elif kind in cell_of:
         rows = rows_of(runs, pattern, comparisons=kind != "times")
         corner, headings = ("case", case_headings) if kind == "times" else ("change", comparison_headings)
+        corner = with_keys(corner, rows[0], {key for key, _ in rows[0].keys} - varying_keys(rows))
         body = [
             [heading, *cells(row, runs, cell_of[kind])]
             for heading, row in zip(headings(rows), rows, strict=True)

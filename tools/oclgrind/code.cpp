@@ -1,11 +1,11 @@
 #include "code.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <oclgrind/common.h>
 
 #include <algorithm>
@@ -59,34 +59,19 @@ bool is_double_arithmetic(const Instruction& instruction, llvm::StringRef callee
   return computes && (is_double(&instruction) || llvm::any_of(instruction.operands(), is_double));
 }
 
-// Compilers turn an integer division by a constant into a multiplication.
+// Compilers multiply instead, for any constant integer divisor and for a float one that is a power of two.
 bool is_division(const Instruction& instruction, llvm::StringRef callee) {
   if (instruction.isIntDivRem()) return !llvm::isa<llvm::Constant>(instruction.getOperand(1));
-  return instruction.getOpcode() == Instruction::FDiv || callee == "fmod" || callee == "remainder";
-}
-
-// Oclgrind rewrites the store of a vector that was put together from scalars: it stores the whole vector, and
-// then each scalar again. Only the first of those stores is the kernel's.
-bool repeats_vector_store(const Instruction& instruction) {
-  const llvm::Value* target = llvm::getLoadStorePointerOperand(&instruction);
-  const Instruction* at = &instruction;
-  while (const auto* store = llvm::dyn_cast_or_null<llvm::StoreInst>(at)) {
-    if (store->getDebugLoc() != instruction.getDebugLoc()) return false;
-    if (store->getValueOperand()->getType()->isVectorTy()) {
-      return store != &instruction &&
-             llvm::getUnderlyingObject(store->getPointerOperand(), 0) == llvm::getUnderlyingObject(target, 0);
-    }
-    if (store->getPrevNode() != store->getPointerOperand()) return false;
-    at = store->getPrevNode()->getPrevNode();
-  }
-  return false;
+  if (instruction.getOpcode() != Instruction::FDiv) return callee == "fmod" || callee == "remainder";
+  const llvm::APFloat* divisor = nullptr;
+  return !match(instruction.getOperand(1), llvm::PatternMatch::m_APFloat(divisor)) ||
+         !divisor->getExactInverse(nullptr);
 }
 
 Counts operations_of(const Instruction& instruction, Flow flow) {
   const llvm::StringRef callee = callee_name(instruction);
   if (llvm::isa<llvm::PHINode, llvm::BitCastInst, llvm::AllocaInst>(instruction) || flow == Flow::call ||
-      flow == Flow::leave || callee.startswith("llvm.lifetime") || callee.startswith("llvm.dbg") ||
-      repeats_vector_store(instruction)) {
+      flow == Flow::leave || callee.startswith("llvm.lifetime") || callee.startswith("llvm.dbg")) {
     return {};
   }
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction.getType());

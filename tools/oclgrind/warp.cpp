@@ -65,7 +65,6 @@ void Warp::execute(const llvm::Instruction* instruction, Site& site) {
     lanes_[index].item->step();
   }
   machine_.running = nullptr;
-  if (site.each.instructions == 0) machine_.seen.clear();
   count_accesses(site);
 
   const auto lanes = static_cast<double>(active_.size());

@@ -85,8 +85,16 @@ def role(name: Name) -> str:
     return {"tuned": "tuned", "copy": "plain copy"}.get(name.variant, "variant")
 
 
-def ladder_order(name: Name) -> tuple[int, bool]:
-    return list(ROLE_COLOURS).index(role(name)), name.variant != "naive"
+def in_ladder_order(chart: Chart, runs: Sequence[Run]) -> Chart:
+    """By role, with the naive kernel on top, and then from slow to fast."""
+    seconds = {
+        case.name: case.timing.median for run in runs[::-1] for case in chart.cases(run) if case.timing
+    }
+
+    def place(name: Name) -> tuple[int, bool, float]:
+        return list(ROLE_COLOURS).index(role(name)), name.variant != "naive", -seconds.get(name, 0)
+
+    return replace(chart, names=tuple(sorted(chart.names, key=place)))
 
 
 def ladder_remark(case: Case) -> str:
@@ -105,7 +113,7 @@ def passes_limit_in_cache(case: Case) -> bool:
 
 
 def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
-    chart = replace(chart, names=tuple(sorted(chart.names, key=ladder_order)))
+    chart = in_ladder_order(chart, runs)
     labels = [clipped(f"{name.variant} {name.value('group')}".strip(), 36) for name in chart.names]
     metric = Metric.suiting(chart, runs)
     shown = runs_in(chart, runs).values()
