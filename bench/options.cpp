@@ -5,6 +5,7 @@
 
 #include "harness/error.hpp"
 #include "harness/files.hpp"
+#include "harness/programs.hpp"
 #include "output/version.hpp"
 
 namespace clwhy {
@@ -225,6 +226,15 @@ void initialise_library(Options& options, const LibraryFlags& flags, std::vector
     throw Refusal(fmt::format("unknown flag, or a value that it does not take: {}. See --help", pointers[1]));
 }
 
+// A wrong folder would silently time the built-in kernels in place of the edited ones.
+void require_kernels_in(const std::filesystem::path& folder) {
+  const auto is_there = [&](const auto& file) { return exists(folder / file.first); };
+  if (folder.empty() || std::ranges::any_of(embedded_kernels(), is_there)) return;
+  throw Refusal(
+      fmt::format("--kernel_dir={} holds none of the kernels. It needs the layout of kernels/, such as {}",
+                  folder.string(), embedded_kernels().rbegin()->first));
+}
+
 void require_inputs_kept(const Options& options) {
   for (const std::filesystem::path& out : {options.out, options.explain_out}) {
     if (out.empty() || is_stream(out)) continue;
@@ -264,6 +274,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw Refusal(error.what());
   }
+  require_kernels_in(options.session.kernel_dir);
   require_inputs_kept(options);
   initialise_library(options, flags, app.remaining());
   return options;

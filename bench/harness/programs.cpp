@@ -50,13 +50,7 @@ std::vector<std::string> kernel_names(const cl::Program& program) {
 }  // namespace
 
 Programs::Programs(const Device& device, fs::path kernel_dir)
-    : device_(device), kernel_dir_(std::move(kernel_dir)) {
-  const auto is_there = [&](const auto& file) { return fs::exists(kernel_dir_ / file.first); };
-  if (kernel_dir_.empty() || std::ranges::any_of(embedded_kernels(), is_there)) return;
-  throw Refusal(
-      fmt::format("--kernel_dir={} holds none of the kernels. It needs the layout of kernels/, such as {}",
-                  kernel_dir_.string(), embedded_kernels().rbegin()->first));
-}
+    : device_(device), kernel_dir_(std::move(kernel_dir)) {}
 
 const Programs::Built& Programs::program(const Launch& launch, const std::string& appendix) {
   std::string defines = "-cl-std=CL1.2";
