@@ -93,15 +93,19 @@ class Variants {
 
   [[nodiscard]] Tunable for_cpu() const {
     const auto launches = [size = size_, args = args()](const Choice& choice) -> std::vector<Launch> {
-      const std::size_t align = size.height % 16 == 0 ? 0 : 16;
+      const bool is_aligned = size.height % 16 == 0;
       return {{"workloads/transpose_cpu.cl",
-               "tuned",
-               as_defines(choice, {{"ALIGN", align}}),
+               is_aligned ? "aligned" : "shifted",
+               as_defines(choice),
                args,
-               {ceil_div(size.width, choice.at("COLUMNS")), ceil_div(size.height + align, choice.at("ROWS"))},
+               {ceil_div(size.width, choice.at("COLUMNS")),
+                ceil_div(size.height + (is_aligned ? 0 : 16), choice.at("ROWS"))},
                {1, 1}}};
     };
-    return {{{"ROWS", {64, 16, 32, 128}}, {"COLUMNS", {256, 1024}}, {"STREAM", {1, 0}}}, launches};
+    return {{starting_at("ROWS", size_.height % 16 == 0 ? 32 : 64, {16, 32, 64, 128}),
+             {"COLUMNS", {256, 1024}},
+             {"STREAM", {1, 0}}},
+            launches};
   }
 
   Size size_;

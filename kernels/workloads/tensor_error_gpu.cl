@@ -56,7 +56,7 @@ __attribute__((always_inline)) void add_products(float t[ROWS][ENTRIES], local c
 #pragma unroll
     for (int row = 0; row < ROWS; ++row) {
       const int e = r * ENTRIES + row;
-      const float ab = a[r * ENTRIES] * ((K_EACH == N) | (ROWS % 4 == 0) ? element(b, e) : b[e]);
+      const float ab = a[r * ENTRIES] * (((K_EACH == N) | (ROWS % 4 == 0)) ? element(b, e) : b[e]);
 #pragma unroll
       for (int mn = 0; mn < ENTRIES; ++mn) t[row][mn] += ab * element(c, r * ENTRIES + mn);
     }

@@ -1,55 +1,66 @@
-// The tuned transpose for a CPU. A work-item walks along a block of ROWS input rows, turns 16x16 floats
-// round in vector registers, and writes whole cache lines. Meanwhile it prefetches the next block in the
-// order that memory likes, row by row. Each run of writes is moved back to start on a cache line.
+// The tuned transposes for a CPU. A work-item walks along ROWS input rows, turns 16x16 floats round in
+// vector registers, and writes whole cache lines.
 
 #ifndef ROWS
-#define ROWS 64      // a multiple of 16
-#define COLUMNS 256  // a multiple of 256
+#define ROWS 32      // a multiple of 16
+#define COLUMNS 256  // likewise
 #define STREAM 1
-#define ALIGN 16  // 0 if the height is a multiple of 16 already
 #endif
-#define PARTS ((ALIGN + ROWS) / 16)
+#define AHEAD 4  // cache lines
 
 #include "../cpu.h"
 
-int shift_of(long x, int height) { return ALIGN ? x * height % 16 : 0; }
-
-kernel void tuned(global const float* restrict in, global float* restrict out, int width, int height) {
-  const long top = get_global_id(1) * ROWS, left = get_global_id(0) * COLUMNS;
-  const long end = min(left + COLUMNS, (long)width);
-  long x = left;
-
-  for (uint fetched = 0; top >= ALIGN && top + ROWS <= height && x + 16 <= end; x += 16) {
-    float16 turned[16][PARTS];
-    for (int part = 0; part < PARTS; ++part, fetched += 256) {
-      global const float* from = in + (top - ALIGN + 16 * part) * width + x;
-      global const float* ahead = in + (top - ALIGN + fetched / COLUMNS) * width + end + fetched % COLUMNS;
-      float16 block[16];
+// The walk follows more rows at once than the hardware's prefetcher does, so it asks for each row itself.
+__attribute__((always_inline)) void load_turned(global const float* from, long width, float16 block[16]) {
 #pragma unroll
-      for (long i = 0; i < 16; ++i) {
-        block[i] = *(global const unaligned16*)(from + i * width);
-        PREFETCH(ahead + 16 * i);
-      }
-      turn(block);
+  for (int i = 0; i < 16; ++i) {
+    block[i] = *(global const unaligned16*)(from + i * width);
+    PREFETCH(from + i * width + 16 * AHEAD);
+  }
+  turn(block);
+}
+
+// Moves one column of the input element by element, at the edges.
+void move_column(global const float* in, global float* out, int width, int height, long x, long top) {
+  for (long y = max(top, 0L); y < min(top + ROWS, (long)height); ++y) out[x * height + y] = in[y * width + x];
+}
+
+// For a height that is a multiple of 16: every output row starts on a cache line.
+kernel void aligned(global const float* restrict in, global float* restrict out, int width, int height) {
+  const long top = get_global_id(1) * ROWS, bottom = min(top + ROWS, (long)height);
+  const long left = get_global_id(0) * COLUMNS, end = min(left + COLUMNS, (long)width);
+  long x = left;
+  for (; x + 16 <= end; x += 16) {
+    for (long y = top; y < bottom; y += 16) {
+      float16 block[16];
+      load_turned(in + y * width + x, width, block);
+#pragma unroll
+      for (int i = 0; i < 16; ++i) STORE(block[i], (global float16*)(out + (x + i) * height + y));
+    }
+  }
+  for (; x < end; ++x) move_column(in, out, width, height, x, top);
+}
+
+// For any height: each run of writes is moved back to start on a cache line, which takes 16 more input rows.
+kernel void shifted(global const float* restrict in, global float* restrict out, int width, int height) {
+  const long top = get_global_id(1) * ROWS;
+  const long left = get_global_id(0) * COLUMNS, end = min(left + COLUMNS, (long)width);
+  long x = left;
+  for (; top > 0 && top + ROWS <= height && x + 16 <= end; x += 16) {
+    float16 turned[16][1 + ROWS / 16];
+    for (int part = 0; part <= ROWS / 16; ++part) {
+      float16 block[16];
+      load_turned(in + (top + 16 * (part - 1)) * width + x, width, block);
 #pragma unroll
       for (int i = 0; i < 16; ++i) turned[i][part] = block[i];
     }
     for (int i = 0; i < 16; ++i) {
-      const int shift = shift_of(x + i, height);
-      const unaligned16* run = (const unaligned16*)((const float*)turned[i] + ALIGN - shift);
+      const int shift = (x + i) * height % 16;
+      const unaligned16* run = (const unaligned16*)((const float*)turned[i] + 16 - shift);
       global float16* to = (global float16*)(out + (x + i) * height + top - shift);
 #pragma unroll
-      for (int line = 0; line < ROWS / 16; ++line) {
-        if (!STREAM) PREFETCH(to + line + height);
-        STORE(run[line], to + line);
-      }
+      for (int line = 0; line < ROWS / 16; ++line) STORE(run[line], to + line);
     }
   }
-
-  // The edges.
-  for (; x < end; ++x) {
-    const long first = top - shift_of(x, height);
-    for (long y = max(first, 0L); y < min(first + ROWS, (long)height); ++y)
-      out[x * height + y] = in[y * width + x];
-  }
+  for (; x < end; ++x) move_column(in, out, width, height, x, top - x * height % 16);
 }
