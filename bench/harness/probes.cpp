@@ -19,24 +19,30 @@ std::size_t slice_count(const DeviceInfo& device, std::size_t passes) {
 }
 
 // Streaming stores win in memory and lose in cache, at a size that only a measurement finds.
-Tunable either_store(Launch launch) {
+Parameter either_store() { return {"STREAM", {1, 0}}; }
+
+// A Xeon copies faster from four places at once than from one, and an EPYC a quarter slower.
+Parameter either_walk() { return {"WALKS", {1, 4}}; }
+
+Tunable fastest_of(std::vector<Parameter> parameters, Launch launch) {
   auto launches = [launch = std::move(launch)](const Choice& choice) {
     Launch chosen = launch;
     chosen.defines = as_defines(choice);
     return std::vector{chosen};
   };
-  return {{{"STREAM", {1, 0}}}, launches, Search::always};
+  return {std::move(parameters), launches, Search::always};
 }
 
 Case moving(const Settings& settings, Case probe, const std::string& kernel, std::vector<Argument> args,
-            std::size_t bytes, std::size_t passes) {
+            std::size_t bytes, std::size_t passes, std::vector<Parameter> on_cpu) {
   args.emplace_back(bytes);
   if (settings.gpu_kernels) {
     probe.launches = {{kFile, kernel, {}, args, {ceil_div(bytes, kVectorBytes), passes}, {kGroup, 1}}};
   } else {
     args.emplace_back(as_int(passes));
     probe.tunable =
-        either_store({kFile, kernel + "_slices", {}, args, {slice_count(settings.device, passes)}, {1}});
+        fastest_of(std::move(on_cpu),
+                   {kFile, kernel + "_slices", {}, args, {slice_count(settings.device, passes)}, {1}});
   }
   return probe;
 }
@@ -50,7 +56,7 @@ Case write_probe(const Settings& settings, std::string name, std::size_t bytes, 
                                     .reference = reference,
                                     .useful_bytes = static_cast<double>(bytes * passes),
                                     .traffic = Traffic::write});
-  return moving(settings, {std::move(name), problem}, "write", {"out"}, bytes, passes);
+  return moving(settings, {std::move(name), problem}, "write", {"out"}, bytes, passes, {either_store()});
 }
 
 Case read_probe(const Settings& settings, std::string name, std::size_t bytes, std::size_t passes) {
@@ -76,9 +82,11 @@ Case read_probe(const Settings& settings, std::string name, std::size_t bytes, s
              .traffic = Traffic::read});
   if (gpu)
     return {std::move(name), problem, {{kFile, "read", {}, {"in", "sums"}, {items, passes}, {kGroup, 1}}}};
-  return {std::move(name),
-          problem,
-          {{kFile, "read_slices", {}, {"in", "sums", bytes, as_int(passes)}, {items}, {1}}}};
+  return {
+      .name = std::move(name),
+      .problem = problem,
+      .tunable = fastest_of({either_walk()},
+                            {kFile, "read_slices", {}, {"in", "sums", bytes, as_int(passes)}, {items}, {1}})};
 }
 
 }  // namespace
@@ -86,7 +94,8 @@ Case read_probe(const Settings& settings, std::string name, std::size_t bytes, s
 Case copy_probe(const Settings& settings, std::string name, std::size_t bytes, std::size_t passes) {
   Problem problem = copy_problem<std::uint8_t>(bytes);
   problem.useful_bytes = total_bytes(problem.buffers) * static_cast<double>(passes);
-  return moving(settings, {std::move(name), share(problem)}, "copy", {"in", "out"}, bytes, passes);
+  return moving(settings, {std::move(name), share(problem)}, "copy", {"in", "out"}, bytes, passes,
+                {either_store(), either_walk()});
 }
 
 Case bandwidth_probe(const Settings& settings, Traffic traffic, std::size_t footprint) {

@@ -104,11 +104,13 @@ void Session::choose(const Case& variant, Workspace& workspace, Record& record) 
 
 std::optional<double> Session::try_choice(const Case& variant, const Choice& choice, Workspace& workspace) {
   constexpr double kSamplingSeconds = 0.02;
+  constexpr double kPatientSeconds = 0.1;  // three samples often pick the wrong winner on a shared CPU
   try {
     const std::unique_ptr<Execution> execution = bind(variant, choice, workspace);
     verify(variant, *execution, workspace);
     Series series({Timer(*execution, Clock::events)});
     while (series.size() < 3 || series.wall_seconds() < kSamplingSeconds) series.extend();
+    while (series.size() < 9 && series.wall_seconds() < kPatientSeconds) series.extend();
     const double seconds = median(series.first());
     if (options_.log)
       options_.log(fmt::format("{} {}: {:.1f} us", variant.name, to_string(choice), seconds * 1e6));

@@ -3,6 +3,9 @@
 #ifndef STREAM
 #define STREAM 0
 #endif
+#ifndef WALKS
+#define WALKS 1  // how many parts of its slice a CPU work-item goes through side by side
+#endif
 #ifndef FLOATS
 #define FLOATS float  // a GPU's lanes are its work-items; a CPU needs its own vector width
 #endif
@@ -49,17 +52,16 @@ size_t slice_start(size_t item, ulong bytes) {
 
 kernel void copy_slices(global const uint16* in, global uint16* out, ulong bytes, int passes) {
   const size_t first = slice_start(get_global_id(0), bytes), end = slice_start(get_global_id(0) + 1, bytes);
-  // Four streams at once keep more lines on their way than one does.
-  const size_t quarter = (end - first) / 4;
+  const size_t part = (end - first) / WALKS;
   for (int pass = 0; pass < passes; ++pass) {
-    for (size_t i = first; i < first + quarter; ++i) {
-      for (int k = 0; k < 4; ++k) {
-        if (passes == 1) PREFETCH(in + i + k * quarter + 16);
-        if (!STREAM && passes == 1) PREFETCH(out + i + k * quarter + 16);
-        STORE(in[i + k * quarter], out + i + k * quarter);
+    for (size_t i = first; i < first + part; ++i) {
+      for (int k = 0; k < WALKS; ++k) {
+        if (passes == 1) PREFETCH(in + i + k * part + 16);
+        if (!STREAM && passes == 1) PREFETCH(out + i + k * part + 16);
+        STORE(in[i + k * part], out + i + k * part);
       }
     }
-    for (size_t i = first + 4 * quarter; i < end; ++i) out[i] = in[i];
+    for (size_t i = first + WALKS * part; i < end; ++i) out[i] = in[i];
     mem_fence(CLK_GLOBAL_MEM_FENCE);
   }
   if (get_global_id(0) > 0) return;
@@ -76,13 +78,13 @@ kernel void write_slices(global volatile uint16* out, ulong bytes, int passes) {
 
 kernel void read_slices(global const volatile uint16* in, global uint* sums, ulong bytes, int passes) {
   const size_t first = slice_start(get_global_id(0), bytes), end = slice_start(get_global_id(0) + 1, bytes);
-  const size_t quarter = (end - first) / 4;
+  const size_t part = (end - first) / WALKS;
   uint16 sum = 0;
   for (int pass = 0; pass < passes; ++pass) {
-    for (size_t i = first; i < first + quarter; ++i) {
-      sum += in[i] + in[i + quarter] + in[i + 2 * quarter] + in[i + 3 * quarter];
+    for (size_t i = first; i < first + part; ++i) {
+      for (int k = 0; k < WALKS; ++k) sum += in[i + k * part];
     }
-    for (size_t i = first + 4 * quarter; i < end; ++i) sum += in[i];
+    for (size_t i = first + WALKS * part; i < end; ++i) sum += in[i];
   }
   const uint4 rest = sum.s0123 + sum.s4567 + sum.s89ab + sum.scdef;
   sums[get_global_id(0)] = rest.x + rest.y + rest.z + rest.w;
