@@ -48,7 +48,7 @@ def test_the_end_of_the_process_leaves_valid_json(bench, body, code, event):
 
 def test_ctrl_c_leaves_valid_json(bench):
     process = bench.start(*FLAGS, bench.edit_kernel(FILE, FLAT_STORE, ENDLESS), "--benchmark_out=out.json")
-    while not (bench.folder / "out.json").exists():
+    while not (bench.folder / "out.json").exists() or not names(bench.json("out.json")):
         assert process.poll() is None
         time.sleep(0.1)
     process.send_signal(signal.SIGINT)
