@@ -23,13 +23,14 @@ need_packages() {
   echo "Installing: ${missing[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
+    return
   reconfigure=1
 }
 
 # Oclgrind, and what the plugin behind --explain is built with: the headers of the LLVM that Oclgrind links.
 need_simulator() {
-  need_packages oclgrind liboclgrind-dev
+  need_packages oclgrind liboclgrind-dev || return
   local llvm
   llvm=$(dpkg-query -W -f '${Depends}' 'liboclgrind-[0-9]*' 2>/dev/null | grep -oP 'libllvm\K\d+') || return 0
   need_packages "llvm-$llvm-dev"

@@ -1,16 +1,17 @@
-# The plugin must be built against the very LLVM that Oclgrind links.
+# The plugin must be built against the very LLVM that Oclgrind links. It reads the types of pointers, which
+# LLVM 15 dropped.
 find_library(OCLGRIND_LIBRARY oclgrind)
 find_path(OCLGRIND_INCLUDE_DIR oclgrind/Plugin.h)
 if(OCLGRIND_LIBRARY AND OCLGRIND_INCLUDE_DIR)
   execute_process(COMMAND ldd "${OCLGRIND_LIBRARY}" OUTPUT_VARIABLE linked)
-  if(linked MATCHES "libLLVM[-.so]+([0-9]+)[^ ]* => ([^ ]+)")
+  if(linked MATCHES "libLLVM[-.so]+([0-9]+)[^ ]* => ([^ ]+)" AND CMAKE_MATCH_1 LESS 15)
     set(llvm_library "${CMAKE_MATCH_2}")
     find_path(OCLGRIND_LLVM_INCLUDE_DIR llvm/IR/Instruction.h PATHS "/usr/lib/llvm-${CMAKE_MATCH_1}/include"
               NO_DEFAULT_PATH)
   endif()
 endif()
 if(NOT llvm_library OR NOT OCLGRIND_LLVM_INCLUDE_DIR)
-  message(STATUS "Without the headers of Oclgrind and of its LLVM, --explain is left out")
+  message(STATUS "Without the headers of Oclgrind and of its LLVM, 14 or older, --explain is left out")
   return()
 endif()
 
