@@ -47,6 +47,14 @@ std::vector<std::string> kernel_names(const cl::Program& program) {
   return names;
 }
 
+// PoCL 5 and 6 lack this overload for OpenCL C 1.2, and abort at the launch. Their other one is as empty.
+std::string_view missing_built_ins(const DeviceInfo& device) {
+  static const std::regex affected(R"(^[56]\.)");
+  const bool is_pocl = device.is_cpu && device.platform == "Portable Computing Language";
+  if (!is_pocl || !std::regex_search(device.driver, affected)) return "";
+  return "__attribute__((overloadable)) void wait_group_events(int count, private event_t* events) {}\n";
+}
+
 }  // namespace
 
 Programs::Programs(const Device& device, fs::path kernel_dir)
@@ -60,7 +68,8 @@ const Programs::Built& Programs::program(const Launch& launch, const std::string
   const std::string key = fmt::format("{}/{} {} {}", user.folder, launch.file, options, appendix);
   if (built_.contains(key)) return built_.at(key);
 
-  const std::string source = fmt::format("#line 1 \"{}\"\n{}\n{}", launch.file, source_of(launch), appendix);
+  const std::string source = fmt::format("{}#line 1 \"{}\"\n{}\n{}", missing_built_ins(device_.info),
+                                         launch.file, source_of(launch), appendix);
   std::optional<WorkingFolder> beside_the_source;
   if (launch.user) beside_the_source.emplace(user.folder);
   try {
