@@ -103,5 +103,6 @@ def test_check_does_not_track_what_is_initialised_in_wide_vectors_and_says_so(be
 
 
 def test_check_accepts_a_maths_function_with_a_second_result(bench):
-    run = bench(with_fault(bench, "bytes", "out[x", "float whole; if (fract(2.0f, &whole) == 0) out[x"), "--check")
+    guarded_store = "float whole; if (fract(2.0f, &whole) == 0) out[x"
+    run = bench(with_fault(bench, "bytes", "out[x", guarded_store), "--check")
     assert run.returncode == 0, run.stdout + run.stderr

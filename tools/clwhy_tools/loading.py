@@ -186,7 +186,7 @@ def parse_comparison(name: Name, rows: list[Row]) -> Comparison:
         next((part.removeprefix(start) for part in rest if part.startswith(start)), "")
         for start in COMPARISON_PARTS
     )
-    # Without the pooled row, a label is one repetition's. It stands only if the interval of them all bears it out.
+    # Without the pooled row, a label is one repetition's. It stands only if all their intervals agree.
     verdict = VERDICTS.get(stated, Verdict.INCONCLUSIVE)
     borne_out = {
         Verdict.SLOWER: low > 1 + PRACTICAL_DIFFERENCE,
