@@ -92,8 +92,9 @@ class Variants {
   }
 
   [[nodiscard]] Tunable for_cpu() const {
-    const auto launches = [size = size_, args = args()](const Choice& choice) -> std::vector<Launch> {
-      const bool is_aligned = size.height % 16 == 0;
+    const bool is_aligned = size_.height % 16 == 0;
+    const auto launches = [size = size_, args = args(),
+                           is_aligned](const Choice& choice) -> std::vector<Launch> {
       return {{"workloads/transpose_cpu.cl",
                is_aligned ? "aligned" : "shifted",
                as_defines(choice),
@@ -102,7 +103,7 @@ class Variants {
                 ceil_div(size.height + (is_aligned ? 0 : 16), choice.at("ROWS"))},
                {1, 1}}};
     };
-    return {{starting_at("ROWS", size_.height % 16 == 0 ? 32 : 64, {16, 32, 64, 128}),
+    return {{starting_at("ROWS", is_aligned ? 32 : 64, {16, 32, 64, 128}),
              {"COLUMNS", {256, 1024}},
              {"STREAM", {1, 0}}},
             launches};
