@@ -49,7 +49,9 @@ void check_guards(Storage& storage, const std::string& name) {
 // Integers have no NaN, so each gets a value far from its own right one.
 void poison(Storage& storage, const Buffer& buffer, Workspace& workspace) {
   // Oclgrind reports a read of scratch memory that nothing has written, and poison would count as written.
-  if (buffer.role == Role::scratch && workspace.device().info.is_simulator) return;
+  // Writing no bytes makes it drop what it still knows of a freed buffer that had the same address.
+  if (buffer.role == Role::scratch && workspace.device().info.is_simulator)
+    return storage.write(0, std::span(&kPoison, 0));
   const bool has_right_integers =
       is_integer(buffer.element) && buffer.role == Role::output && !workspace.lacks_answer(buffer);
   for_each_piece(storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {

@@ -21,9 +21,10 @@ constexpr double kMostWorkItems = 262144;
 constexpr double kMostMiB = 32;
 
 // Uninitialised values are tracked only in unoptimised code, where a plain `inline` function has no body
-// unless it is given the older meaning.
-const std::vector<std::string> kOclgrindFlags{"--data-races", "--build-options",
-                                              "-cl-opt-disable -fgnu89-inline"};
+// unless it is given the older meaning. Inlining turns `restrict` into a call that Oclgrind does not know.
+const std::vector<std::string> kOclgrindFlags{
+    "--data-races", "--build-options",
+    "-cl-opt-disable -fgnu89-inline -Drestrict= -D__restrict= -D__restrict__="};
 
 Options at_small_sizes(Options options) {
   Settings& settings = options.settings;

@@ -224,3 +224,29 @@ def test_check_runs_built_in_cases_small_and_names_an_edited_line(bench):
     run = bench("--check", chosen, edit)
     assert run.returncode == 1
     assert re.search(r"workloads/transpose.cl:\d+: race", run.stdout)
+
+
+@pytest.mark.parametrize("keyword", ["restrict", "__restrict", "__restrict__"])
+def test_check_accepts_an_inlined_helper_with_a_restricted_pointer(bench, keyword):
+    helper = f"__attribute__((always_inline)) void put(global float* {keyword} to) {{ *to = 1; }}\n"
+    source = helper + writer("one", "put(out + i);")
+    run = bench(write(bench, source, "[buffers]", OUT, variant("one")), "--check")
+    assert run.returncode == 0, run.stdout
+
+
+@pytest.mark.parametrize("filled", [64, 60])
+def test_check_tracks_scratch_afresh_after_earlier_cases(bench, filled):
+    source = writer("fill", f"if (N != 64 || i < {filled}) out[i] = i;")
+    source += """kernel void use(global const float* in, global float* out) {
+        out[get_global_id(0)] = in[get_global_id(0)];
+    }"""
+    buffers = 'out = { type = "float", count = "N", output = true }\n'
+    buffers += 'between = { type = "float", count = "N", scratch = true }'
+    launches = variant("fill", '"between"', 'global = "N"')
+    launches += variant("use", '"between", "out"', 'global = "N"')
+    tables = ("[defines]", "N = [8, 16, 128, 256, 64]", "[buffers]", buffers, "[[variant]]")
+    run = bench(write(bench, source, *tables, launches.replace("variant", "variant.launch")), "--check")
+    faulty = re.findall(r"FAULTY +(\S+)", run.stdout)
+    assert faulty == ([] if filled == 64 else ["Mine/fill/N:64"]), run.stdout + run.stderr
+    assert ("uninitialised" in run.stdout) == bool(faulty)
+    assert run.returncode == len(faulty)

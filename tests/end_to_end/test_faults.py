@@ -106,3 +106,9 @@ def test_check_accepts_a_maths_function_with_a_second_result(bench):
     guarded_store = "float whole; if (fract(2.0f, &whole) == 0) out[x"
     run = bench(with_fault(bench, "bytes", "out[x", guarded_store), "--check")
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_check_finds_no_fault_in_any_built_in_case(bench):
+    run = bench("--check")
+    assert run.returncode == 0, run.stdout
+    assert re.search(r"\d{3} clean, 0 faulty, 0 skipped", run.stdout)
