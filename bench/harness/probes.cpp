@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
+
+#include "reference/parallel.hpp"
 
 namespace clwhy {
 namespace {
@@ -50,7 +53,9 @@ Case moving(const Settings& settings, Case probe, const std::string& kernel, std
 Case write_probe(const Settings& settings, std::string name, std::size_t bytes, std::size_t passes) {
   const auto reference = [](const Arrays& arrays) {
     const auto out = arrays.get<std::uint32_t>("out");
-    for (std::uint32_t i = 0; i < out.size(); ++i) out[i] = i * 0x9e3779b1U;
+    reference::in_parallel(std::ssize(out), kMiB, [=](std::size_t first, std::size_t count) {
+      for (std::size_t i = first; i < first + count; ++i) out[i] = i * 0x9e3779b1U;
+    });
   };
   const ProblemPtr problem = share({.buffers = {output<std::uint32_t>("out", bytes / 4)},
                                     .reference = reference,
@@ -68,12 +73,17 @@ Case read_probe(const Settings& settings, std::string name, std::size_t bytes, s
     const auto in = arrays.get<std::uint32_t>("in");
     const auto sums = arrays.get<std::uint32_t>("sums");
     std::ranges::fill(sums, 0);
-    const std::size_t slice = ceil_div(units, items);
+    const std::size_t share = gpu ? kGroup * kReadsAnItem : ceil_div(units, items);  // what one group reads
+    const std::size_t group = gpu ? kGroup : 1;
     const std::uint32_t times = gpu ? 1 : passes;
-    for (std::size_t unit = 0; unit < units; ++unit) {
-      const std::size_t reader = gpu ? unit / (kGroup * kReadsAnItem) * kGroup + unit % kGroup : unit / slice;
-      for (const std::uint32_t word : in.subspan(unit * unit_words, unit_words)) sums[reader] += times * word;
-    }
+    const auto add_up = [=](std::size_t first, std::size_t count) {
+      for (std::size_t unit = 0; unit < count; ++unit) {
+        const auto words = in.subspan((first + unit) * unit_words, unit_words);
+        sums[first / share * group + (gpu ? unit % kGroup : 0)] +=
+            times * std::reduce(words.begin(), words.end());
+      }
+    };
+    reference::in_parallel(static_cast<std::ptrdiff_t>(units), static_cast<std::ptrdiff_t>(share), add_up);
   };
   const ProblemPtr problem =
       share({.buffers = {input<std::uint32_t>("in", bytes / 4), output<std::uint32_t>("sums", items)},

@@ -1,5 +1,6 @@
 #include "harness/problem.hpp"
 
+#include <cstring>
 #include <limits>
 #include <type_traits>
 
@@ -46,6 +47,13 @@ Buffer random_input(std::string name, Element element, std::size_t count, double
     std::visit([&](auto value) { fill_random(view_as<decltype(value)>(bytes), seed, low, high); }, element);
   };
   return {std::move(name), element, count, Role::input, fill};
+}
+
+void copy_bytes(std::span<const std::byte> from, std::byte* to) {
+  constexpr std::ptrdiff_t kPiece = 2 << 20;
+  reference::in_parallel(std::ssize(from), kPiece, [=](std::size_t first, std::size_t count) {
+    std::memcpy(to + first, from.data() + first, count);
+  });
 }
 
 Tolerance sum_tolerance(double terms, double magnitude) {

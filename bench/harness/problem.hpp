@@ -104,12 +104,14 @@ struct Problem {
   bool unverified = false;              // nothing says what some of the outputs should hold
 };
 
+// On all cores: the first touch of fresh pages costs more than the copy itself.
+void copy_bytes(std::span<const std::byte> from, std::byte* to);
+
 // "out" must equal "in".
 template <class T>
 Problem copy_problem(std::size_t count) {
   const auto reference = [](const Arrays& arrays) {
-    const auto in = arrays.get<T>("in");
-    std::copy(in.begin(), in.end(), arrays.get<T>("out").begin());
+    copy_bytes(arrays.bytes.at("in"), arrays.bytes.at("out").data());
   };
   return {.buffers = {input<T>("in", count), output<T>("out", count)}, .reference = reference};
 }

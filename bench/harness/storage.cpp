@@ -1,7 +1,8 @@
 #include "harness/storage.hpp"
 
-#include <cstring>
 #include <new>
+
+#include "harness/problem.hpp"
 
 namespace clwhy {
 
@@ -39,11 +40,11 @@ HostStorage::HostStorage(const Device& device, std::size_t bytes) : Storage(byte
 }
 
 void HostStorage::write(std::ptrdiff_t offset, std::span<const std::byte> from) {
-  std::memcpy(data().data() + offset, from.data(), from.size());
+  copy_bytes(from, data().data() + offset);
 }
 
 void HostStorage::read(std::ptrdiff_t offset, std::span<std::byte> to) {
-  std::memcpy(to.data(), data().data() + offset, to.size());
+  copy_bytes({data().data() + offset, to.size()}, to.data());
 }
 
 }  // namespace clwhy

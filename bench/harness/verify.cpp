@@ -18,12 +18,11 @@ constexpr std::size_t kShareBytes = kMiB;  // of a piece, for one core
 // All ones is a NaN in every float type, so a guard or an unwritten element that is read spoils the result.
 constexpr std::byte kPoison{0xff};
 
-void for_each_piece(std::size_t bytes,
+void for_each_piece(Workspace& workspace, std::size_t bytes,
                     const std::function<void(std::ptrdiff_t, std::span<std::byte>)>& visit) {
-  static std::vector<std::byte> piece;  // kept, since fresh pages cost more than the comparison
-  piece.resize(std::max(piece.size(), std::min(bytes, kPieceBytes)));
+  const std::span<std::byte> piece = workspace.staging(std::min(bytes, kPieceBytes));
   for (std::size_t offset = 0; offset < bytes; offset += kPieceBytes) {
-    visit(static_cast<std::ptrdiff_t>(offset), std::span(piece).first(std::min(kPieceBytes, bytes - offset)));
+    visit(static_cast<std::ptrdiff_t>(offset), piece.first(std::min(kPieceBytes, bytes - offset)));
   }
 }
 
@@ -54,12 +53,15 @@ void poison(Storage& storage, const Buffer& buffer, Workspace& workspace) {
     return storage.write(0, std::span(&kPoison, 0));
   const bool has_right_integers =
       is_integer(buffer.element) && buffer.role == Role::output && !workspace.lacks_answer(buffer);
-  for_each_piece(storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
+  for_each_piece(workspace, storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
     if (has_right_integers) {
-      std::ranges::transform(workspace.expected(buffer).subspan(offset, piece.size()), piece.begin(),
-                             [](std::byte right) { return right ^ std::byte{0x80}; });
-    } else {
-      std::ranges::fill(piece, kPoison);
+      const std::span<std::byte> right = workspace.expected(buffer).subspan(offset);
+      reference::in_parallel(std::ssize(piece), kShareBytes, [&](std::size_t first, std::size_t bytes) {
+        std::ranges::transform(right.subspan(first, bytes), piece.subspan(first).begin(),
+                               [](std::byte byte) { return byte ^ std::byte{0x80}; });
+      });
+    } else if (offset == 0) {  // the later pieces are the same
+      std::memset(piece.data(), std::to_integer<int>(kPoison), piece.size());
     }
     storage.write(offset, piece);
   });
@@ -124,15 +126,15 @@ void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance t
   found.largest = largest;
 }
 
-Differences differences(Storage& storage, const Buffer& buffer, std::span<std::byte> expected,
-                        Tolerance tolerance) {
+Differences differences(Storage& storage, const Buffer& buffer, Workspace& workspace, Tolerance tolerance) {
+  const std::span<std::byte> expected = workspace.expected(buffer);
   if (tolerance.typical > 0) {
     tolerance.absolute +=
         tolerance.typical *
         std::visit([&]<class T>(T) { return typical_size(view_as<T>(expected)); }, buffer.element);
   }
   Differences found;
-  for_each_piece(storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
+  for_each_piece(workspace, storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
     storage.read(offset, piece);
     std::vector<Differences> shares(ceil_div(piece.size(), kShareBytes));
     reference::in_parallel(std::ssize(piece), kShareBytes, [&](std::size_t first, std::size_t bytes) {
@@ -182,7 +184,7 @@ double verify(const Case& variant, Execution& execution, Workspace& workspace) {
     const Tolerance tolerance =
         is_input ? Tolerance{}
                  : variant.own_tolerance.value_or(buffer.tolerance.value_or(workspace.problem().tolerance));
-    const Differences found = differences(storage, buffer, workspace.expected(buffer), tolerance);
+    const Differences found = differences(storage, buffer, workspace, tolerance);
     if (found.wrong > 0) {
       throw Failure(fmt::format("wrong result: {} of {} elements of {} {}; the first, {}{}", found.wrong,
                                 buffer.count, buffer.name, is_input ? "were overwritten" : "differ",

@@ -49,6 +49,17 @@ void Workspace::restore(const Buffer& buffer) {
   device_.queue.finish();
 }
 
+std::span<std::byte> Workspace::staging(std::size_t bytes) {
+  if (!staging_ || staging_->bytes() < bytes) {
+    if (device_.info.shares_host_memory || device_.info.is_simulator) {
+      staging_.emplace(bytes);
+    } else {
+      staging_.emplace(device_, bytes);  // pinned, or the transfers take most of a GPU's run
+    }
+  }
+  return staging_->data().first(bytes);
+}
+
 void Workspace::run_reference() {
   Arrays arrays;
   for (const Buffer& buffer : problem_->buffers) {

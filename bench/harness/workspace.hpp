@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "harness/problem.hpp"
 #include "harness/storage.hpp"
 
@@ -29,6 +31,9 @@ class Workspace {
   // Gives a buffer that is updated in place its first values again.
   void restore(const Buffer& buffer);
 
+  // Host memory to pass data through on its way to or from the device. It lasts until the next call.
+  std::span<std::byte> staging(std::size_t bytes);
+
  private:
   void run_reference();
 
@@ -37,6 +42,7 @@ class Workspace {
   std::map<std::string, HostStorage> host_;
   std::map<std::string, DeviceStorage> device_buffers_;
   std::map<std::string, cl::Buffer> first_values_;
+  std::optional<HostStorage> staging_;
 };
 
 }  // namespace clwhy
