@@ -14,6 +14,8 @@
 #define PREFETCH(address) (void)0
 #endif
 
+#define LANES_16 ((uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+
 typedef float16 __attribute__((aligned(4))) unaligned16;
 
 // Transposes a block. Dealing even and odd elements apart rotates an element's index by one bit. Four

@@ -95,16 +95,19 @@ class Variants {
     const bool is_aligned = size_.height % 16 == 0;
     const auto launches = [size = size_, args = args(),
                            is_aligned](const Choice& choice) -> std::vector<Launch> {
+      std::vector<Define> defines = as_defines(choice);
+      defines.emplace_back("HEIGHT_MOD_16", size.height % 16);
+      const std::size_t across = ceil_div(size.width, choice.at("COLUMNS"));
+      const std::size_t down = ceil_div(size.height + (is_aligned ? 0 : 16), choice.at("ROWS"));
       return {{"workloads/transpose_cpu.cl",
                is_aligned ? "aligned" : "shifted",
-               as_defines(choice),
+               defines,
                args,
-               {ceil_div(size.width, choice.at("COLUMNS")),
-                ceil_div(size.height + (is_aligned ? 0 : 16), choice.at("ROWS"))},
+               is_aligned ? std::vector{across, down} : std::vector{down, across},
                {1, 1}}};
     };
-    return {{starting_at("ROWS", is_aligned ? 32 : 64, {16, 32, 64, 128}),
-             {"COLUMNS", {256, 1024}},
+    return {{starting_at("ROWS", is_aligned ? 32 : 16, {16, 32, 64, 128}),
+             starting_at("COLUMNS", is_aligned ? 256 : 1024, {256, 1024}),
              {"STREAM", {1, 0}}},
             launches};
   }

@@ -12,7 +12,6 @@
 
 #include "../cpu.h"
 
-#define LANES_16 ((uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 #define SCRAMBLE 0x9e3779b1U  // written data must not compress
 
 kernel void empty(void) {}

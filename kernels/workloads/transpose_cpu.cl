@@ -5,6 +5,7 @@
 #define ROWS 32      // a multiple of 16
 #define COLUMNS 256  // likewise
 #define STREAM 1
+#define HEIGHT_MOD_16 1
 #endif
 #define AHEAD 4  // cache lines
 
@@ -41,25 +42,26 @@ kernel void aligned(global const float* restrict in, global float* restrict out,
   for (; x < end; ++x) move_column(in, out, width, height, x, top);
 }
 
-// For any height: each run of writes is moved back to start on a cache line, which takes 16 more input rows.
+// For any height: each line that is written is moved back to start on a cache line, so it joins the end of
+// the block above to the start of this one. The shifts are compiled in, to make that one shuffle of
+// registers. Dimension 0 goes down the input, so the block above is still in cache.
 kernel void shifted(global const float* restrict in, global float* restrict out, int width, int height) {
-  const long top = get_global_id(1) * ROWS;
-  const long left = get_global_id(0) * COLUMNS, end = min(left + COLUMNS, (long)width);
+  const long top = get_global_id(0) * ROWS;
+  const long left = get_global_id(1) * COLUMNS, end = min(left + COLUMNS, (long)width);
   long x = left;
   for (; top > 0 && top + ROWS <= height && x + 16 <= end; x += 16) {
-    float16 turned[16][1 + ROWS / 16];
-    for (int part = 0; part <= ROWS / 16; ++part) {
+    float16 above[16];
+    load_turned(in + (top - 16) * width + x, width, above);
+    for (long y = top; y < top + ROWS; y += 16) {
       float16 block[16];
-      load_turned(in + (top + 16 * (part - 1)) * width + x, width, block);
+      load_turned(in + y * width + x, width, block);
 #pragma unroll
-      for (int i = 0; i < 16; ++i) turned[i][part] = block[i];
-    }
-    for (int i = 0; i < 16; ++i) {
-      const int shift = (x + i) * height % 16;
-      const unaligned16* run = (const unaligned16*)((const float*)turned[i] + 16 - shift);
-      global float16* to = (global float16*)(out + (x + i) * height + top - shift);
-#pragma unroll
-      for (int line = 0; line < ROWS / 16; ++line) STORE(run[line], to + line);
+      for (int i = 0; i < 16; ++i) {
+        const uint shift = i * HEIGHT_MOD_16 % 16;
+        const float16 line = shuffle2(above[i], block[i], LANES_16 + 16 - shift);
+        STORE(line, (global float16*)(out + (x + i) * height + y - shift));
+        above[i] = block[i];
+      }
     }
   }
   for (; x < end; ++x) move_column(in, out, width, height, x, top - x * height % 16);
