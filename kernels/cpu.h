@@ -14,6 +14,12 @@
 #define PREFETCH(address) (void)0
 #endif
 
+// Without AVX-512, passing a float16 to a built-in draws a warning about the ABI, and PoCL prints a line for
+// it among the results. The built-ins are compiled for the same CPU, so it does not apply.
+#if defined(__x86_64__) && __clang_major__ >= 11
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+
 #define LANES_16 ((uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 
 typedef float16 __attribute__((aligned(4))) unaligned16;

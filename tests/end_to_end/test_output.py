@@ -95,3 +95,9 @@ def test_the_installed_program_needs_no_source_tree(bench):
     run = bench(*SMALL, "--benchmark_filter=Transpose/tuned", program=bench.folder / "bin/clwhy")
     assert run.returncode == 0
     assert "Transpose/tuned/size:97x61" in run.stdout
+
+
+def test_the_first_build_of_the_cpu_transposes_prints_no_warning(bench):
+    empty_cache = {"POCL_CACHE_DIR": str(bench.folder / "pocl")}
+    run = bench("--quick", "--device=cpu", "--benchmark_filter=Transpose/tuned/", env=empty_cache)
+    assert (run.returncode, run.stderr) == (0, "")
