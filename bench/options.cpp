@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cmath>
 
 #include "harness/error.hpp"
 #include "harness/files.hpp"
@@ -84,7 +85,11 @@ CLI::Option* add_word(CLI::App& app, const std::string& flag, T& value, const st
 }
 
 void add_seconds(CLI::App& app, const std::string& flag, double& value, const std::string& help) {
-  app.add_option(flag, value, fmt::format("{} (default: {})", help, value))
+  const auto store = [&value, flag](double seconds) {
+    if (std::isnan(seconds)) throw Refusal(flag + " is not a number of seconds");  // it passes any range
+    value = seconds;
+  };
+  app.add_option_function<double>(flag, store, fmt::format("{} (default: {})", help, value))
       ->check(CLI::Range(1e-3, 1e6).description(""))
       ->type_name("SECONDS");
 }

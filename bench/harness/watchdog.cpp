@@ -49,7 +49,7 @@ void announce(const char* event) {
   shared().is_explained = true;
   if (const char* text = last_words.exchange(nullptr)) put(STDOUT_FILENO, text);
   for (const char* part : std::array<const char*, 5>{"\nclwhy: ", event, " while ", shared().activity.data(),
-                                                     ". Finished results are kept.\n"}) {
+                                                     ". Cases that finished, if any, are kept.\n"}) {
     put(STDERR_FILENO, part);
   }
 }

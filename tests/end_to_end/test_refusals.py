@@ -23,6 +23,8 @@ import pytest
         ("--tensor=6x7", "N from 2 to 5"),
         ("--tensor=2x129", "M from 1 to 128"),
         ("--batch=0", "--batch=0"),
+        ("--case_timeout=nan", "--case_timeout is not a number"),
+        ("--tune_budget=-1", "--tune_budget"),
         ("--cache=hot", "--cache"),
         ("--benchmark_filter=Nonesuch", "matches no case"),
         ("--benchmark_filter=(", "not a regular expression"),
