@@ -4,7 +4,16 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tests ${sources})
 target_compile_options(tests PRIVATE -O0) # they spend their time in kernels
 target_link_libraries(tests PRIVATE fixtures GTest::gmock GTest::gtest_main)
-gtest_discover_tests(tests TEST_FILTER -*Simulated* NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# PoCL 5 can fail a build when two processes compile one program into one cache. So the tests that share a
+# cache take turns.
+function(add_tests_sharing cache filter)
+  gtest_discover_tests(tests TEST_FILTER ${filter} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES RESOURCE_LOCK ${cache} ENVIRONMENT "POCL_CACHE_DIR=${CMAKE_BINARY_DIR}/pocl/${cache}")
+endfunction()
+add_tests_sharing(gpu_kernels Awkward/*_gpu)
+add_tests_sharing(cpu_kernels Awkward/*_cpu)
+add_tests_sharing(others -*Simulated*:Awkward/*)
 
 # Oclgrind exits with 0 whatever it finds, so its output decides.
 find_program(OCLGRIND oclgrind)

@@ -8,6 +8,9 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLWHY_BUILD", ROOT / "build"))
 
+# PoCL 5 can fail a build when two processes compile one program into one cache.
+os.environ["POCL_CACHE_DIR"] = str(BUILD / "pocl" / os.environ.get("PYTEST_XDIST_WORKER", "pytest"))
+
 
 class Bench:
     """The built program, run in a test's own folder and with no tuning file of the user's."""
