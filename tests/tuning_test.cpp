@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "harness/files.hpp"
 #include "harness/search.hpp"
 #include "support.hpp"
@@ -67,8 +69,11 @@ TEST(TuningFile, Version1OpensAsSavedOnWindows) {
 
 TEST(TuningFile, ADamagedOneIsRefusedAndKept) {
   const Folder folder;
+  const std::tuple json_version(NLOHMANN_JSON_VERSION_MAJOR, NLOHMANN_JSON_VERSION_MINOR,
+                                NLOHMANN_JSON_VERSION_PATCH);
   const std::map<std::string, std::string> causes{
-      {"", "unexpected end of input"},
+      {"", json_version < std::tuple(3, 11, 3) ? "unexpected end of input"
+                                               : "attempting to parse an empty input"},
       {R"({"format_version": 1, "winners": {"A")", "unexpected end of input"},
       {R"({"format_version": 2, "winners": {}})", "format_version is 2"},
       {R"({"format_version": 1})", "winners"},
