@@ -6,7 +6,13 @@ import time
 
 import pytest
 
-FLAGS = ("--quick", "--size=97x61", "--group=8x8", "--benchmark_filter=Transpose/(naive|flat|tuned)")
+FLAGS = (
+    "--device=cpu",  # where a bad address ends the process, and an endless kernel does not hold a GPU
+    "--quick",
+    "--size=97x61",
+    "--group=8x8",
+    "--benchmark_filter=Transpose/(naive|flat|tuned)",
+)
 FILE = "workloads/transpose.cl"
 FLAT_STORE = "if (y < height) out[x * height + y] = in[i];"
 ENDLESS = "while (((volatile global const float*)in)[0] < 2) {}"

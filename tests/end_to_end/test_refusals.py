@@ -50,7 +50,7 @@ def test_a_refusal_names_its_cause_and_keeps_the_output_file(bench, flag, cause)
 
 
 def test_without_a_driver_it_says_what_to_install(bench):
-    env = {"OCL_ICD_VENDORS": str(bench.folder)}
+    env = {"OCL_ICD_VENDORS": str(bench.folder), "OCL_ICD_FILENAMES": ""}
     run = bench(env=env)
     assert run.returncode == 2
     assert "pocl-opencl-icd" in run.stderr
