@@ -21,34 +21,58 @@ add_custom_target(
           "-DBUILD_TYPE=$<CONFIG>" -P "${PROJECT_SOURCE_DIR}/cmake/write_version.cmake"
   VERBATIM)
 
-file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+file(GLOB harness_sources CONFIGURE_DEPENDS support/*.cpp describe/*.cpp run/*.cpp measure/*.cpp released/*.cpp)
 add_library(harness STATIC ${harness_sources} embedded_kernels.cpp)
-set_source_files_properties(harness/problem.cpp harness/probes.cpp harness/verify.cpp
+set_source_files_properties(describe/problem.cpp measure/probes.cpp run/differences.cpp run/poison.cpp
                             PROPERTIES COMPILE_OPTIONS "${optimised}")
-target_include_directories(harness PUBLIC . PRIVATE "${PROJECT_SOURCE_DIR}")
+include(released/include_paths.cmake)
+target_include_directories(harness PUBLIC . "${released_include}" PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(harness SYSTEM PUBLIC "${CLHPP_INCLUDE_DIR}")
 target_compile_definitions(harness PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
                                           CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
 target_link_libraries(harness PUBLIC OpenCL::OpenCL benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json
-                                     Threads::Threads)
+                                     Threads::Threads reference)
 
-add_subdirectory(peers)
+add_subdirectory(baselines)
 
 # Objects, not an archive: nothing refers to a fixture, so a linker would leave it out.
-file(GLOB fixture_sources CONFIGURE_DEPENDS common/*.cpp effects/*.cpp workloads/*.cpp)
+file(GLOB fixture_sources CONFIGURE_DEPENDS parts/*.cpp effects/*.cpp workloads/*.cpp)
 add_library(fixtures OBJECT ${fixture_sources})
-target_link_libraries(fixtures PUBLIC harness peers reference)
+target_link_libraries(fixtures PUBLIC harness baselines reference)
 
-file(GLOB program_sources CONFIGURE_DEPENDS *.cpp experiment/*.cpp explain/*.cpp output/*.cpp simulator/*.cpp)
-add_library(program OBJECT ${program_sources} version.cpp)
-add_dependencies(program version)
-target_link_libraries(program PUBLIC harness CLI11::CLI11 muparser::muparser PkgConfig::toml ${CMAKE_DL_LIBS})
+file(GLOB output_sources CONFIGURE_DEPENDS output/*.cpp)
+add_library(output STATIC ${output_sources} version.cpp)
+add_dependencies(output version)
+target_link_libraries(output PUBLIC harness)
+
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.cpp diagnose/*.cpp experiment/*.cpp)
+# --why is built against libclang's headers, and loads the library when it runs.
+file(GLOB llvm_folders /usr/lib/llvm-*)
+list(SORT llvm_folders COMPARE NATURAL ORDER DESCENDING)
+find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_folders} PATH_SUFFIXES include)
+find_library(LIBCLANG_LIBRARY clang HINTS "${LIBCLANG_INCLUDE_DIR}/../lib")
+if(LIBCLANG_INCLUDE_DIR AND LIBCLANG_LIBRARY)
+  list(FILTER program_sources EXCLUDE REGEX libclang_absent)
+  set_source_files_properties(diagnose/why/source/libclang_library.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                                                 "CLWHY_LIBCLANG=\"${LIBCLANG_LIBRARY}\"")
+  set_source_files_properties(diagnose/why/source/libclang_tree.cpp PROPERTIES COMPILE_OPTIONS
+                                                                              "-isystem${LIBCLANG_INCLUDE_DIR}")
+else()
+  list(FILTER program_sources EXCLUDE REGEX "libclang_(library|tree)")
+  message(STATUS "No libclang: building without --why")
+endif()
+list(FILTER program_sources EXCLUDE REGEX cli/main.cpp)
+add_library(program OBJECT ${program_sources})
+target_link_libraries(program PUBLIC output CLI11::CLI11 muparser::muparser PkgConfig::toml ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH plugin_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/clwhy")
-set_source_files_properties(explain/simulate.cpp PROPERTIES COMPILE_DEFINITIONS "PLUGIN_FOLDER=\"${plugin_folder}\"")
+set_source_files_properties(diagnose/explain/simulate.cpp PROPERTIES COMPILE_DEFINITIONS "PLUGIN_FOLDER=\"${plugin_folder}\"")
+
+add_library(entry OBJECT cli/main.cpp)
+target_link_libraries(entry PUBLIC program)
 
 # One program under two names: bench in the build folder, clwhy once installed.
 foreach(name bench clwhy)
   add_executable(${name})
-  target_link_libraries(${name} PRIVATE program fixtures)
+  target_link_libraries(${name} PRIVATE entry program fixtures)
 endforeach()
 set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -54,7 +54,7 @@ template <class Sum>
 void convolve(const Stencil& shape, std::span<const float> in, std::span<const float> weights,
               std::span<float> out) {
   constexpr int kPiece = 256 / sizeof(Sum);
-  // Enough rows to be worth a thread.
+  // Enough rows to be worth waking a thread.
   in_parallel(shape.height, 1 + (1 << 17) / shape.width, [&](Index top, Index rows) {
     for (Index y = top; y < top + rows; ++y) {
       const float* from = &in[y * shape.pitch];

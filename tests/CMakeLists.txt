@@ -1,31 +1,33 @@
-include(GoogleTest)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tests ${sources})
 target_compile_options(tests PRIVATE -O0) # they spend their time in kernels
-target_link_libraries(tests PRIVATE fixtures GTest::gmock GTest::gtest_main)
+target_link_libraries(tests PRIVATE fixtures output GTest::gmock GTest::gtest_main)
 
-# PoCL 5 can fail a build when two processes compile one program into one cache. So the tests that share a
-# cache take turns.
-function(add_tests_sharing cache filter)
-  gtest_discover_tests(tests TEST_FILTER ${filter} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES RESOURCE_LOCK ${cache} ENVIRONMENT "POCL_CACHE_DIR=${CMAKE_BINARY_DIR}/pocl/${cache}")
+# One process for each part, so that its tests share their compiled programs. Each has its own cache, since
+# PoCL 5 can fail a build when two processes compile one program into one.
+function(add_part name filter)
+  add_test(NAME ${name} COMMAND tests --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "POCL_CACHE_DIR=${CMAKE_BINARY_DIR}/pocl/${name}"
+                                          FAIL_REGULAR_EXPRESSION " 0 tests from")
 endfunction()
-add_tests_sharing(gpu_kernels Awkward/*_gpu)
-add_tests_sharing(cpu_kernels Awkward/*_cpu)
-add_tests_sharing(others -*Simulated*:Awkward/*)
+add_part(gpu_kernels Awkward/*_gpu)
+add_part(cpu_kernels Awkward/*_cpu)
+add_part(others -Awkward/*)
 
-# Oclgrind exits with 0 whatever it finds, so its output decides.
-find_program(OCLGRIND oclgrind)
-if(OCLGRIND)
-  set(simulate "${OCLGRIND}" --data-races --local-mem-size 49152 "$<TARGET_FILE:tests>")
-  foreach(kernels gpu cpu)
-    add_test(NAME Oclgrind.${kernels}_kernels COMMAND ${simulate} --gtest_filter=Simulated/*_${kernels})
-    set_tests_properties(Oclgrind.${kernels}_kernels PROPERTIES FAIL_REGULAR_EXPRESSION
-                         "data race|Invalid (read|write|memory)|[Dd]ivergence detected|OCLGRIND FATAL| 0 tests from")
-  endforeach()
-  add_test(NAME Oclgrind.sees_a_race COMMAND ${simulate} --gtest_filter=SimulatedFault.*)
-  set_tests_properties(Oclgrind.sees_a_race PROPERTIES PASS_REGULAR_EXPRESSION "data race")
-else()
-  message(WARNING "Without Oclgrind, no test looks for races")
-endif()
+# A driver with faults, for the end-to-end tests.
+add_library(mock_driver MODULE mock/driver.cpp)
+target_compile_definitions(mock_driver PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(mock_driver SYSTEM PRIVATE "${OpenCL_INCLUDE_DIR}")
+target_link_libraries(mock_driver PRIVATE ${CMAKE_DL_LIBS})
+
+# The program with fixtures as they were written for the first release.
+file(GLOB released_sources CONFIGURE_DEPENDS released/*.cpp)
+add_executable(released_fixtures ${released_sources})
+target_compile_options(released_fixtures PRIVATE -O0)
+target_link_libraries(released_fixtures PRIVATE entry program fixtures)
+
+# It stands beside the Oclgrind plugin.
+add_executable(check_rewrites rewrites/main.cpp)
+target_compile_options(check_rewrites PRIVATE -O0)
+target_link_libraries(check_rewrites PRIVATE program fixtures)
+set_target_properties(check_rewrites PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -7,7 +7,9 @@ namespace {
 
 using reference::Scheme;
 
-Settings settings_for(bool gpu_kernels) { return {.device = test_device().info, .gpu_kernels = gpu_kernels}; }
+constexpr std::size_t kBatch = 200;  // several groups of every tuned kernel
+
+Setup setup_for(bool gpu_kernels) { return {.device = test_device().info, .gpu_kernels = gpu_kernels}; }
 
 float reference_error(const Scheme& scheme, std::size_t n) {
   float error = -1;
@@ -20,12 +22,12 @@ float reference_error(const Scheme& scheme, std::size_t n) {
 double deviation(const Case& variant) {
   Session session(test_device(), {});
   session.start({&variant});
-  return session.record(variant).max_error.value();
+  return session.record(variant).verification.value().max_error;
 }
 
 TensorErrors around(const Scheme& scheme, std::size_t n, bool gpu_kernels, float distance,
                     Tolerance tolerance) {
-  return TensorErrors(Suite("", settings_for(gpu_kernels)), {n, scheme.a.size() / n / n}, 200)
+  return TensorErrors(Suite("", setup_for(gpu_kernels)), {.n = n, .m = scheme.a.size() / n / n}, kBatch)
       .near(scheme, distance, tolerance);
 }
 
@@ -66,11 +68,13 @@ TEST(TensorAccuracy, NearAnExactSchemeTunedStaysWithinOnePercentAndGramDoesNot) 
 TEST(BoxAccuracy, TheTunedErrorDoesNotDriftWithTheImage) {
   for (const bool gpu_kernels : {true, false}) {
     const auto error_at = [&](Size size) {
-      Settings settings = settings_for(gpu_kernels);
-      settings.size = size;
-      settings.radius = Extents::all(3);
-      for (const Entry& entry : describe_fixtures(settings)) {
-        if (entry.name().starts_with("BoxBlur/tuned/type:f32")) return deviation(std::get<Case>(entry.what));
+      clwhy::Setup setup = setup_for(gpu_kernels);
+      setup.size = size;
+      setup.flags["radius"] = {3};
+      for (const Entry& entry : describe_fixtures(setup)) {
+        const Name& name = entry.name();
+        if (name.fixture() == "BoxBlur" && name.variant() == "tuned" && name.params().front().text == "f32")
+          return deviation(entry.subject());
       }
       throw std::logic_error("no tuned box blur");
     };

@@ -1,8 +1,9 @@
 // Walks every registered case against its reference.
+#include <numeric>
 #include <random>
 #include <set>
 
-#include "harness/search.hpp"
+#include "describe/choices.hpp"
 #include "support.hpp"
 
 namespace clwhy {
@@ -10,7 +11,7 @@ namespace {
 
 struct Scenario {
   std::string name;
-  Settings settings;
+  Setup setup;
 };
 
 std::vector<Scenario> with_both_kernels(const std::vector<Scenario>& scenarios) {
@@ -18,8 +19,8 @@ std::vector<Scenario> with_both_kernels(const std::vector<Scenario>& scenarios) 
   for (const bool gpu : {true, false}) {
     for (Scenario scenario : scenarios) {
       scenario.name += gpu ? "_gpu" : "_cpu";
-      scenario.settings.gpu_kernels = gpu;
-      scenario.settings.quick = true;
+      scenario.setup.gpu_kernels = gpu;
+      scenario.setup.quick = true;
       both.push_back(scenario);
     }
   }
@@ -31,42 +32,52 @@ std::vector<Scenario> awkward_scenarios() {
   const auto up_to = [&](std::size_t most) { return 1 + random() % most; };
   return with_both_kernels({
       {"quick_defaults", {}},
-      {"one", {.size = Size{1, 1}, .batch = 1}},
-      {"one_column", {.size = Size{1, 257}, .batch = 2}},
-      {"one_row", {.size = Size{257, 1}, .batch = 3}},
-      {"primes", {.size = Size{211, 149}, .batch = 131}},
-      {"one_off_a_tile", {.size = Size{127, 129}, .batch = 63}},
-      {"whole_tiles", {.size = Size{256, 128}, .batch = 64}},
-      {"seeded", {.size = Size{up_to(1500), up_to(200)}, .batch = up_to(300)}},
+      {"one", {.size = Size{1, 1}, .flags = {{"batch", {1}}}}},
+      {"one_column", {.size = Size{1, 257}, .flags = {{"batch", {2}}}}},
+      {"one_row", {.size = Size{257, 1}, .flags = {{"batch", {3}}}}},
+      {"primes", {.size = Size{211, 149}, .flags = {{"batch", {131}}}}},
+      {"one_off_a_tile", {.size = Size{127, 129}, .flags = {{"batch", {63}}}}},
+      {"whole_tiles", {.size = Size{256, 128}, .flags = {{"batch", {64}}}}},
+      {"seeded", {.size = Size{up_to(1500), up_to(200)}, .flags = {{"batch", {up_to(300)}}}}},
       {"odd_everything",
        {.size = Size{83, 67},
         .group = Size{5, 3},
-        .filter_size = 9,
-        .radius = Extents{0, 5, 2, 1},
-        .tensor = TensorShape{3, 1},
-        .batch = 17}},
+        .flags = {{"filter_size", {9}}, {"radius", {0, 5, 2, 1}}, {"tensor", {3, 1}}, {"batch", {17}}}}},
       {"largest",
        {.size = Size{141, 75},
-        .filter_size = 31,
-        .radius = Extents::all(64),
-        .tensor = TensorShape{5, 128},
-        .batch = 3}},
+        .flags = {{"filter_size", {31}}, {"radius", {64}}, {"tensor", {5, 128}}, {"batch", {3}}}}},
   });
 }
 
-std::vector<Entry> entries_of(Settings settings) {
-  settings.device = test_device().info;
-  return describe_fixtures(settings);
+std::vector<Entry> entries_of(Setup setup) {
+  setup.device = test_device().info;
+  return describe_fixtures(setup);
 }
 
-// A kernel may be skipped only for a limit of the device, and peers for want of their library or card.
+// No case needs more.
+constexpr std::size_t kAmpleLocalBytes = 256 * kKiB;
+
+// A case may be skipped only where the test can tell that the device is too small.
 void expect_right(Session& session, const Case& variant) {
+  const DeviceInfo& device = test_device().info;
   try {
     session.start({&variant});
-    EXPECT_TRUE(session.record(variant).max_error.has_value()) << variant.name;
+    EXPECT_TRUE(session.record(variant).verification.has_value()) << variant.name;
   } catch (const Unsupported& reason) {
-    if (variant.peer.start || !variant.skip.empty()) return;
-    EXPECT_THAT(reason.what(), testing::ContainsRegex("local memory|refuses groups")) << variant.name;
+    if (!variant.skip.empty()) return;
+    if (device.local_bytes < kAmpleLocalBytes &&
+        std::string(reason.what()).find("local memory") != std::string::npos)
+      return;
+    const auto is_too_large = [&](const Launch& launch) {
+      return std::reduce(launch.local.begin(), launch.local.end(), std::size_t{1}, std::multiplies()) >
+             device.largest_group;
+    };
+    if (std::ranges::any_of(default_launches(variant), is_too_large)) return;
+    if (variant.peer.start) {
+      EXPECT_THAT(reason.what(), testing::ContainsRegex("^built without|needs an NVIDIA")) << variant.name;
+    } else {
+      ADD_FAILURE() << variant.name << " was skipped: " << reason.what();
+    }
   } catch (const Failure& failure) {
     ADD_FAILURE() << variant.name << ": " << failure.what();
   }
@@ -75,37 +86,38 @@ void expect_right(Session& session, const Case& variant) {
 class EveryCase : public testing::TestWithParam<Scenario> {};
 
 TEST_P(EveryCase, MatchesItsReference) {
-  Session session(test_device(), {.tune_seconds = 0});
-  const Settings& settings = GetParam().settings;
-  const bool is_simulated = test_device().info.is_simulator;
+  Session session(test_device(), {});
+  const clwhy::Setup& setup = GetParam().setup;
   const char* only = std::getenv("CLWHY_TEST_CASES");
-  for (const Entry& entry : entries_of(settings)) {
-    if (settings.size && !entry.sized_by_user && !is_simulated) continue;  // the same in every scenario
+  std::size_t walked = 0;
+  std::size_t ruled_out = 0;
+  for (const Entry& entry : entries_of(setup)) {
+    if (setup.size && !entry.sized_by_user) continue;  // the same in every scenario
     if (only != nullptr && !entry.name().starts_with(only)) continue;
     for (const Case* variant : entry.cases()) {
-      if (!is_simulated || !variant->peer.start) expect_right(session, *variant);
+      if (!variant->peer.ways.empty() && !variant->peer.on_host) continue;  // baselines_test has each way
+      if (variant->peer.start && !setup.gpu_kernels) continue;              // the same with either kernels
+      ++walked;
+      ruled_out += variant->skip.empty() ? 0 : 1;
+      expect_right(session, *variant);
     }
   }
+  if (only != nullptr) return;
+  EXPECT_GT(walked, 150);
+  EXPECT_LE(ruled_out, test_device().info.has_double ? 1 : 10)
+      << "only an 8-bit box of an odd shape rules itself out";
 }
 
 std::string name_of(const testing::TestParamInfo<Scenario>& info) { return info.param.name; }
 
 INSTANTIATE_TEST_SUITE_P(Awkward, EveryCase, testing::ValuesIn(awkward_scenarios()), name_of);
-INSTANTIATE_TEST_SUITE_P(Simulated, EveryCase,
-                         testing::ValuesIn(with_both_kernels({{"small",
-                                                               {.size = Size{37, 35},
-                                                                .filter_size = 3,
-                                                                .radius = Extents::all(3),
-                                                                .tensor = TensorShape{2, 7},
-                                                                .batch = 19}}})),
-                         name_of);
 
 TEST(TuningChoices, TheFurthestFromTheDefaultsAreRightToo) {
   for (const bool gpu : {true, false}) {
     Session session(test_device(), {});
     std::set<std::string> tried;
-    for (const Entry& entry :
-         entries_of({.gpu_kernels = gpu, .quick = true, .size = Size{301, 283}, .batch = 77})) {
+    for (const Entry& entry : entries_of(
+             {.gpu_kernels = gpu, .quick = true, .size = Size{301, 283}, .flags = {{"batch", {77}}}})) {
       const Case& variant = *entry.cases().back();
       if (!variant.tunable.launches) continue;
       const Case furthest = with_each_choice(variant).back();
@@ -135,8 +147,11 @@ TEST(Names, FollowThePublicPattern) {
     fixtures.insert(entry.name().substr(0, entry.name().find('/')));
     if (const auto* pair = std::get_if<Comparison>(&entry.what)) {
       EXPECT_NE(pair->control.name, pair->treatment.name);
-      EXPECT_THAT(pair->change + pair->cause.on_gpu + pair->cause.on_cpu,
-                  testing::Not(testing::HasSubstr("; ")));
+      EXPECT_THAT(pair->change, testing::Not(testing::HasSubstr("; ")));
+      for (const Verdict verdict : {Verdict::slower, Verdict::faster, Verdict::same}) {
+        const Reason reason = pair->reason_for(verdict);
+        EXPECT_THAT(reason.on_gpu + reason.on_cpu, testing::Not(testing::HasSubstr("; ")));
+      }
     }
   }
   for (const std::string& one : fixtures) {

@@ -1,3 +1,4 @@
+#include "run/nvidia.hpp"
 #include "support.hpp"
 
 namespace clwhy {
@@ -24,6 +25,13 @@ TEST(ChooseDevice, TakesAnIndexAKindOrPartOfAName) {
 TEST(ChooseDevice, RefusesWhatMatchesNothingAndListsWhatExists) {
   EXPECT_THAT([] { choose_device(kDevices, "3"); }, throws<Refusal>("2: NVIDIA RTX 4060"));
   EXPECT_THAT([] { choose_device({kDevices[0]}, "gpu"); }, throws<Refusal>("--device=gpu matches no device"));
+}
+
+TEST(Nvidia, GivesEveryKernelWithoutParametersOne) {
+  EXPECT_EQ(
+      added_parameters("kernel void a(void) {}\n__kernel __attribute__((reqd_work_group_size(1, 1, 1)))\n"
+                       "void b( ) {} kernel void c(int n) {} void helper(void) {}"),
+      "#define a(nothing) a(int clwhy_unused)\n#define b(nothing) b(int clwhy_unused)\n");
 }
 
 TEST(Registers, AreReadFromTheLogOfTheRightKernel) {

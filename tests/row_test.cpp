@@ -1,27 +1,63 @@
-#include "harness/row.hpp"
+#include "measure/row.hpp"
 
+#include "output/words.hpp"
 #include "support.hpp"
 
 namespace clwhy {
 namespace {
 
-const Conditions kConditions{
-    {.is_gpu = true},
-    {.copy = 100e9, .read = 200e9, .write = 50e9, .flops = 1e12, .launch_seconds = 5e-6, .cache_bytes = 1e6}};
+using testing::HasSubstr;
+using testing::StartsWith;
+
+const Conditions kConditions{{.is_gpu = true, .global_bytes = 4096 * kMiB, .largest_buffer = 2048 * kMiB},
+                             {.copy = 100e9,
+                              .read = 200e9,
+                              .write = 50e9,
+                              .flops = 1e12,
+                              .launch_seconds = 5e-6,
+                              .cache_bytes = 1e6,
+                              .cache_read = 400e9,
+                              .clocks = {.launch_gap = 5e-6}}};
+
+Problem of_bytes(std::size_t bytes) { return {.buffers = {input<std::uint8_t>("in", bytes)}}; }
 
 Case moving(std::size_t bytes, double flops = 0, Traffic traffic = Traffic::copy) {
-  return {"case", share({.buffers = {input<std::uint8_t>("in", bytes)}, .flops = flops, .traffic = traffic})};
+  Problem problem = of_bytes(bytes);
+  problem.flops = flops;
+  problem.traffic = traffic;
+  return {"case", share(problem)};
 }
 
-Row row_of(const Case& variant, double seconds) {
-  return make_row({variant}, {{}, {seconds}}, {}, kConditions);
+Case users(std::size_t bytes, double useful_bytes, std::size_t launches = 1) {
+  Problem problem = of_bytes(bytes);
+  problem.is_users = true;
+  return {.name = "mine",
+          .problem = share(problem),
+          .launches = std::vector(launches, kernel("mine.cl", "mine").with_args("in")),
+          .own_bytes = useful_bytes};
+}
+
+Row row_of(const Case& variant, double seconds, std::optional<SecondLook> look = {},
+           const Conditions& conditions = kConditions) {
+  return make_row({variant},
+                  {.treatment = {seconds}, .verification = {.launches = kRunsToCheck}, .look = look},
+                  conditions);
+}
+
+std::string label(const Case& variant, double seconds, std::optional<SecondLook> look = {},
+                  const Conditions& conditions = kConditions) {
+  return label_of({variant}, row_of(variant, seconds, look, conditions));
+}
+
+SecondLook look_at(const Case& variant, double seconds, double rate, double seconds_beside) {
+  return {excess_of(variant, seconds, kConditions).value(), rate, seconds_beside};
 }
 
 TEST(Row, HoldsBytesAgainstTheMatchingCeiling) {
   const Row row = row_of(moving(80'000'000), 1e-3);
   EXPECT_DOUBLE_EQ(row.counters.at("GBps"), 80);
   EXPECT_DOUBLE_EQ(row.counters.at("pct_of_limit"), 80);
-  EXPECT_EQ(row.label_text(), "memory-bound, not cached");
+  EXPECT_EQ(label(moving(80'000'000), 1e-3), "memory-bound, not cached");
   EXPECT_DOUBLE_EQ(row_of(moving(80'000'000, 0, Traffic::read), 1e-3).counters.at("pct_of_limit"), 40);
 }
 
@@ -31,24 +67,72 @@ TEST(Row, ReportsNominalOperationsButIsLimitedByItsOwn) {
   const Row row = row_of(variant, 1e-3);
   EXPECT_DOUBLE_EQ(row.counters.at("GFLOPS"), 2000);
   EXPECT_DOUBLE_EQ(row.counters.at("pct_of_limit"), 60);
-  EXPECT_EQ(row.label_text(), "arithmetic-bound");
+  EXPECT_EQ(label(variant, 1e-3), "arithmetic-bound");
 }
 
 TEST(Row, SaysWhatBoundsIt) {
-  EXPECT_EQ(row_of(moving(1000), 14e-6).label_text(), "launch-bound, in cache");
-  EXPECT_EQ(row_of(moving(2'000'000), 1e-3).label_text(), "below memory limit, partly cached");
-  EXPECT_EQ(row_of(moving(111'000'000), 1e-3).label_text(), "impossible: above the ceiling");
-  EXPECT_EQ(row_of(moving(3'000'000), 20e-6).label_text(), "memory-bound, partly cached");
+  EXPECT_EQ(label(moving(1000), 14e-6), "launch-bound, in cache");
+  EXPECT_EQ(label(moving(2'000'000), 1e-3), "below memory limit, partly cached");
+  EXPECT_EQ(label(moving(111'000'000), 1e-3), "impossible: above the ceiling");
+  EXPECT_EQ(label(moving(3'000'000), 20e-6), "memory-bound, partly cached");
 }
 
-TEST(Row, NamesACauseOnlyWhenTheMeasurementAgrees) {
-  const Entry entry{
-      Comparison{"pair", moving(1000), moving(1000), "B, against A", {Verdict::slower, "banks", "lines"}}};
-  const auto label = [&](double seconds) {
-    return make_row(entry, {std::vector(10, 1.0), std::vector(10, seconds)}, {}, kConditions).label_text();
+TEST(Row, IsJudgedByTheCeilingMeasuredBesideIt) {
+  const Case copy = moving(150'000'000);
+  EXPECT_EQ(label(copy, 1e-3, look_at(copy, 1e-3, 160e9, 1e-3)),
+            "memory-bound, not cached; the ceiling, measured again beside it: 160 GB/s");
+  EXPECT_DOUBLE_EQ(row_of(copy, 1e-3, look_at(copy, 1e-3, 160e9, 1e-3)).counters.at("pct_of_limit"), 93.75);
+  EXPECT_THAT(label(copy, 1e-3, look_at(copy, 1e-3, 100e9, 1e-3)), StartsWith("impossible"));
+  EXPECT_THAT(label(copy, 1e-3, look_at(copy, 1e-3, 100e9, 1.5e-3)), StartsWith("memory-bound"))
+      << "both slowed down";
+}
+
+TEST(Row, CachedDataHasALimitToo) {
+  const Case overstated = users(1'000'000, 1e9);
+  EXPECT_THAT(label(overstated, 1e-3, look_at(overstated, 1e-3, 450e9, 1e-3)),
+              testing::AllOf(StartsWith("impossible"), HasSubstr("`bytes`")));
+  EXPECT_EQ(label(overstated, 1e-3, look_at(overstated, 1e-3, 900e9, 1e-3)), "memory-bound, in cache");
+}
+
+TEST(Row, DoesNotBlameMemoryWithoutGrounds) {
+  EXPECT_THAT(label(users(8'000'000, 8e6), 1e-3), StartsWith("bound unknown, not cached; give `flops`"));
+  EXPECT_THAT(label(users(1000, 1000, 64), 64 * 6e-6), StartsWith("launch-bound"));
+  Conditions without_copy = kConditions;
+  without_copy.ceilings.copy = 0;
+  EXPECT_THAT(label(moving(80'000'000), 1e-3, {}, without_copy), StartsWith("bound unknown"));
+  EXPECT_FALSE(row_of(moving(80'000'000), 1e-3, {}, without_copy).counters.contains("pct_of_limit"));
+}
+
+TEST(Row, ASweepThatRepeatsInOneLaunchIsNotCold) {
+  Conditions cold = kConditions;
+  cold.cold = true;
+  Case repeating = moving(100'000);
+  EXPECT_EQ(label(repeating, 1e-3, {}, cold), "below memory limit, cold cache");
+  repeating.own_bytes = 1e8;
+  EXPECT_EQ(label(repeating, 1e-3, {}, cold), "memory-bound, in cache");
+}
+
+TEST(Row, NamesTheCauseOfTheVerdictThatWasMeasured) {
+  const Entry entry{Comparison{.name = "pair",
+                               .control = moving(1000),
+                               .treatment = moving(1000),
+                               .change = "B vs A",
+                               .cause = {Verdict::slower, "banks", "lines"},
+                               .if_faster = {.on_gpu = "reuse"}}};
+  const auto row = [&](double seconds) {
+    return make_row(entry, {std::vector(10, 1.0), std::vector(10, seconds)}, kConditions);
   };
-  EXPECT_THAT(label(2), testing::StartsWith("slower; B, against A; inferred cause: banks; control: "));
-  EXPECT_THAT(label(1), testing::StartsWith("no practical difference; B, against A; control: "));
+  EXPECT_THAT(label_of(entry, row(2)), StartsWith("slower; B vs A; inferred cause: banks; control: "));
+  EXPECT_THAT(label_of(entry, row(0.5)), StartsWith("faster; B vs A; inferred cause: reuse; control: "));
+  EXPECT_THAT(label_of(entry, row(1)), StartsWith("no practical difference; B vs A; control: "));
+  EXPECT_EQ(difference_text(*row(0.644).ratio), "1.55× faster");
+  EXPECT_EQ(difference_text(*row(2).ratio), "2.00× slower");
+}
+
+TEST(Words, PickTheUnitThatSuitsATime) {
+  EXPECT_EQ(duration_text(0.125541), "126 ms");
+  EXPECT_EQ(duration_text(5.66e-6), "5.66 us");
+  EXPECT_EQ(duration_text(2.6e-7), "260 ns");
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 #include <cmath>
 #include <random>
 
-#include "harness/timer.hpp"
+#include "measure/clock.hpp"
+#include "measure/statistics.hpp"
 #include "support.hpp"
 
 namespace clwhy {
@@ -58,11 +59,24 @@ TEST(Statistics, AnIntervalAcrossThreePercentIsInconclusive) {
   EXPECT_EQ((Ratio{1, 0.96, 1.01}.verdict()), Verdict::inconclusive);
 }
 
-TEST(Clocks, EventTimesFarTooSmallAreNoticed) {
-  EXPECT_TRUE(clocks_agree(5e-6, 20e-6));
-  EXPECT_TRUE(clocks_agree(0.0100, 0.0101));
-  EXPECT_FALSE(clocks_agree(0.01 / 42, 0.01));
-  EXPECT_FALSE(clocks_agree(0.02, 0.01));
+TEST(Clocks, EventTimesThatTheHostContradictsAreNoticed) {
+  constexpr double kOverhead = 50e-6;
+  EXPECT_TRUE(clocks_agree({5e-6, 20e-6}, kOverhead));
+  EXPECT_TRUE(clocks_agree({0.0100, 0.0101}, kOverhead));
+  for (const double factor : {0.0, 1.0 / 42, 0.5, 2.0})
+    EXPECT_FALSE(clocks_agree({factor * 0.01, 0.01}, kOverhead));
+  EXPECT_FALSE(clocks_agree({0, 20e-6}, kOverhead));
+}
+
+TEST(Clocks, ATickIsCoarseOnlyBesideAShortTime) {
+  const auto ticking = [](std::uint64_t tick_ns) {
+    TickFinder finder;
+    for (const std::uint64_t start : {1000, 1007, 1012}) finder.add(start * tick_ns, 3e-9 * tick_ns);
+    return finder;
+  };
+  EXPECT_TRUE(ticking(1'000'000).is_coarse_for(3e-3));
+  EXPECT_FALSE(ticking(1'000'000).is_coarse_for(1));
+  EXPECT_FALSE(ticking(32).is_coarse_for(5e-6));
 }
 
 }  // namespace

@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "harness/error.hpp"
-#include "harness/fixture.hpp"
-#include "harness/session.hpp"
+#include "describe/suite.hpp"
+#include "run/session.hpp"
+#include "support/error.hpp"
 
 namespace clwhy {
 

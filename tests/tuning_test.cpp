@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
+#include <thread>
 
-#include "harness/files.hpp"
-#include "harness/search.hpp"
+#include "measure/search.hpp"
+#include "measure/tuner.hpp"
 #include "support.hpp"
+#include "support/files.hpp"
 
 namespace clwhy {
 namespace {
@@ -38,50 +40,93 @@ TEST(Tuning, AWrongCandidateFailsTheCaseAndIsNotSaved) {
   std::ignore = folder.write("copy.cl",
                              "kernel void copy(global float* in, global float* out) {"
                              "  out[get_global_id(0)] = in[get_global_id(0)] + OFFSET; }");
-  Session session(test_device(), {folder.path, folder.path / "tuning.json", true, 100});
+  Session session(test_device(), {folder.path, Tuner({folder.path / "tuning.json", true, 100},
+                                                     test_device().info, folder.path)});
   const Case variant = tunable_copy({0, 1});
   EXPECT_THAT([&] { session.start({&variant}); }, throws<Failure>("OFFSET=1: wrong result"));
   EXPECT_FALSE(std::filesystem::exists(folder.path / "tuning.json"));
 }
 
-TEST(TuningFile, KeepsWinnersApartByDeviceAndDriver) {
-  const Folder folder;
-  const auto open = [&](const char* device, const char* driver) {
-    return TuningFile(folder.path / "tuning.json", {.name = device, .driver = driver});
+TEST(Tuning, ALibrarysFastestRightWayIsKept) {
+  const auto way = [](const char* name, int milliseconds, float error) -> Way {
+    return {name, on_host([=](const Arrays& arrays) {
+                    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+                    std::ranges::transform(arrays.get<float>("in"), arrays.get<float>("out").begin(),
+                                           [=](float value) { return value + error; });
+                  }).start};
   };
+  const Case variant{
+      .name = "library",
+      .problem = share(copy_problem<float>(64)),
+      .peer = fastest_of(
+          {{"absent", built_without("it").start}, way("slow", 40, 0), way("wrong", 0, 1), way("fast", 1, 0)},
+          true)};
+  Session session(test_device(), {.select = Tuner({}, test_device().info, {})});
+  session.start({&variant});
+  EXPECT_EQ(session.record(variant).selection->way, 3);
+  EXPECT_THAT(session.record(variant).selection->wrong_ways, testing::ElementsAre("wrong"));
+}
+
+class TuningFileTest : public testing::Test {
+ protected:
+  TuningFileTest() { std::ignore = folder.write("copy.cl", "// the first source"); }
+
+  [[nodiscard]] TuningFile open(const char* device = "A", const char* driver = "1") const {
+    return {folder.path / "tuning.json", {.name = device, .driver = driver}, KernelFiles(folder.path)};
+  }
+
+  Folder folder;
   const Choice winner{{"GROUP", 16}, {"OFFSET", 0}};
-  open("A", "1").save("copy", winner);
-  open("B", "1").save("copy", {{"GROUP", 8}, {"OFFSET", 0}});
+  const Choice other{{"GROUP", 8}, {"OFFSET", 0}};
+};
+
+TEST_F(TuningFileTest, KeepsWinnersApartByDeviceAndDriver) {
+  open("A", "1").save(tunable_copy({0}), winner);
+  open("B", "1").save(tunable_copy({0}), other);
   EXPECT_EQ(open("A", "1").find(tunable_copy({0})), winner);
   EXPECT_EQ(open("A", "2").find(tunable_copy({0})), std::nullopt);
   EXPECT_EQ(open("A", "1").find(tunable_copy({1})), std::nullopt)
       << "a value that the case no longer declares";
 }
 
-TEST(TuningFile, Version1OpensAsSavedOnWindows) {
-  const Folder folder;
-  const auto path = folder.write("tuning.json",
-                                 "\xEF\xBB\xBF{\"format_version\": 1,\r\n"
-                                 R"("winners": {"A": {"1": {"copy": {"GROUP": 16, "OFFSET": 0}}}}})");
-  EXPECT_EQ(TuningFile(path, {.name = "A", .driver = "1"}).find(tunable_copy({0})),
-            (Choice{{"GROUP", 16}, {"OFFSET", 0}}));
+TEST_F(TuningFileTest, KeepsWinnersApartBySizeAndSource) {
+  Case larger = tunable_copy({0});
+  larger.problem = share(copy_problem<float>(128));
+  open().save(tunable_copy({0}), other);
+  open().save(tunable_copy({0}), winner);
+  EXPECT_EQ(open().find(larger), std::nullopt);
+  open().save(larger, other);
+  EXPECT_EQ(open().find(tunable_copy({0})), winner);
+  EXPECT_EQ(open().find(larger), other);
+  std::ignore = folder.write("copy.cl", "// an edited source");
+  EXPECT_EQ(open().find(larger), std::nullopt);
 }
 
-TEST(TuningFile, ADamagedOneIsRefusedAndKept) {
-  const Folder folder;
+TEST_F(TuningFileTest, Version1OpensAsSavedOnWindowsAndSurvivesASave) {
+  std::ignore = folder.write("tuning.json",
+                             "\xEF\xBB\xBF{\"format_version\": 1,\r\n"
+                             R"("winners": {"A": {"1": {"copy": {"GROUP": 16, "OFFSET": 0}}}}})");
+  EXPECT_EQ(open().find(tunable_copy({0})), winner);
+  open("B").save(tunable_copy({0}), other);
+  EXPECT_EQ(open().find(tunable_copy({0})), winner);
+  open().save(tunable_copy({0}), other);
+  EXPECT_EQ(open().find(tunable_copy({0})), other);
+}
+
+TEST_F(TuningFileTest, ADamagedOneIsRefusedAndKept) {
   const std::tuple json_version(NLOHMANN_JSON_VERSION_MAJOR, NLOHMANN_JSON_VERSION_MINOR,
                                 NLOHMANN_JSON_VERSION_PATCH);
   const std::map<std::string, std::string> causes{
       {"", json_version < std::tuple(3, 11, 3) ? "unexpected end of input"
                                                : "attempting to parse an empty input"},
       {R"({"format_version": 1, "winners": {"A")", "unexpected end of input"},
-      {R"({"format_version": 2, "winners": {}})", "format_version is 2"},
+      {R"({"format_version": 3, "winners": {}})", "format_version is 3"},
       {R"({"format_version": 1})", "winners"},
       {R"({"format_version": 1, "winners": {"A": -3}})", "-3 is not a whole"},
       {std::string(100000, '['), "nested"}};
   for (const auto& damage : causes) {
     const auto path = folder.write("tuning.json", damage.first);
-    EXPECT_THAT([&] { TuningFile(path, {}).save("copy", {}); }, throws<Refusal>(damage.second));
+    EXPECT_THAT([&] { open().save(tunable_copy({0}), winner); }, throws<Refusal>(damage.second));
     EXPECT_EQ(read_file(path), damage.first);
   }
 }

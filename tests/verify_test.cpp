@@ -40,6 +40,14 @@ TEST(Verify, FindsWritesOutsideABuffer) {
               throws<Failure>("before the start of buffer in"));
 }
 
+TEST(Verify, FindsACopyOrAnUpdateBeyondTheEnd) {
+  const auto past_the_end = throws<Failure>("past the end of buffer out");
+  EXPECT_THAT([] { run_copy("out[i] = in[i]; if (i == 0) out[64] = in[64];"); }, past_the_end);
+  EXPECT_THAT([] { run_copy<std::uint8_t>("out[i] = in[i]; if (i == 0) out[64] = in[64];"); }, past_the_end);
+  EXPECT_THAT([] { run_copy("out[i] = in[i]; if (i == 0) out[64] = out[65];"); }, past_the_end);
+  EXPECT_THAT([] { run_copy("out[i] = in[i]; if (i == 0) out[64] *= 3;"); }, past_the_end);
+}
+
 TEST(Verify, FindsAChangedInput) {
   EXPECT_THAT([] { run_copy("out[i] = in[i]; in[i] = 2;"); }, throws<Failure>("of in were overwritten"));
 }
@@ -60,12 +68,6 @@ TEST(Verify, SkipsAGroupThatTheDeviceRefuses) {
 TEST(Verify, SkipsAProblemThatTheDeviceCannotHold) {
   const Case huge{"huge", share(copy_problem<float>(std::size_t{1} << 50U))};
   EXPECT_THAT([&] { Session(test_device(), {}).start({&huge}); }, throws<Unsupported>("device memory"));
-}
-
-// The output is right. CTest looks for Oclgrind's report, which shows that it would see a race in a real
-// case.
-TEST(SimulatedFault, RacesForOneLocalFloat) {
-  EXPECT_NO_THROW(run_copy("local volatile float shared; shared = in[i]; out[i] = in[i];"));
 }
 
 }  // namespace

@@ -1,92 +1,138 @@
 // What does it cost when the lanes of a warp meet in one bank of local memory?
 #include <numeric>
 
-#include "common/effect.hpp"
+#include "parts/effect.hpp"
 
 namespace clwhy {
 namespace {
 
-constexpr const char* kFile = "effects/bank_conflict.cl";
-constexpr std::size_t kTile = 32 * 33 + 16;  // as in the kernel
-constexpr std::size_t kAccesses = 16;
+constexpr std::size_t kBanks = 32;  // and the lanes of a warp
+constexpr std::size_t kBankBytes = 4;
+constexpr std::size_t kLongestStride = kBanks + 1;
+constexpr std::size_t kAccesses = 16;  // per round, unrolled so that the loop itself costs little
+constexpr std::size_t kTileElements = kBanks * kLongestStride + kAccesses;
+constexpr const char* kNoBanksOnCpu = "local memory is ordinary cached memory here, without a GPU's banks";
+
+Launch tile_kernel(const std::string& name, const char* element, const BusyGrid& grid) {
+  return kernel("effects/bank_conflict.cl", name)
+      .with_defines({{"ELEMENT", element},
+                     {"BANKS", kBanks},
+                     {"ACCESSES", kAccesses},
+                     {"TILE_ELEMENTS", kTileElements}})
+      .over(grid.items)
+      .in_groups_of(grid.group);
+}
 
 template <class T>
-ProblemPtr tile_problem(const BusyGrid& grid, bool reads, std::size_t stride) {
-  const auto rule = [=](std::span<T> in, std::span<T> out) {
+ProblemPtr tile_problem(const BusyGrid& grid, const std::string& side, std::size_t stride) {
+  const auto rule = [=, reads = side == "read"](std::span<T> in, std::span<T> out) {
     for (std::size_t i = 0; i < out.size(); ++i) {
-      const std::size_t first = i % grid.group % 32 * stride;
+      const std::size_t first = i % grid.group % kBanks * stride;
       const std::span<T> read = in.subspan(first, kAccesses);
       out[i] = reads ? grid.rounds * std::accumulate(read.begin(), read.end(), T{})
                      : in[0] + first + i / grid.group % kAccesses;
     }
   };
-  Problem problem = off_the_roofline(in_to_out<T>(input<T>("in", kTile), grid.items, rule));
+  Problem problem = off_the_roofline(in_to_out<T>(input<T>("in", kTileElements), grid.items, rule));
   problem.useful_bytes = grid.items * grid.rounds * kAccesses * sizeof(T);
   problem.note = "GB/s counts accesses to local memory";
+  problem.params = {kSizeAxis(grid.items), kGroupAxis(grid.group)};
   return share(problem);
 }
 
+// For a stride that is a power of two. Elements wider than a bank are served part of a warp at a time.
+std::string why_conflicting(std::size_t stride, std::size_t element_bytes) {
+  const std::size_t ways =
+      std::min(stride * element_bytes, kBanks * kBankBytes) / std::max(element_bytes, kBankBytes);
+  return fmt::format("{}-way bank conflict, with {} banks: one bank serves its words one after another", ways,
+                     kBanks);
+}
+
+std::string why_conflict_free(std::size_t stride, const std::string& side) {
+  if (stride > 0) return "an odd stride puts every lane in a bank of its own";
+  return side == "read" ? "lanes that read the same word share one broadcast"
+                        : "lanes that write the same word share one store";
+}
+
+struct Strides {
+  const char* element;
+  std::vector<std::size_t> timed;
+  std::vector<std::size_t> compared;  // with stride 1
+};
+
 template <class T>
-void add_strides(Suite& suite, const BusyGrid& grid, const std::string& side, const char* type,
-                 const std::vector<std::size_t>& strides, const std::vector<std::size_t>& compared) {
-  const std::string variant = sizeof(T) == 4 ? side : fmt::format("{}/bytes:{}", side, sizeof(T));
-  std::map<std::size_t, Case> at;
-  for (const std::size_t stride : strides) {
-    at[stride] = suite.add({fmt::format("{}/stride:{}", variant, stride),
-                            tile_problem<T>(grid, side == "read", stride),
-                            {{kFile,
-                              side + "_strided",
-                              {{"ELEMENT", type}},
-                              {"in", "out", as_int(stride), as_int(grid.rounds)},
-                              {grid.items},
-                              {grid.group}}}});
-  }
-  for (const std::size_t stride : compared) {
+void add_strides(Suite& suite, const BusyGrid& grid, const std::string& side, const Strides& strides) {
+  const Axis bytes{.name = "bytes", .unit = "bytes"};
+  const Axis stride_axis{.name = "stride", .unit = "elements", .values = strides.timed};
+  const Name stem = sizeof(T) == kBankBytes ? Name(side) : Name(side, {bytes(sizeof(T))});
+  const auto cases = suite.sweep(stem, stride_axis, [&](std::size_t stride) {
+    return Case{.problem = tile_problem<T>(grid, side, stride),
+                .launches = {tile_kernel(side + "_strided", strides.element, grid)
+                                 .with_args("in", "out", as_int(stride), as_int(grid.rounds))}};
+  });
+  for (const std::size_t stride : strides.compared) {
     const bool conflicts = stride > 0 && stride % 2 == 0;
     suite.compare(
-        {at[stride].name,
-         at[1],
-         at[stride],
-         fmt::format("Local {}s of {}-byte elements at stride {}, against stride 1", side, sizeof(T), stride),
-         {Verdict::slower,
-          conflicts ? "lanes that want different words of one bank are served one after another" : ""}});
+        {.control = cases.at(1),
+         .treatment = cases.at(stride),
+         .change = fmt::format("{}-byte local {}s at stride {} vs 1", sizeof(T), side, stride),
+         .if_slower = {.on_gpu = conflicts ? why_conflicting(stride, sizeof(T)) : ""},
+         .if_same = {.on_gpu = conflicts ? "" : why_conflict_free(stride, side), .on_cpu = kNoBanksOnCpu}});
   }
 }
 
-void add_cures(Suite& suite, const BusyGrid& grid) {
-  const ProblemPtr problem = tile_problem<std::uint32_t>(grid, true, 32);
-  const auto layout = [&](const std::string& name, int pitch, int swizzle) {
-    return suite.add({"column/layout:" + name,
-                      problem,
-                      {{kFile,
-                        "read_columns",
-                        {},
-                        {"in", "out", pitch, swizzle, as_int(grid.rounds)},
-                        {grid.items},
-                        {grid.group}}}});
+void add_fixes(Suite& suite, const BusyGrid& grid) {
+  struct Layout {
+    const char* name;
+    std::size_t pitch = kBanks;
+    std::size_t swizzle = 0;  // the bits of the row that are XORed into the column
   };
-  const Case plain = layout("plain", 32, 0);
-  const Cause cause{Verdict::faster, "a column now lies in 32 different banks"};
-  suite.compare({"padding", plain, layout("padded", 33, 0),
-                 "Columns of a tile padded to 33 words a row, against 32", cause});
-  suite.compare({"swizzling", plain, layout("swizzled", 32, 31),
-                 "Columns of a tile swizzled by XOR, against a plain one", cause});
+  const Axis layout_axis{.name = "layout"};
+  const ProblemPtr problem = tile_problem<std::uint32_t>(grid, "read", kBanks);
+  const auto add = [&](const Layout& layout) {
+    return suite.add({.name = {"column", {layout_axis(layout.name)}},
+                      .problem = problem,
+                      .launches = {tile_kernel("read_columns", "uint", grid)
+                                       .with_args("in", "out", as_int(layout.pitch), as_int(layout.swizzle),
+                                                  as_int(grid.rounds))}});
+  };
+  const Case plain = add({.name = "plain"});
+  const Reason spread{.on_gpu = "a column now lies in 32 banks, which removes a 32-way bank conflict"};
+  suite.compare({.name = "padding",
+                 .control = plain,
+                 .treatment = add({.name = "padded", .pitch = kBanks + 1}),
+                 .change = "Column reads of a padded vs unpadded tile",
+                 .if_faster = spread,
+                 .if_same = {.on_cpu = kNoBanksOnCpu}});
+  suite.compare({.name = "swizzling",
+                 .control = plain,
+                 .treatment = add({.name = "swizzled", .swizzle = kBanks - 1}),
+                 .change = "Column reads of a swizzled vs plain tile",
+                 .if_faster = spread,
+                 .if_same = {.on_cpu = kNoBanksOnCpu}});
 }
 
 void describe(Suite& suite) {
-  const BusyGrid grid(suite, 16, 256, 16);
-  const std::vector<std::size_t> few{0, 1, 2, 4, 8, 16, 32, 33};
-  std::vector<std::size_t> all(34);
+  const BusyGrid grid(suite, {.groups_per_compute_unit = 16, .gpu_rounds = 256, .cpu_rounds = 16});
+  const std::vector<std::size_t> few{0, 1, 2, 4, 8, 16, kBanks, kLongestStride};
+  std::vector<std::size_t> all(kLongestStride + 1);
   std::iota(all.begin(), all.end(), 0);
   for (const std::string side : {"read", "write"}) {
-    add_strides<std::uint32_t>(suite, grid, side, "uint", suite.settings().quick ? few : all, {0, 2, 32, 33});
-    add_strides<std::uint8_t>(suite, grid, side, "uchar", few, {32});
-    add_strides<std::uint64_t>(suite, grid, side, "ulong", few, {32});
+    add_strides<std::uint32_t>(suite, grid, side,
+                               {.element = "uint",
+                                .timed = suite.setup().quick ? few : all,
+                                .compared = {0, 2, kBanks, kLongestStride}});
+    add_strides<std::uint8_t>(suite, grid, side, {.element = "uchar", .timed = few, .compared = {kBanks}});
+    add_strides<std::uint64_t>(suite, grid, side, {.element = "ulong", .timed = few, .compared = {kBanks}});
   }
-  add_cures(suite, grid);
+  add_fixes(suite, grid);
 }
 
-const Fixture fixture("BankConflict", describe);
+const Fixture fixture(
+    "BankConflict", describe,
+    {.variants = {{.name = "read", .description = "a warp's lanes read local memory a stride apart"},
+                  {.name = "write", .description = "a warp's lanes write local memory a stride apart"},
+                  {.name = "column", .description = "a warp reads down a column of a 32x32 local tile"}}});
 
 }  // namespace
 }  // namespace clwhy

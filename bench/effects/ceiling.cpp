@@ -1,24 +1,27 @@
 // What the device can do at best: the yardstick for every other fixture.
 #include <algorithm>
 
-#include "harness/fixture.hpp"
-#include "harness/probes.hpp"
+#include "describe/suite.hpp"
+#include "measure/probes.hpp"
 
 namespace clwhy {
 namespace {
 
+// Small whole numbers that differ between neighbours, so that a float sum of any length is exact.
+void fill_small(std::span<float> in) {
+  for (std::size_t i = 0; i < in.size(); ++i) in[i] = static_cast<float>(i * 7 % 61);
+}
+
 void add_local_bandwidth(Suite& suite) {
-  constexpr std::size_t kRows = 16;  // as in the kernel
-  const Settings& settings = suite.settings();
-  const std::size_t lanes = settings.gpu_kernels ? 2 : settings.lanes();
-  const std::size_t group = settings.gpu_kernels ? 128 : 1;
-  const std::size_t width = group * lanes;
-  const std::size_t items = suite.device().compute_units * group * (suite.device().is_simulator ? 1 : 96);
-  const std::size_t rounds = suite.device().is_simulator ? 2 : suite.device().is_gpu ? 256 : 4096;
-  // Small whole numbers, so that a float sum of any length is exact.
-  const auto fill = [](std::span<float> in) {
-    for (std::size_t i = 0; i < in.size(); ++i) in[i] = static_cast<float>(i * 7 % 61);
-  };
+  constexpr std::size_t kRows = 16;
+  const Setup& setup = suite.setup();
+  // On a GPU the tile takes 16 KiB, which leaves room for several resident groups.
+  const std::size_t floats_per_read = setup.gpu_kernels ? 2 : setup.lanes();
+  const std::size_t group = setup.gpu_kernels ? 128 : 1;
+  const std::size_t width = group * floats_per_read;
+  const std::size_t groups = setup.device.compute_units * setup.pick({.gpu = 96, .cpu = 96, .simulator = 1});
+  const std::size_t outputs = groups * width;
+  const std::size_t rounds = setup.pick({.gpu = 256, .cpu = 4096, .simulator = 2});  // 1 to 2 ms
   const auto reference = [=](const Arrays& arrays) {
     const auto in = arrays.get<float>("in");
     const auto out = arrays.get<float>("out");
@@ -28,57 +31,67 @@ void add_local_bandwidth(Suite& suite) {
         out[i] += static_cast<float>(rounds) * in[row * width + i % width];
     }
   };
-  const ProblemPtr problem =
-      share({.buffers = {input<float>("in", kRows * width, fill), output<float>("out", items * lanes)},
-             .reference = reference,
-             .useful_bytes = static_cast<double>(items * lanes * kRows * rounds * sizeof(float)),
-             .traffic = Traffic::none,
-             .note = "GB/s counts reads of local memory"});
-  suite.add({"local/type:f32",
-             problem,
-             {{"effects/ceiling.cl",
-               "local_reads",
-               {{"FLOATS", vector_of("float", lanes)}},
-               {"in", "out", LocalBytes{kRows * width * sizeof(float)}, as_int(rounds)},
-               {items},
-               {group}}}});
+  suite.add(
+      {.name = {"local", {Axis{.name = "type"}("f32")}},
+       .problem =
+           share({.buffers = {input<float>("in", kRows * width, fill_small), output<float>("out", outputs)},
+                  .reference = reference,
+                  .useful_bytes = static_cast<double>(outputs * kRows * rounds * sizeof(float)),
+                  .traffic = Traffic::none,
+                  .note = "GB/s counts reads of local memory",
+                  .params = {kSizeAxis(outputs), kGroupAxis(group)}}),
+       .launches = {kernel("effects/ceiling.cl", "local_reads")
+                        .with_defines({{"FLOATS", vector_of("float", floats_per_read)}, {"TILE_ROWS", kRows}})
+                        .with_args("in", "out", LocalBytes{kRows * width * sizeof(float)}, as_int(rounds))
+                        .over(groups * group)
+                        .in_groups_of(group)}});
 }
 
 void add_transfers(Suite& suite) {
-  const std::size_t bytes =
-      std::min(suite.settings().quick ? 4 * kMiB : 64 * kMiB, memory_footprint(suite.device()));
+  const Axis memory{.name = "memory"};
+  // Long enough that a transfer's start-up does not show.
+  const std::size_t wanted = suite.setup().pick({.gpu = 64 * kMiB, .cpu = 64 * kMiB, .quick = 4 * kMiB});
+  const std::size_t bytes = std::min(wanted, memory_footprint(suite.device()));
   Problem moved = copy_problem<std::uint8_t>(bytes);
   moved.useful_bytes = bytes;
   moved.traffic = Traffic::none;
   moved.note = fmt::format("{} KiB", bytes / kKiB);
+  moved.params = {kSizeAxis(bytes)};
   const ProblemPtr problem = share(moved);
   for (const bool pinned : {false, true}) {
-    const char* memory = pinned ? "pinned" : "pageable";
-    suite.add({.name = fmt::format("upload/memory:{}", memory),
-               .problem = problem,
-               .uploads = {{"in", "out", pinned}}});
-    suite.add({.name = fmt::format("download/memory:{}", memory),
-               .problem = problem,
-               .downloads = {{"in", "out", pinned}}});
+    const Param kind = memory(pinned ? "pinned" : "pageable");
+    const Transfer transfer{.from = "in", .to = "out", .pinned = pinned};
+    suite.add({.name = {"upload", {kind}}, .problem = problem, .uploads = {transfer}});
+    suite.add({.name = {"download", {kind}}, .problem = problem, .downloads = {transfer}});
   }
 }
 
 void describe(Suite& suite) {
-  const Settings& settings = suite.settings();
-  const std::size_t largest = memory_footprint(suite.device());
+  constexpr std::size_t kSmallest = 128 * kKiB;  // what one GPU group of the read probe takes
+  const Setup& setup = suite.setup();
+  const std::size_t largest = memory_footprint(setup.device);
+  const std::size_t growth = setup.pick({.gpu = 2, .cpu = 2, .quick = 16});
   for (const Traffic traffic : {Traffic::copy, Traffic::read, Traffic::write}) {
-    for (std::size_t bytes = 128 * kKiB; bytes < largest; bytes *= settings.quick ? 16 : 2) {
-      suite.add(bandwidth_probe(settings, traffic, bytes));
-    }
-    suite.add(bandwidth_probe(settings, traffic, largest));
+    for (std::size_t bytes = kSmallest; bytes < largest; bytes *= growth)
+      suite.add(bandwidth_probe(setup, traffic, bytes));
+    suite.add(bandwidth_probe(setup, traffic, largest));
   }
-  suite.add(fma_probe(settings));
+  suite.add(fma_probe(setup));
   add_local_bandwidth(suite);
   suite.add(launch_probe());
   add_transfers(suite);
 }
 
-const Fixture fixture("Ceiling", describe);
+const Fixture fixture(
+    "Ceiling", describe,
+    {.variants = {{.name = "copy", .description = "a vector copy, half of the footprint to the other half"},
+                  {.name = "read", .description = "vector loads that are summed"},
+                  {.name = "write", .description = "vector stores of data that does not compress"},
+                  {.name = "fma", .description = "independent chains of FMAs in registers"},
+                  {.name = "local", .description = "conflict-free reads of local memory"},
+                  {.name = "launch", .description = "an empty kernel"},
+                  {.name = "upload", .description = "a transfer from the host to the device"},
+                  {.name = "download", .description = "a transfer from the device to the host"}}});
 
 }  // namespace
 }  // namespace clwhy

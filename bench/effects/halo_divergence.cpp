@@ -1,14 +1,16 @@
 // What does it cost when a few work-items load a tile's halo while the others wait?
-#include "common/comparisons.hpp"
-#include "common/effect.hpp"
-#include "common/image.hpp"
+#include "parts/comparisons.hpp"
+#include "parts/effect.hpp"
+#include "parts/image.hpp"
 
 namespace clwhy {
 namespace {
 
 constexpr const char* kFile = "effects/halo_divergence.cl";
+constexpr std::size_t kPeriod = 1024;  // of the branch kernel's results, which keeps its reference short
+constexpr std::uint32_t kMixer = 0x9e3779b1U;  // odd, so that no round loses what earlier ones did
 
-ProblemPtr nine_taps(const Image& image, Size group) {
+Problem nine_taps(const Image& image) {
   const auto rule = [image](std::span<float> in, std::span<float> out) {
     const std::size_t down = image.halo.up * image.pitch();
     const std::size_t across = image.halo.left;
@@ -24,85 +26,112 @@ ProblemPtr nine_taps(const Image& image, Size group) {
     }
   };
   Problem problem = in_to_out<float>(input<float>("in", image.input_count()), image.size.count(), rule);
-  problem.tolerance = sum_tolerance(9, 9);
+  problem.tolerance = sum_tolerance(/*terms=*/9, /*magnitude=*/9);
   problem.useful_bytes = image.useful_bytes();
-  problem.note = fmt::format("{} floats, groups {}", image.size.text(), group.text());
-  return share(problem);
+  return problem;
 }
 
-void add_halos(Suite& suite, const Image& image) {
+void add_halos(Suite& suite, Size size, std::size_t radius) {
+  const Axis radius_axis{.name = "radius", .unit = "pixels"};
+  const Image image{.size = size, .halo = Extents::all(radius)};
   const Size group = suite.group({16, 16});
-  const ProblemPtr problem = nine_taps(image, group);
-  const auto add = [&](const char* kernel) {
+  const ProblemPtr problem = sized_as_image(nine_taps(image), size, group);
+  const auto add = [&](const char* loader) {
     return suite.add(
-        {fmt::format("{}/radius:{}", kernel, image.halo.left),
-         problem,
-         {{kFile,
-           kernel,
-           {{"RADIUS", image.halo.left}, {"GROUP_X", group.width}, {"GROUP_Y", group.height}},
-           {"in", "out", as_int(image.size.width), as_int(image.size.height), as_int(image.pitch())},
-           {image.size.width, image.size.height},
-           {group.width, group.height}}}});
+        {.name = {loader, {radius_axis(radius)}},
+         .problem = problem,
+         .launches = {
+             kernel(kFile, loader)
+                 .with_defines({{"RADIUS", radius}, {"GROUP_X", group.width}, {"GROUP_Y", group.height}})
+                 .with_args("in", "out", as_int(size.width), as_int(size.height), as_int(image.pitch()))
+                 .over(size)
+                 .in_groups_of(group)}});
   };
   const Case cooperative = add("cooperative");
-  const auto compare = [&](const char* kernel, const std::string& change, const Cause& cause) {
-    const Case other = add(kernel);
-    suite.compare({other.name, cooperative, other,
-                   change + ", against a tile loaded by one flat cooperative loop", cause});
+  const Reason uneven{
+      .on_gpu = "the whole group waits at the barrier for the few lanes that load one element after another",
+      .on_cpu = "where the runtime vectorises work-items, a whole vector loops as long as its busiest one"};
+  suite.compare({.control = cooperative,
+                 .treatment = add("edge_loops"),
+                 .change = "Halo loaded by edge loops vs cooperatively",
+                 .if_slower = uneven});
+  suite.compare(
+      {.control = cooperative,
+       .treatment = add("row_switch"),
+       .change = "Halo loaded by a row switch vs cooperatively",
+       .if_slower = uneven,
+       .if_faster = {.on_cpu = "one core runs the whole group, so uneven loading idles no other, and "
+                               "the tile's interior is loaded without a loop"}});
+  suite.compare(
+      {.control = cooperative,
+       .treatment = add("unstaged"),
+       .change = "No tile vs cooperatively loaded tile",
+       .if_faster = {.on_gpu = "the cache already serves the repeated reads, with no copy and no barrier",
+                     .on_cpu = kTileOnCpu}});
+}
+
+// Runs of `together` neighbouring work-items take the same one of `ways` paths.
+ProblemPtr branch_problem(const BusyGrid& grid, std::size_t ways, std::size_t together) {
+  const auto reference = [=](const Arrays& arrays) {
+    const auto out = arrays.get<std::uint32_t>("out");
+    for (std::uint32_t id = 0; id < std::min(out.size(), kPeriod); ++id) {
+      out[id] = id;
+      for (std::size_t i = 0; i < grid.rounds; ++i) out[id] = (out[id] ^ (id / together % ways + 1)) * kMixer;
+    }
+    for (std::size_t id = kPeriod; id < out.size(); ++id) out[id] = out[id % kPeriod];
   };
-  const Cause few_lanes{
-      Verdict::slower,
-      "the whole group waits at the barrier for the few lanes that load one element after another"};
-  compare("edge_loops", "A halo loaded in loops by the edge work-items", few_lanes);
-  compare("row_switch", "A halo loaded through a switch on the row", few_lanes);
-  compare("unstaged", "No tile at all",
-          {Verdict::faster, "the cache already serves the repeated reads, with no copy and no barrier",
-           kTileOnCpu});
+  return sized(
+      off_the_roofline({.buffers = {output<std::uint32_t>("out", grid.items)}, .reference = reference}),
+      grid.group);
 }
 
 void add_branches(Suite& suite) {
-  constexpr std::size_t kPeriod = 1024;  // of the kernel's results
-  constexpr int kWidestWarp = 64;
-  const BusyGrid grid(suite, 16, 2048, 256);
-  for (const int ways : {1, 2, 4, 8, 16}) {
-    const auto add = [&](const char* variant, int together) {
-      const auto reference = [=](const Arrays& arrays) {
-        const auto out = arrays.get<std::uint32_t>("out");
-        for (std::uint32_t id = 0; id < out.size(); ++id) {
-          out[id] = id < kPeriod ? id : out[id % kPeriod];
-          for (std::size_t i = 0; id < kPeriod && i < grid.rounds; ++i)
-            out[id] = (out[id] ^ (id / together % ways + 1)) * 0x9e3779b1U;
-        }
-      };
+  constexpr std::size_t kWidestWarp = 64;
+  const Axis way_axis{.name = "ways", .unit = "paths", .values = {1, 2, 4, 8, 16}};
+  const BusyGrid grid(suite, {.groups_per_compute_unit = 16, .gpu_rounds = 2048, .cpu_rounds = 256});
+  for (const std::size_t ways : way_axis.values) {
+    const auto add = [&](const char* variant, std::size_t together) {
       return suite.add(
-          {fmt::format("{}/ways:{}", variant, ways),
-           sized(off_the_roofline({{output<std::uint32_t>("out", grid.items)}, reference}), grid.group),
-           {{kFile,
-             "branch",
-             {},
-             {"out", ways, together, as_int(grid.rounds)},
-             {grid.items},
-             {grid.group}}}});
+          {.name = {variant, {way_axis(ways)}},
+           .problem = branch_problem(grid, ways, together),
+           .launches = {kernel(kFile, "branch")
+                            .with_defines({{"PERIOD", kPeriod}, {"MIXER", uint_literal(kMixer)}})
+                            .with_args("out", as_int(ways), as_int(together), as_int(grid.rounds))
+                            .over(grid.items)
+                            .in_groups_of(grid.group)}});
     };
     const Case by_warp = add("branch_by_warp", kWidestWarp);
     const Case by_lane = add("branch_by_lane", 1);
-    if (ways != 2 && ways != 16) continue;
-    suite.compare({fmt::format("branch/ways:{}", ways),
-                   by_warp,
-                   by_lane,
-                   fmt::format("A {}-way branch taken lane by lane, against warp by warp", ways),
-                   {Verdict::slower, "a warp runs every side that any of its lanes takes, one after another",
-                    "where the runtime vectorises work-items, it runs every side that any of them takes"}});
+    if (ways != 2 && ways != way_axis.values.back()) continue;
+    suite.compare(
+        {.name = by_lane.name.as("branch"),
+         .control = by_warp,
+         .treatment = by_lane,
+         .change = fmt::format("Divergent vs warp-uniform {}-way branch", ways),
+         .if_slower =
+             {.on_gpu = "a warp runs every path that any of its lanes takes, one after another",
+              .on_cpu = "where the runtime vectorises work-items, it runs every path that any of them takes"},
+         .if_same = {.on_cpu =
+                         "the runtime runs these work-items one by one, so each takes only its own path"}});
   }
 }
 
 void describe(Suite& suite) {
-  const Size size = suite.size({8192, 4096}, {2048, 2048}, {512, 512});
-  for (const std::size_t radius : {1, 3, 8}) add_halos(suite, {size, Extents::all(radius)});
+  const Size size = size_for(suite, {.gpu = {8192, 4096}, .cpu = {2048, 2048}, .quick = Size{512, 512}});
+  // Up to a halo that is three times the 16x16 tile.
+  for (const std::size_t radius : {1, 3, 8}) add_halos(suite, size, radius);
   add_branches(suite);
 }
 
-const Fixture fixture("HaloDivergence", describe);
+const Fixture fixture(
+    "HaloDivergence", describe,
+    {.variants = {
+         {.name = "cooperative", .description = "all work-items load tile and halo in one flat loop"},
+         {.name = "edge_loops", .description = "the work-items on the edges load the halo in loops"},
+         {.name = "row_switch", .description = "four rows of work-items load one side of the halo each"},
+         {.name = "unstaged", .description = "no tile: every tap reads global memory"},
+         {.name = "branch_by_warp", .description = "all lanes of a warp take the same path"},
+         {.name = "branch_by_lane", .description = "neighbouring lanes take different paths"}}});
 
 }  // namespace
 }  // namespace clwhy

@@ -1,53 +1,64 @@
 // How much arithmetic is free while a kernel waits for memory?
-#include "common/effect.hpp"
+#include "parts/effect.hpp"
 
 namespace clwhy {
 namespace {
 
-void describe(Suite& suite) {
-  const bool gpu = suite.settings().gpu_kernels;
-  const std::size_t lanes = gpu ? 4 : suite.settings().lanes();
-  const std::size_t vectors = gpu ? 2 : 8;
-  const std::size_t group = group_size(suite, gpu ? 256 : 1);
-  const std::size_t count = round_up(element_count(suite, 25, 24), group * lanes * vectors);
+// An FMA is two FLOPs, on a float that is loaded and stored once.
+constexpr double kFlopsPerByteAndStep = 2.0 / (2 * sizeof(float));
 
-  std::map<std::size_t, Case> with;
-  for (std::size_t steps = 1; steps <= 1024;
-       steps *= suite.settings().quick && steps >= 4 && steps < 256 ? 4 : 2) {
-    // Each step multiplies by one and adds one, so the result counts the steps that really ran.
-    const auto added = static_cast<float>(steps);
-    Problem problem = in_to_out<float>(input<float>("in", count), count,
-                                       [added](std::span<float> in, std::span<float> out) {
-                                         for (std::size_t i = 0; i < out.size(); ++i) out[i] = in[i] + added;
-                                       });
-    problem.tolerance = sum_tolerance(added, added + 1);
-    problem.flops = static_cast<double>(2 * steps * count);
-    with[steps] = suite.add(
-        {.name = fmt::format("fma/steps:{}", steps),
-         .problem = sized(problem, group),
-         .launches = {{"effects/intensity.cl",
-                       "fma_copy",
-                       {{"STEPS", steps}, {"FLOATS", vector_of("float", lanes)}, {"VECTORS", vectors}},
-                       {"in", "out", 1.0F, 1.0F},
-                       {count / lanes / vectors},
-                       {group}}},
-         .counters = {{"flops_per_byte", added / 4}}});
-  }
-  const char* hidden = "below the roofline's knee, arithmetic runs while the kernel waits for memory";
-  const char* exposed = "beyond the roofline's knee, the time follows the arithmetic";
-  suite.compare({"below_the_knee",
-                 with[1],
-                 with[4],
-                 "1 FLOP a byte, against a quarter",
-                 {Verdict::same, hidden, hidden}});
-  suite.compare({"beyond_the_knee",
-                 with[512],
-                 with[1024],
-                 "256 FLOPs a byte, against 128",
-                 {Verdict::slower, exposed, exposed}});
+// Each step multiplies by one and adds one, so the result counts the steps that really ran.
+Problem counted_steps(std::size_t count, std::size_t steps) {
+  const auto added = static_cast<float>(steps);
+  const auto rule = [added](std::span<float> in, std::span<float> out) {
+    for (std::size_t i = 0; i < out.size(); ++i) out[i] = in[i] + added;
+  };
+  Problem problem = in_to_out<float>(input<float>("in", count), count, rule);
+  problem.tolerance = sum_tolerance(added, added + 1);
+  problem.flops = static_cast<double>(2 * steps * count);
+  return problem;
 }
 
-const Fixture fixture("Intensity", describe);
+void describe(Suite& suite) {
+  Axis fmas{
+      .name = "steps", .unit = "FMAs per float", .values = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024}};
+  if (suite.setup().quick) fmas.values = {1, 2, 4, 16, 64, 256, 512, 1024};
+  // Either way a work-item has eight independent chains, which hide an FMA's latency.
+  const bool gpu = suite.setup().gpu_kernels;
+  const std::size_t floats = gpu ? 4 : suite.setup().lanes();
+  const std::size_t vectors = gpu ? 2 : 8;
+  const std::size_t group = group_size(suite, gpu ? kUsualGroup : 1);
+  const std::size_t count =
+      round_up(element_count(suite, {.gpu = 32 * kMebi, .cpu = 16 * kMebi}), group * floats * vectors);
+
+  const auto cases = suite.sweep("fma", fmas, [&](std::size_t steps) {
+    return Case{
+        .problem = sized(counted_steps(count, steps), group),
+        .launches = {kernel("effects/intensity.cl", "fma_copy")
+                         .with_defines(
+                             {{"STEPS", steps}, {"FLOATS", vector_of("float", floats)}, {"VECTORS", vectors}})
+                         .with_args("in", "out", /*factor=*/1.0F, /*term=*/1.0F)
+                         .over(count / floats / vectors)
+                         .in_groups_of(group)},
+        .counters = {{"flops_per_byte", kFlopsPerByteAndStep * static_cast<double>(steps)}}};
+  });
+  suite.compare(
+      {.name = "below_the_knee",
+       .control = cases.at(1),
+       .treatment = cases.at(4),
+       .change = "1 vs 0.25 FLOPs per byte",
+       .if_same = on_either("below the ridge point, arithmetic runs while the kernel waits for memory"),
+       .is_avoidable = false});
+  suite.compare({.name = "beyond_the_knee",
+                 .control = cases.at(512),
+                 .treatment = cases.at(1024),
+                 .change = "256 vs 128 FLOPs per byte",
+                 .if_slower = on_either("beyond the ridge point, the kernel is compute-bound"),
+                 .is_avoidable = false});
+}
+
+const Fixture fixture("Intensity", describe,
+                      {.variants = {{.name = "fma", .description = "a copy with FMAs on every float"}}});
 
 }  // namespace
 }  // namespace clwhy

@@ -1,5 +1,5 @@
 // What does it cost when too few work-items are resident to hide the latency of memory?
-#include "common/effect.hpp"
+#include "parts/effect.hpp"
 
 namespace clwhy {
 namespace {
@@ -7,99 +7,121 @@ namespace {
 constexpr const char* kFile = "effects/occupancy.cl";
 constexpr std::size_t kMostLoads = 32;
 
+// Every case copies the same array.
 struct Copies {
   std::size_t count;
-  ProblemPtr problem = share(copy_problem<float>(count));
+  std::size_t group;  // except where it is swept
+  ProblemPtr problem;
 
-  [[nodiscard]] Case plain(std::string name, std::size_t group, std::size_t reserved) const {
-    const LocalBytes bytes{std::max(reserved, sizeof(float))};  // OpenCL refuses none at all
-    return noted(
-        {std::move(name), problem, {{kFile, "copy", {}, {"in", "out", count, bytes}, {count}, {group}}}});
+  [[nodiscard]] Launch one_float_each(std::size_t reserved_bytes = 0) const {
+    const LocalBytes reserved{std::max(reserved_bytes, sizeof(float))};  // OpenCL refuses none at all
+    return kernel(kFile, "copy").with_args("in", "out", count, reserved).over(count);
   }
-  [[nodiscard]] Case in_turns(std::string name, std::size_t items, std::size_t group,
-                              std::size_t loads) const {
-    return noted({std::move(name),
-                  problem,
-                  {{kFile, "copy_in_turns", {{"LOADS", loads}}, {"in", "out", count}, {items}, {group}}}});
+  [[nodiscard]] Launch grid_stride(std::size_t items, std::size_t loads = 1) const {
+    return kernel(kFile, "copy_in_turns")
+        .with_defines({{"LOADS", loads}})
+        .with_args("in", "out", count)
+        .over(items);
   }
-  [[nodiscard]] Case noted(Case variant) const {
-    variant.note = fmt::format("{} floats", count);
-    return variant;
+  [[nodiscard]] Case by(const Launch& launch) const {
+    return {.problem = problem, .launches = {launch.in_groups_of(group)}, .params = {kGroupAxis(group)}};
   }
 };
 
 void add_group_sizes(Suite& suite, const Copies& copies) {
-  const auto with = [&](std::size_t group) {
-    return copies.plain(fmt::format("group/items:{}", group), group, 0);
+  // Powers of two, and sizes between them that fill their last warp or do not.
+  Axis items{.name = "items",
+             .unit = "work-items per group",
+             .values = {1,   2,   4,   8,   16,  24,  32,   33,   48,   64,  96,
+                        100, 128, 192, 256, 384, 512, 1000, 1024, 2048, 4096}};
+  if (suite.setup().quick) items.values = {1, 32, 100, kUsualGroup};
+  std::erase_if(items.values, [&](std::size_t group) { return group > suite.device().largest_group; });
+  const auto in_groups_of = [&](std::size_t group) {
+    return Case{.name = {"group", {items(group)}},
+                .problem = copies.problem,
+                .launches = {copies.one_float_each().in_groups_of(group)}};
   };
-  const std::vector<std::size_t> all{1,   2,   4,   8,   16,  24,  32,   33,   48,   64,  96,
-                                     100, 128, 192, 256, 384, 512, 1000, 1024, 2048, 4096};
-  for (const std::size_t group : suite.settings().quick ? std::vector<std::size_t>{1, 32, 100, 256} : all) {
-    if (group <= suite.device().largest_group) suite.add(with(group));
-  }
-  for (const std::size_t group : {1, 32}) {
+  suite.sweep("group", items, in_groups_of);
+  for (const std::size_t group : {1, 32}) {  // one lane, and one warp
     suite.compare(
-        {with(group).name,
-         with(256),
-         with(group),
-         fmt::format("Groups of {}, against 256", group),
-         {Verdict::slower,
-          "the device starts groups at a limited rate, which small ones reach long before they fill it",
-          "each group costs a call, and a small one gives the runtime little to vectorise"}});
+        {.control = in_groups_of(kUsualGroup),
+         .treatment = in_groups_of(group),
+         .change = fmt::format("Groups of {} vs {}", group, kUsualGroup),
+         .if_slower = {
+             .on_gpu = "the device starts groups at a limited rate, which small ones reach long before they "
+                       "fill it",
+             .on_cpu = "each group costs a call, and a small one gives the runtime little to vectorise"}});
   }
 }
 
-void add_reservations(Suite& suite, const Copies& copies, std::size_t group) {
-  const auto with = [&](std::size_t kib) {
-    return copies.plain(fmt::format("reserved/kib:{}", kib), group, kib * kKiB);
-  };
-  for (const std::size_t kib : {0, 8, 16, 24, 31, 40, 47}) suite.add(with(kib));
+void add_reservations(Suite& suite, const Copies& copies) {
+  // 31 and 47 stay just under the usual limits of 32 and 48 KiB, of which a driver may take a little.
+  const Axis reserved{.name = "kib", .unit = "KiB", .values = {0, 8, 16, 24, 31, 40, 47}};
+  const auto cases = suite.sweep(
+      "reserved", reserved, [&](std::size_t kib) { return copies.by(copies.one_float_each(kib * kKiB)); });
   const std::size_t most = suite.device().local_bytes >= 48 * kKiB ? 47 : 31;
-  suite.compare({"reserved",
-                 with(0),
-                 with(most),
-                 fmt::format("Groups of {} that reserve {} KiB of local memory, against none", group, most),
-                 {Verdict::slower, "fewer groups fit on a unit, so fewer loads are on their way"}});
+  suite.compare({.name = "reserved",
+                 .control = cases.at(0),
+                 .treatment = cases.at(most),
+                 .change = fmt::format("{} KiB vs no local memory per group of {}", most, copies.group),
+                 .if_slower = {.on_gpu = "fewer groups fit on a compute unit, so fewer loads are in flight"},
+                 .if_same = {.on_cpu = "a core runs one group at a time, whatever the group reserves"}});
 }
 
-void add_item_counts(Suite& suite, const Copies& copies, std::size_t group) {
-  const auto with = [&](std::size_t items) {
-    return copies.in_turns(fmt::format("total/items:{}", items), items, group, 1);
-  };
-  const std::size_t full = suite.device().is_simulator ? 1024 : 1U << 20U;
-  for (std::size_t items = 256; items <= full; items *= 4) suite.add(with(items));
+void add_item_counts(Suite& suite, const Copies& copies) {
+  constexpr std::size_t kFewest = 256;
+  const std::size_t full = suite.setup().pick({.gpu = kMebi, .cpu = kMebi, .simulator = 4 * kFewest});
+  Axis total{.name = "items", .unit = "work-items"};
+  for (std::size_t items = kFewest; items <= full; items *= 4) total.values.push_back(items);
+  const auto cases =
+      suite.sweep("total", total, [&](std::size_t items) { return copies.by(copies.grid_stride(items)); });
   suite.compare(
-      {"few_items",
-       with(full),
-       with(256),
-       fmt::format("256 work-items in all, against {}", full),
-       {Verdict::slower, "one or two groups leave all other units idle, and cannot hide a load's latency"}});
+      {.name = "few_items",
+       .control = cases.at(full),
+       .treatment = cases.at(kFewest),
+       .change = fmt::format("{} vs {} work-items in all", kFewest, full),
+       .if_slower = {.on_gpu =
+                         "so few groups leave most compute units idle, and cannot hide a load's latency"}});
 }
 
-void add_independent_loads(Suite& suite, const Copies& copies, std::size_t group) {
-  const auto with = [&](std::size_t loads) {
-    return copies.in_turns(fmt::format("starved/loads:{}", loads), group * suite.device().compute_units,
-                           group, loads);
-  };
-  for (std::size_t loads = 1; loads <= kMostLoads; loads *= 2) suite.add(with(loads));
-  suite.compare({"independent_loads",
-                 with(1),
-                 with(16),
-                 "16 independent loads a work-item, against one, with a single group on each unit",
-                 {Verdict::faster,
-                  "loads on their way hide latency, whether they come from many work-items or from one"}});
+void add_independent_loads(Suite& suite, const Copies& copies) {
+  const Axis in_flight{
+      .name = "loads", .unit = "loads per work-item", .values = {1, 2, 4, 8, 16, kMostLoads}};
+  const std::size_t items = copies.group * suite.device().compute_units;
+  const auto cases = suite.sweep(
+      "starved", in_flight, [&](std::size_t loads) { return copies.by(copies.grid_stride(items, loads)); });
+  suite.compare(
+      {.name = "independent_loads",
+       .control = cases.at(1),
+       .treatment = cases.at(16),
+       .change = "16 vs 1 loads in flight per work-item, at one group per compute unit",
+       .if_faster = {
+           .on_gpu = "loads in flight hide latency, whether they come from many work-items or from one",
+           .on_cpu = "the loop and its barrier run once per 16 loads, not once per load"}});
 }
 
 void describe(Suite& suite) {
+  // Small enough that the groups which local memory leaves resident hold too few work-items.
   const std::size_t group = group_size(suite, 128);
-  const Copies copies{round_up(element_count(suite, 25, 23), group * kMostLoads)};
+  const std::size_t count =
+      round_up(element_count(suite, {.gpu = 32 * kMebi, .cpu = 8 * kMebi}), group * kMostLoads);
+  Problem copied = copy_problem<float>(count);
+  copied.note = fmt::format("{} floats", count);
+  copied.params = {kSizeAxis(count)};
+  const Copies copies{.count = count, .group = group, .problem = share(copied)};
   add_group_sizes(suite, copies);
-  add_reservations(suite, copies, group);
-  add_item_counts(suite, copies, group);
-  add_independent_loads(suite, copies, group);
+  add_reservations(suite, copies);
+  add_item_counts(suite, copies);
+  add_independent_loads(suite, copies);
 }
 
-const Fixture fixture("Occupancy", describe);
+const Fixture fixture(
+    "Occupancy", describe,
+    {.variants = {
+         {.name = "group", .description = "a copy of one float per work-item, in groups of this size"},
+         {.name = "reserved", .description = "the same copy, with local memory that it never touches"},
+         {.name = "total", .description = "a grid-stride copy by this many work-items"},
+         {.name = "starved", .description = "a grid-stride copy by one group per compute unit"}}});
 
 }  // namespace
 }  // namespace clwhy

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <random>
 
-#include "harness/error.hpp"
+#include "support/error.hpp"
 
 namespace clwhy {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "describe/choices.hpp"
 #include "experiment/buffers.hpp"
 #include "experiment/sweep.hpp"
-#include "harness/capacity.hpp"
-#include "harness/error.hpp"
-#include "harness/search.hpp"
+#include "run/capacity.hpp"
+#include "support/error.hpp"
 
 namespace clwhy {
 namespace {
@@ -73,9 +73,27 @@ std::vector<Buffer> scratch_for(const Experiment& experiment, const VariantSpec&
   return scratch;
 }
 
+// By default the buffers that this variant is given: each once, and twice if it is updated in place.
+void count_bytes(const Experiment& experiment, const VariantSpec& variant, const Scope& scope, Case& made) {
+  double read = 0;
+  double written = 0;
+  for (const BufferSpec& spec : experiment.buffers) {
+    if (spec.role == Role::scratch || !variant.takes(spec)) continue;
+    const double bytes = total_bytes({make_buffer(spec, scope, experiment.is_reduced)});
+    if (spec.fill) read += bytes;
+    if (spec.role == Role::output) written += bytes;
+  }
+  made.own_bytes = experiment.bytes ? scope.amount(*experiment.bytes, "bytes") : read + written;
+  made.own_traffic = written < kMinorShare * (read + written) ? Traffic::read
+                     : read < kMinorShare * (read + written)  ? Traffic::write
+                                                              : Traffic::copy;
+  const double flops = experiment.flops ? scope.amount(*experiment.flops, "flops") : 0;
+  if (*made.own_bytes + flops == 0) made.own_traffic = Traffic::none;
+}
+
 Case case_at(const ExperimentPtr& experiment, const VariantSpec& variant, const Point& point,
              const std::vector<Parameter>& tuned) {
-  Case made{variant.name + keys_at(*experiment, point, tuned)};
+  Case made{.name = {variant.name, params_at(*experiment, point, tuned, true)}};
   std::vector<Point> reached{point};
   if (tuned.empty()) {
     made.launches = launches_at(*experiment, variant, point);
@@ -87,6 +105,7 @@ Case case_at(const ExperimentPtr& experiment, const VariantSpec& variant, const 
       reached.push_back(with_choice(*experiment, point, choice));
   }
   made.scratch = scratch_for(*experiment, variant, reached);
+  count_bytes(*experiment, variant, scope_at(*experiment, point), made);
   for (const BufferSpec& buffer : experiment->buffers) {
     if (buffer.role != Role::output || variant.takes(buffer)) continue;
     variant.launches.back().args_place.refuse(variant.name + " never gets the output " + buffer.name);
@@ -94,30 +113,22 @@ Case case_at(const ExperimentPtr& experiment, const VariantSpec& variant, const 
   return made;
 }
 
-Problem problem_at(const Experiment& experiment, const Point& point) {
+Problem problem_at(const Experiment& experiment, const Point& point, const std::vector<Parameter>& tuned) {
   const Scope scope = scope_at(experiment, point);
-  Problem problem;
-  double read = 0;
-  double written = 0;
+  Problem problem{.flops = experiment.flops ? scope.amount(*experiment.flops, "flops") : 0,
+                  .params = params_at(experiment, point, tuned, false),
+                  .is_users = true};
   for (const BufferSpec& spec : experiment.buffers) {
-    if (spec.role == Role::scratch) continue;
-    const Buffer& buffer = problem.buffers.emplace_back(make_buffer(spec, scope, experiment.is_reduced));
-    if (!experiment.variants.front().takes(spec)) continue;
-    if (buffer.fill) read += total_bytes({buffer});
-    if (buffer.role == Role::output) written += total_bytes({buffer});
+    if (spec.role != Role::scratch)
+      problem.buffers.push_back(make_buffer(spec, scope, experiment.is_reduced));
   }
-  problem.useful_bytes = experiment.bytes ? scope.amount(*experiment.bytes, "bytes") : read + written;
-  problem.flops = experiment.flops ? scope.amount(*experiment.flops, "flops") : 0;
-  if (written < kMinorShare * (read + written)) problem.traffic = Traffic::read;
-  if (read < kMinorShare * (read + written)) problem.traffic = Traffic::write;
-  if (*problem.useful_bytes + problem.flops == 0) problem.traffic = Traffic::none;
   return problem;
 }
 
 // The variants at one point, the control first, sharing their problem.
 std::vector<Case> cases_at(const ExperimentPtr& experiment, const Point& point,
                            const std::vector<Parameter>& tuned) {
-  Problem problem = problem_at(*experiment, point);
+  Problem problem = problem_at(*experiment, point, tuned);
   std::vector<Case> cases;
   for (const VariantSpec& variant : experiment->variants)
     cases.push_back(case_at(experiment, variant, point, tuned));
@@ -130,7 +141,7 @@ std::vector<Case> cases_at(const ExperimentPtr& experiment, const Point& point,
     problem.note = "unverified: there is no second variant and no expected data";
   } else if (!files_suffice) {
     Case control = cases.front();
-    control.name = experiment->name + "/" + control.name;
+    control.name = control.name.in(experiment->name);
     problem.control = std::make_shared<const Case>(std::move(control));
     cases.front().note = "the control, whose output counts as right";
   }
@@ -142,15 +153,17 @@ std::vector<Case> cases_at(const ExperimentPtr& experiment, const Point& point,
 void add_with_verdicts(Suite& suite, const Experiment& experiment, const std::vector<Case>& cases) {
   for (const Case& variant : cases) suite.add(variant);
   for (std::size_t i = 1; i < cases.size(); ++i) {
-    suite.compare({cases[i].name, cases.front(), cases[i],
-                   experiment.variants[i].name + ", against " + experiment.variants.front().name});
+    suite.compare({.control = cases.front(),
+                   .treatment = cases[i],
+                   .change = experiment.variants[i].name + " vs " + experiment.variants.front().name});
   }
 }
 
-// A point that does not fit is skipped. If none does, the counts are at fault.
+}  // namespace
+
 void require_room(const Experiment& experiment, const std::vector<Entry>& entries, const DeviceInfo& device) {
   const auto fits = [&](const Entry& entry) { return !lack_of_memory(entry.cases(), device); };
-  if (device.is_simulator || std::ranges::any_of(entries, fits)) return;
+  if (std::ranges::any_of(entries, fits)) return;
   const Case& first = *entries.front().cases().front();
   const Buffer largest = std::ranges::max(all_buffers(*first.problem, first), {}, &Buffer::bytes);
   std::ranges::find(experiment.buffers, largest.name, &BufferSpec::name)
@@ -158,32 +171,28 @@ void require_room(const Experiment& experiment, const std::vector<Entry>& entrie
                                        *lack_of_memory({&first}, device)));
 }
 
-}  // namespace
-
-std::vector<Entry> describe_experiment(const Experiment& experiment, const Settings& settings,
-                                       const SessionOptions& session) {
+std::vector<Entry> describe_experiment(const Experiment& experiment, const Setup& setup,
+                                       const TuningFile* winners, bool tunes) {
   const auto kept = std::make_shared<const Experiment>(experiment);  // tunable cases use it later
-  Suite suite(experiment.name, settings);
+  Suite suite(experiment.name, setup, {.role = CaseRole::user});
   for (const Point& point : points_of(experiment)) {
     const std::vector<Case> cases = cases_at(kept, point, {});  // under --tune too, to find every mistake now
-    if (!session.tune) add_with_verdicts(suite, experiment, cases);
+    if (!tunes) add_with_verdicts(suite, experiment, cases);
   }
   const std::vector<Parameter> tuned = tunable_defines(experiment);
-  if (session.tune && tuned.empty()) {
+  if (tunes && tuned.empty()) {
     throw Refusal(
         "--tune has nothing to search: it takes the lists of whole numbers in [defines] that no "
         "input, output, bytes or flops depends on");
   }
-  const TuningFile winners(session.tuning_file, settings.device);
   const auto has_winner = [&](Case variant) {
-    variant.name = experiment.name + "/" + variant.name;
-    return winners.find(variant).has_value();
+    variant.name = variant.name.in(experiment.name);
+    return winners != nullptr && winners->find(variant);
   };
   for (const Point& point : tuned.empty() ? std::vector<Point>{} : points_of(experiment, tuned)) {
     const std::vector<Case> cases = cases_at(kept, point, tuned);
-    if (session.tune || std::ranges::any_of(cases, has_winner)) add_with_verdicts(suite, experiment, cases);
+    if (tunes || std::ranges::any_of(cases, has_winner)) add_with_verdicts(suite, experiment, cases);
   }
-  require_room(experiment, suite.entries(), settings.device);
   return suite.entries();
 }
 

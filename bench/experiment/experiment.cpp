@@ -5,10 +5,10 @@
 #include <set>
 
 #include "experiment/field.hpp"
-#include "harness/error.hpp"
-#include "harness/files.hpp"
-#include "harness/programs.hpp"
-#include "harness/spelling.hpp"
+#include "run/kernel_files.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/spelling.hpp"
 
 namespace clwhy {
 namespace {
@@ -101,9 +101,8 @@ BufferSpec read_buffer(const Field& field, const Field& top) {
 
   const auto is_set = [&](const char* key) { return field.find(key) && field.at(key).flag(); };
   buffer.role = is_set("output") ? Role::output : is_set("scratch") ? Role::scratch : Role::input;
-  if (is_set("scratch") && (is_set("output") || buffer.fill)) {
-    field.refuse(buffer.name + " is scratch, so it can neither be an output nor have a fill");
-  }
+  if (is_set("scratch") && is_set("output"))
+    field.refuse(buffer.name + " cannot be both scratch and an output");
   if (buffer.role != Role::output && (buffer.expect || field.find("tolerance"))) {
     field.refuse(buffer.name + " needs output = true to have expect or tolerance");
   }
@@ -212,8 +211,8 @@ bool VariantSpec::takes(const BufferSpec& buffer) const {
       launches, [&](const LaunchSpec& launch) { return std::ranges::any_of(launch.args, names_it); });
 }
 
-Experiment read_experiment(const std::filesystem::path& path) {
-  const toml::table document = parse_toml(path);
+Experiment read_experiment(const std::filesystem::path& path, const std::optional<std::string>& text) {
+  const toml::table document = parse_toml(path, text);
   const Field top(document, "the file", path);
   top.allow({"name", "source", "options", "bytes", "flops", "tolerance", "params", "defines", "check",
              "buffers", "variant"});
@@ -241,6 +240,21 @@ Experiment read_experiment(const std::filesystem::path& path) {
         "no buffer has output = true, so the variants cannot be checked against each other");
   }
   return experiment;
+}
+
+std::vector<std::filesystem::path> files_read_by(const Experiment& experiment) {
+  std::vector<std::filesystem::path> files;
+  for (const BufferSpec& buffer : experiment.buffers) {
+    if (buffer.fill && buffer.fill->kind == FillSpec::Kind::file) files.push_back(buffer.fill->file.path);
+    if (buffer.expect) files.push_back(buffer.expect->path);
+  }
+  for (const VariantSpec& variant : experiment.variants) {
+    files.push_back(variant.source);
+    const Launch launch{.file = variant.source.filename(),
+                        .user = UserCode{.folder = variant.source.parent_path(), .options = variant.options}};
+    std::ranges::copy(headers_of(launch), std::back_inserter(files));
+  }
+  return files;
 }
 
 Experiment at_check_values(Experiment experiment) {

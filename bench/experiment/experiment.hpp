@@ -1,8 +1,8 @@
 // What an experiment file says, before any expression is evaluated.
 #pragma once
 
+#include "describe/problem.hpp"
 #include "experiment/expression.hpp"
-#include "harness/problem.hpp"
 
 namespace clwhy {
 
@@ -79,8 +79,11 @@ struct Experiment {
   bool is_reduced = false;            // it has the values of [check]
 };
 
-// Refuses a file with a mistake, by its line.
-Experiment read_experiment(const std::filesystem::path& path);
+// Refuses a file with a mistake, by its line. `text`, if there is one, takes the place of the file's.
+Experiment read_experiment(const std::filesystem::path& path, const std::optional<std::string>& text = {});
+
+// Its kernels, their headers, and its data.
+std::vector<std::filesystem::path> files_read_by(const Experiment& experiment);
 
 Experiment at_check_values(Experiment experiment);
 

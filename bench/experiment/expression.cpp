@@ -5,8 +5,8 @@
 
 #include <cmath>
 
-#include "harness/error.hpp"
-#include "harness/spelling.hpp"
+#include "support/error.hpp"
+#include "support/spelling.hpp"
 
 namespace clwhy {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/files.hpp"
-#include "harness/spelling.hpp"
+#include "support/files.hpp"
+#include "support/spelling.hpp"
 
 namespace clwhy {
 namespace {
@@ -15,9 +15,9 @@ constexpr std::size_t kLongestExpression = 1000;
 
 }  // namespace
 
-toml::table parse_toml(const std::filesystem::path& path) {
+toml::table parse_toml(const std::filesystem::path& path, const std::optional<std::string>& text) {
   try {
-    return toml::parse(read_text(path, kLargestFileKiB));
+    return toml::parse(text ? *text : read_text(path, kLargestFileKiB));
   } catch (const toml::parse_error& error) {
     Place{path, error.source().begin.line}.refuse(std::string(error.description()));
   }

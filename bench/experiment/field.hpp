@@ -7,7 +7,8 @@
 
 namespace clwhy {
 
-toml::table parse_toml(const std::filesystem::path& path);
+// `text`, if there is one, takes the place of the file's.
+toml::table parse_toml(const std::filesystem::path& path, const std::optional<std::string>& text);
 
 class Field {
  public:

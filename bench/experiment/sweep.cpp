@@ -49,15 +49,17 @@ Scope scope_at(const Experiment& experiment, const Point& point) {
   return scope;
 }
 
-std::string keys_at(const Experiment& experiment, const Point& point, const std::vector<Parameter>& tuned) {
+std::vector<Param> params_at(const Experiment& experiment, const Point& point,
+                             const std::vector<Parameter>& tuned, bool swept) {
   const Scope scope = scope_at(experiment, point);
-  std::string keys;
+  std::vector<Param> params;
   for (std::size_t i = 0; i < point.size(); ++i) {
     const Variable& variable = experiment.variables[i];
-    if (!variable.is_swept || is_among(variable, tuned)) continue;
-    keys += fmt::format("/{}:{}", variable.name, number_text(scope.number(variable.values[point[i]])));
+    if (variable.is_swept != swept || is_among(variable, tuned)) continue;
+    const double value = scope.number(variable.values[point[i]]);
+    params.push_back({.key = variable.name, .text = number_text(value), .number = value});
   }
-  return keys;
+  return params;
 }
 
 Point with_choice(const Experiment& experiment, Point point, const Choice& choice) {

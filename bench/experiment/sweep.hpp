@@ -1,8 +1,8 @@
 // The points at which an experiment runs.
 #pragma once
 
+#include "describe/case.hpp"
 #include "experiment/experiment.hpp"
-#include "harness/case.hpp"
 
 namespace clwhy {
 
@@ -14,8 +14,9 @@ std::vector<Point> points_of(const Experiment& experiment, const std::vector<Par
 
 Scope scope_at(const Experiment& experiment, const Point& point);
 
-// "/TILE:16": the swept values, without those that tuning picks.
-std::string keys_at(const Experiment& experiment, const Point& point, const std::vector<Parameter>& tuned);
+// The values that are swept, or those that are not; never those that tuning picks.
+std::vector<Param> params_at(const Experiment& experiment, const Point& point,
+                             const std::vector<Parameter>& tuned, bool swept);
 
 Point with_choice(const Experiment& experiment, Point point, const Choice& choice);
 

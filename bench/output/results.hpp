@@ -2,44 +2,31 @@
 #pragma once
 
 #include <filesystem>
-#include <sstream>
 
-#include "harness/runner.hpp"
+#include "output/document.hpp"
 
 namespace clwhy {
 
-enum class Format { console, json, csv };
-
-// What every format is told of the run.
-struct RunInfo {
-  const Settings& settings;
-  const Conditions& conditions;
-  const std::vector<Entry>& entries;
-  const Runner& runner;
-  std::string remarks;
-};
-
 class Results : public benchmark::BenchmarkReporter {
  public:
-  // An empty path is stdout.
-  Results(Format format, std::filesystem::path path, RunInfo run);
+  // An empty path is stdout, which gets each row as it comes if `streams`, and else the whole at the end.
+  Results(std::unique_ptr<Document> document, std::filesystem::path path, bool streams, const TimedRun& run);
 
   bool ReportContext(const Context& context) override;
   void ReportRuns(const std::vector<Run>& runs) override;
-  void Finalize() override;
+  void Finalize() override { close(true); }
+
+  void close(bool is_complete);
 
  private:
-  void start_json();
-  void start_csv();
-  [[nodiscard]] Run corrected(Run run) const;
-  void publish(bool is_final);
+  [[nodiscard]] std::string whole(bool is_complete) const;
 
-  Format format_;
+  std::unique_ptr<Document> document_;
   std::filesystem::path path_;
-  RunInfo run_;
-  std::unique_ptr<benchmark::BenchmarkReporter> writer_;
-  std::ostringstream text_;
-  std::ostringstream ignored_;
+  bool streams_;
+  const TimedRun& run_;
+  std::optional<Context> context_;
+  std::string rows_;
 };
 
 }  // namespace clwhy

@@ -1,11 +1,26 @@
 #include "workloads/box_blur.hpp"
 
-#include "common/comparisons.hpp"
-#include "harness/probes.hpp"
-#include "peers/peers.hpp"
+#include "baselines/baselines.hpp"
+#include "parts/comparisons.hpp"
 
 namespace clwhy {
 namespace {
+
+const Axis kTypeAxis{.name = "type"};
+const Axis kRadiusAxis{.name = "radius", .unit = "pixels"};
+
+constexpr const char* kNppTruncating = "NPP in two truncating passes";
+
+const Flag kRadiusFlag{
+    .name = "radius",
+    .shape = "R or L,R,U,D",
+    .rule = "a box's radius from 1 to 64, or its reach on each side from 0 to 64",
+    .separator = ',',
+    .least = 0,
+    .most = 64,
+    .accepts =
+        [](const FlagValue& reach) { return reach.size() == 4 || (reach.size() == 1 && reach[0] > 0); },
+    .under_check = {kAskedRadius}};
 
 template <class Pixel>
 ProblemPtr make_problem(const Image& image, Tolerance tolerance) {
@@ -21,66 +36,94 @@ ProblemPtr make_problem(const Image& image, Tolerance tolerance) {
 }
 
 void describe(Suite& suite) {
-  describe_float_boxes(suite);
-  describe_byte_boxes(suite);
+  std::optional<Extents> chosen;
+  if (const auto reach = suite.given(kRadiusFlag)) chosen = Extents::of(*reach);
+  describe_float_boxes(suite, chosen);
+  describe_byte_boxes(suite, chosen);
 }
 
-const Fixture fixture("BoxBlur", describe);
+const std::vector<VariantInfo> kVariants = with_common_variants(
+    {{.name = "naive", .description = "every tap from global memory", .step = Step::first},
+     {.name = "running_sums", .description = "running sums, in two passes"},
+     {.name = "scanline", .description = "running sums down and plain sums across, in one pass"},
+     {.name = "blocked", .description = "a block of adjacent columns per work-item"},
+     {.name = "interleaved", .description = "a block of interleaved columns per work-item"},
+     {.name = "separable", .description = "blocks of adjacent columns, in two passes"},
+     {.name = "staged", .description = "two passes, each block copied to local memory first"},
+     {.name = "best_interleaved", .description = "interleaved columns, with the fastest block size"},
+     {.name = "best_staged", .description = "two staged passes, with the fastest block size"},
+     {.name = "edge_loops", .description = "a tile whose halo the edge work-items load"},
+     {.name = "cooperative", .description = "a tile that all work-items load alike"},
+     {.name = "padded", .description = "the cooperative tile with padded rows"},
+     {.name = "widened", .description = "the cooperative tile with a 32-bit word per pixel"},
+     {.name = "divide_once", .description = "summed in floats, with one division per pixel"},
+     {.name = "divide_each", .description = "summed in floats, with a division per tap"},
+     {.name = "peer_npp_truncating", .description = kNppTruncating}},
+    "running sums over vectors of pixels");
+
+const Fixture fixture("BoxBlur", describe,
+                      {.role = CaseRole::workload, .flags = {kRadiusFlag}, .variants = kVariants});
 
 }  // namespace
 
 Box::Box(const Image& layout)
     : image(layout),
-      problem(image.pixel_bytes == 1
+      problem(has_bytes()
                   ? make_problem<std::uint8_t>(image, {})
                   : make_problem<float>(image, sum_tolerance(static_cast<double>(image.mask().count()), 1))) {
 }
 
-std::string Box::name(const std::string& variant) const {
+Name Box::name(std::string variant) const {
   const Extents& halo = image.halo;
-  return fmt::format("{}/type:{}/size:{}/radius:{}", variant, image.pixel_bytes == 1 ? "u8" : "f32",
-                     image.size.text(),
-                     halo.is_even() ? std::to_string(halo.left)
-                                    : fmt::format("{},{},{},{}", halo.left, halo.right, halo.up, halo.down));
+  const Param radius =
+      halo.is_even() ? kRadiusAxis(halo.left)
+                     : kRadiusAxis(fmt::format("{},{},{},{}", halo.left, halo.right, halo.up, halo.down));
+  return {std::move(variant), {kTypeAxis(has_bytes() ? "u8" : "f32"), kSizeAxis(image.size), radius}};
 }
 
-std::vector<Define> Box::mask_defines() const {
-  return {{"MASK_X", image.mask().width}, {"MASK_Y", image.mask().height}};
-}
+std::vector<Define> mask_defines(Size mask) { return {{"MASK_X", mask.width}, {"MASK_Y", mask.height}}; }
 
 Tunable Box::tuned_for_cpu() const {
-  const auto launches = [box = *this](const Choice& choice) -> std::vector<Launch> {
-    std::vector<Define> defines = as_defines(choice, box.mask_defines());
-    defines.emplace_back("BYTES", box.image.pixel_bytes == 1 ? 1 : 0);
-    const Size range = blocks_of(box.image.size, {choice.at("COLUMNS"), choice.at("ROWS")});
-    return {stencil_launch(box.image, "box_blur_cpu.cl", "tuned", defines, {"in", "out"}, range, {1, 1})};
+  const auto launches = [layout = image, bytes = has_bytes()](const Choice& choice) -> std::vector<Launch> {
+    return {stencil_kernel(layout, "box_blur_cpu.cl", "tuned", {"in", "out"})
+                .with_defines(as_defines(choice, mask_defines(layout.mask())))
+                .with_defines({{"BYTES", bytes ? 1 : 0}})
+                .over(blocks_of(layout.size, {choice.at("COLUMNS"), choice.at("ROWS")}))
+                .in_groups_of(kOneItem)};
   };
-  const Parameter stream{
-      "STREAM", image.size.width % 16 == 0 ? std::vector<std::size_t>{1, 0} : std::vector<std::size_t>{0}};
-  return {{starting_at("COLUMNS",
-                       image.pixel_bytes == 1     ? 4096
-                       : image.mask().height > 17 ? 1024
-                                                  : 2048,
-                       {1024, 2048, 4096, 8192}),
-           starting_at("ROWS", image.pixel_bytes == 1 ? 128 : 512, {128, 512}), stream},
-          launches};
+  // A strip's rows should stay in cache until they leave the mask, so a tall mask gets a narrow strip.
+  constexpr std::size_t kTallMask = 17;
+  const std::size_t float_columns = image.mask().height > kTallMask ? 1024 : 2048;
+  return {.parameters = {starting_at("COLUMNS", has_bytes() ? 4096 : float_columns, {1024, 2048, 4096, 8192}),
+                         starting_at("ROWS", has_bytes() ? 128 : kLongestStrip, {128, kLongestStrip}),
+                         streaming(image.size.width, kCpuVectorLanes)},
+          .launches = launches};
 }
 
-void add_rivals(Suite& suite, const Box& box, const Case& tuned) {
-  const auto add = [&](const std::string& variant, const Peer& peer, const std::string& in_words) {
-    Case rival{.name = box.name(variant), .problem = box.problem, .peer = peer};
-    if (box.image.pixel_bytes == 1) {
-      rival.own_tolerance = {.absolute = 1};
-      rival.note = "may round differently, so one grey level is allowed";
+void add_baselines(Suite& suite, const Box& box, const Case& tuned) {
+  const auto add = [&](const char* variant, const Peer& peer, const char* in_words) {
+    Case library{.name = box.name(variant), .problem = box.problem, .peer = peer};
+    if (box.has_bytes()) {
+      library.own_tolerance = {.absolute = 1};
+      library.note = "may round differently, so one grey level is allowed";
     }
-    add_rival(suite, tuned, rival, in_words);
+    add_rival(suite, tuned, library, in_words);
   };
-  add("peer_npp", npp_box_blur(box.image), "NPP's box filter");
-  // A second a run, and no rival to a GPU.
-  if (!suite.device().is_gpu || suite.settings().size)
-    add("peer_opencv", opencv_box_blur(box.image), "OpenCV's blur on the host");
-  const auto bytes = static_cast<std::size_t>(box.image.useful_bytes() / 2);
-  add_rival(suite, tuned, copy_probe(suite.settings(), box.name("copy"), bytes), "a copy of the same bytes");
+  add("peer_npp", npp_box_blur(box.image), kNpp);
+  if (box.has_bytes()) {
+    add_rival(suite, tuned,
+              {.name = box.name("peer_npp_truncating"),
+               .problem = box.problem,
+               .peer = npp_truncating_box_blur(box.image),
+               .own_tolerance = Tolerance{.absolute = 2},
+               .note = "each of two passes truncates, so two grey levels are allowed"},
+              kNppTruncating);
+  }
+  add("peer_opencv_opencl", opencv_opencl_box_blur(box.image), kOpenCvOnDevice);
+  // At a GPU's default sizes host code is slow, and no yardstick.
+  if (!suite.device().is_gpu || suite.setup().size)
+    add("peer_opencv", opencv_box_blur(box.image), kOpenCvOnHost);
+  add_copy(suite, tuned, box.image.useful_bytes());
 }
 
 }  // namespace clwhy

@@ -1,96 +1,153 @@
 // Why is a 7x7 box filter slower with local memory?
-#include "common/comparisons.hpp"
+#include "parts/comparisons.hpp"
 #include "workloads/box_blur.hpp"
 
 namespace clwhy {
 namespace {
 
 constexpr std::size_t kLargestRadius = 7;  // beyond, a sum does not fit 16 bits
+constexpr std::size_t kBanks = 32;
+constexpr std::size_t kPaddedRowBytes = 32;
+constexpr std::size_t kTunedColumns = 16;  // the pixels of one 16-byte access
 
-void add_ladder(Suite& suite, const Box& box) {
-  const Size group = suite.group({16, 16});
-  const std::size_t tile_width = group.width + 2 * box.image.halo.left;
-  const auto add = [&](const std::string& variant, const std::string& kernel, const char* cell,
-                       std::size_t tile_pitch) {
-    const std::vector<Define> defines{{"RADIUS", box.image.halo.left},
-                                      {"GROUP_X", group.width},
-                                      {"GROUP_Y", group.height},
-                                      {"CELL", cell},
-                                      {"TILE_PITCH", tile_pitch}};
-    std::vector<Argument> args{"in", "out"};
-    if (kernel.starts_with("divide")) args.emplace_back(static_cast<float>(box.image.mask().count()));
-    return suite.add({.name = box.name(variant),
-                      .problem = box.problem,
-                      .launches = {stencil_launch(box.image, "box_blur_u8.cl", kernel, defines, args,
-                                                  box.image.size, group)},
-                      .note = "groups " + group.text()});
-  };
-  const auto add_plain = [&](const std::string& kernel) { return add(kernel, kernel, "uchar", tile_width); };
+struct Tile {
+  const char* cell = "uchar";
+  std::size_t pitch = 0;  // in cells
+};
 
-  const Case naive = add_plain("naive");
-  const Case edge_loops = add_plain("edge_loops");
-  const Case cooperative = add_plain("cooperative");
-  suite.compare({box.name("as_asked"), naive, edge_loops,
-                 "A local tile whose halo the edge work-items load, against no tile"});
+// The kernels of box_blur_u8.cl.
+struct Steps {
+  Box box;
+  Size group;
+
+  [[nodiscard]] std::size_t tile_width() const { return group.width + 2 * box.image.halo.left; }
+
+  [[nodiscard]] Case make(const char* variant, const char* kernel, Tile tile,
+                          std::vector<Argument> args) const {
+    Case step = launching(box.name(variant), box.problem,
+                          stencil_kernel(box.image, "box_blur_u8.cl", kernel, std::move(args))
+                              .with_defines({{"RADIUS", box.image.halo.left},
+                                             {"GROUP_X", group.width},
+                                             {"GROUP_Y", group.height},
+                                             {"CELL", tile.cell},
+                                             {"TILE_PITCH", tile.pitch}})
+                              .over(box.image.size)
+                              .in_groups_of(group));
+    step.note = "groups " + group.text();
+    return step;
+  }
+  [[nodiscard]] Case plain(const char* kernel) const {
+    return make(kernel, kernel, {.pitch = tile_width()}, {"in", "out"});
+  }
+  [[nodiscard]] Case dividing(const char* kernel) const {
+    return make(kernel, kernel, {.pitch = tile_width()},
+                {"in", "out", static_cast<float>(box.image.mask().count())});
+  }
+  [[nodiscard]] Case padded() const {
+    return make("padded", "cooperative", {.pitch = round_up(tile_width(), kPaddedRowBytes)}, {"in", "out"});
+  }
+  // Each row starts one group's width of banks after the last, so a warp's lanes read a bank each.
+  [[nodiscard]] Case widened() const {
+    const std::size_t pitch = round_up(tile_width() - group.width, kBanks) + group.width;
+    return make("widened", "cooperative", {.cell = "uint", .pitch = pitch}, {"in", "out"});
+  }
+};
+
+void add_tiles(Suite& suite, const Steps& steps) {
+  const Box& box = steps.box;
+  const Case naive = suite.add(steps.plain("naive"));
+  const Case edge_loops = suite.add(steps.plain("edge_loops"));
+  const Case cooperative = suite.add(steps.plain("cooperative"));
   suite.compare(
-      {box.name("divergence"),
-       cooperative,
-       edge_loops,
-       "A halo loaded by the edge work-items, against by all",
-       {Verdict::slower,
-        "the whole group waits at the barrier for the few lanes that load one byte after another"}});
-  suite.compare({box.name("staging"),
-                 naive,
-                 cooperative,
-                 "A tile loaded cooperatively, against no tile",
-                 {Verdict::slower, "the cache already serves the repeated reads, and the tile adds a barrier",
-                  kTileOnCpu}});
-  // In both, the rows that one warp reads begin in banks of their own.
-  const Cause banks{Verdict::faster, "the rows that a warp reads no longer share a bank"};
-  suite.compare({box.name("padding"), cooperative,
-                 add("padded", "cooperative", "uchar", round_up(tile_width, 32)),
-                 "Tile rows padded to 32 bytes, against unpadded", banks});
-  suite.compare({box.name("widening"), cooperative,
-                 add("widened", "cooperative", "uint", round_up(tile_width - group.width, 32) + group.width),
-                 "A tile of words with a bank for each lane, against one of bytes"});
-  const Case once = add_plain("divide_once");
-  const char* divides = "a division takes a slower unit, or several instructions";
-  suite.compare({box.name("division"),
-                 once,
-                 add_plain("divide_each"),
-                 "A division at every tap, against one for each pixel",
-                 {Verdict::slower, divides, divides}});
+      {.name = box.name("as_asked"),
+       .control = naive,
+       .treatment = edge_loops,
+       .change = "Tile loaded by edge work-items vs no tile",
+       .if_slower = {.on_gpu = "the group waits at the barrier while a few edge lanes load the halo byte by "
+                               "byte, which costs more than the tile saves",
+                     .on_cpu = kTileOnCpu},
+       .if_faster = {.on_gpu = "the tile saves more global loads than its divergent halo loops cost"}});
+  suite.compare(
+      {.name = box.name("divergence"),
+       .control = cooperative,
+       .treatment = edge_loops,
+       .change = "Halo loaded by edge work-items vs by all",
+       .if_slower = {
+           .on_gpu =
+               "the whole group waits at the barrier for the few lanes that load one byte after another",
+           .on_cpu =
+               "the work-items' loops differ in length, which suits vectorising across work-items badly"}});
+  suite.compare(
+      {.name = box.name("staging"),
+       .control = naive,
+       .treatment = cooperative,
+       .change = "Cooperatively loaded tile vs no tile",
+       .if_slower = {.on_gpu = "the cache already serves the repeated reads, and the tile adds a barrier",
+                     .on_cpu = kTileOnCpu},
+       .if_faster = {.on_gpu =
+                         "the taps come from local memory, and only the tile's inputs from global memory"}});
+  // --explain finds no bank conflict in the tile of bytes, so these two causes leave banks out.
+  suite.compare({.name = box.name("padding"),
+                 .control = cooperative,
+                 .treatment = suite.add(steps.padded()),
+                 .change = "Padded vs unpadded tile",
+                 .if_same = on_either("both tiles take the same loads and stores, at other addresses")});
+  suite.compare(
+      {.name = box.name("widening"),
+       .control = cooperative,
+       .treatment = suite.add(steps.widened()),
+       .change = "Tile of 32-bit words vs bytes",
+       .if_faster = {.on_cpu = "words are added as they are, where each byte has to be widened first"},
+       .if_same = on_either("both tiles take one load per tap, whatever its width")});
+}
+
+void add_divisions(Suite& suite, const Steps& steps) {
+  suite.compare({.name = steps.box.name("division"),
+                 .control = suite.add(steps.dividing("divide_once")),
+                 .treatment = suite.add(steps.dividing("divide_each")),
+                 .change = "Division per tap vs per pixel",
+                 .if_slower = on_either("a division takes a slower execution unit, or several instructions"),
+                 .if_same = {.on_gpu = "the divisions share one divisor, and hide behind the loads"}});
 }
 
 Tunable tuned_for_gpu(const Image& image) {
   const auto launches = [image](const Choice& choice) -> std::vector<Launch> {
-    const auto defines =
-        as_defines(choice, {{"RADIUS", image.halo.left}, {"RAGGED", image.size.width % 16 == 0 ? 0 : 1}});
-    return {stencil_launch(image, "box_blur_u8_gpu.cl", "tuned", defines, {"in", "out"},
-                           blocks_of(image.size, {16, choice.at("ROWS")}),
-                           {choice.at("GROUP_X"), choice.at("GROUP_Y")})};
+    return {stencil_kernel(image, "box_blur_u8_gpu.cl", "tuned", {"in", "out"})
+                .with_defines(as_defines(
+                    choice, {{"RADIUS", image.halo.left}, ragged(image.size.width, kTunedColumns)}))
+                .over(blocks_of(image.size, {kTunedColumns, choice.at("ROWS")}))
+                .in_groups_of(Size{choice.at("GROUP_X"), choice.at("GROUP_Y")})};
   };
-  return {{{"ROWS", {8, 4, 12, 16}}, {"GROUP_X", {128, 32, 64}}, {"GROUP_Y", {2, 1, 4}}}, launches};
+  return {.parameters = {{.name = "ROWS", .values = {8, 4, 12, 16}},
+                         {.name = "GROUP_X", .values = {128, 32, 64}},
+                         {.name = "GROUP_Y", .values = {2, 1, 4}}},
+          .launches = launches};
 }
 
 }  // namespace
 
-void describe_byte_boxes(Suite& suite) {
-  const auto all = Extents::all;
-  const Size size = suite.size({16384, 16384}, {4096, 4096}, {512, 512});
-  for (const Extents halo : suite.values(suite.settings().radius, {all(1), all(3), all(7)}, {all(3)})) {
-    const Box box({size, halo, 1});
+void describe_byte_boxes(Suite& suite, const std::optional<Extents>& chosen) {
+  const Extents asked = Extents::all(kAskedRadius);
+  // As many bytes as the float boxes' steps have.
+  const Size size = suite.size({16384, 16384}, {4096, 4096}, kQuickBoxSize);
+  for (const Extents halo :
+       suite.values(chosen, {Extents::all(1), asked, Extents::all(kLargestRadius)}, {asked})) {
+    const Box box({.size = size, .halo = halo, .pixel_bytes = 1});
     Case tuned{.name = box.name("tuned"), .problem = box.problem};
     if (!halo.is_even() || halo.left == 0 || halo.left > kLargestRadius) {
       tuned.skip = fmt::format("8-bit boxes take one radius, from 1 to {}", kLargestRadius);
       suite.add(tuned);
       continue;
     }
-    const bool is_asked = suite.settings().radius || halo == all(3);
-    if (is_asked) add_ladder(suite, box);
-    tuned.tunable = suite.settings().gpu_kernels ? tuned_for_gpu(box.image) : box.tuned_for_cpu();
+    const bool is_asked = chosen || halo == asked;
+    if (is_asked) {
+      const Steps steps{.box = box, .group = suite.group(kSquareGroup)};
+      add_tiles(suite, steps);
+      add_divisions(suite, steps);
+    }
+    tuned.tunable = suite.setup().gpu_kernels ? tuned_for_gpu(box.image) : box.tuned_for_cpu();
     suite.add(tuned);
-    if (is_asked) add_rivals(suite, box, tuned);
+    if (is_asked) add_baselines(suite, box, tuned);
   }
 }
 

@@ -1,225 +1,336 @@
 // Why is a 3x3 blur barely faster on a GPU, and the naive kernel the fastest?
 #include <cmath>
 
-#include "common/comparisons.hpp"
-#include "harness/probes.hpp"
-#include "peers/peers.hpp"
-#include "reference/matrix_product.hpp"
+#include "baselines/baselines.hpp"
+#include "measure/probes.hpp"
+#include "parts/comparisons.hpp"
 #include "workloads/convolution_variants.hpp"
 
 namespace clwhy {
 namespace {
 
 constexpr Size kAsked{256, 256};
-constexpr std::size_t kStripRows = 32;
+constexpr std::size_t kAskedFilter = 3;
+constexpr std::size_t kComputeBoundFilter = 11;  // 30 FLOPs per byte, past the ridge point of most devices
+constexpr std::size_t kShortScanlineRows = 32;
+constexpr std::size_t kManyLaunches = 64;
 
-// What the question tried, and what it was told to try.
-void add_ladder(Suite& suite, const Convolutions& of, bool is_smallest) {
-  const auto compare = [&](const std::string& name, const Case& control, const Case& treatment,
-                           const std::string& change, const Cause& cause = {}) {
-    suite.compare({of.name(name), control, suite.add(treatment), change, cause});
-  };
-  const Case naive = of.naive();
-  const char* few_items =
-      "one group for each strip is too few to fill the device, and it waits for memory at every step";
-  const Case loop = suite.add(of.plain_loop());
-  if (is_smallest)
-    suite.compare({of.name("gain"), loop, naive, "The naive kernel, against a plain loop on one CPU core"});
-  compare("local_tile", naive, of.tile_switch(),
-          "A local tile with its halo loaded through a switch, against the naive kernel",
-          {Verdict::slower,
-           "the cache already serves the repeated reads, and the tile adds a barrier and divergent loads",
-           kTileOnCpu});
-  compare("occupancy", naive, of.reserving(),
-          "The naive kernel holding a tile's local memory unused, against holding none",
-          {Verdict::slower, "fewer groups fit on a unit"});
-  const Case strips = of.strips("async_strips");
-  compare("async_strips", naive, strips,
-          "Double-buffered asynchronous tiles down a strip, against the naive kernel",
-          {Verdict::slower,
-           "each short row is a copy of its own that leaves most lanes idle, and one group for each strip is "
-           "too few to hide that"});
-  compare("pipeline", strips, of.strips("pipeline"),
-          "A pipeline of load, compute and store, against double-buffered loads alone",
-          {Verdict::slower, "the stores take one more trip through local memory and one more barrier"});
-  const Case scanline = of.scanline("scanline", of.image().size.height);
-  compare("scanline", naive, scanline, "A work-item for each column, against the naive kernel",
-          {Verdict::slower, few_items, "a walk down a column uses one float of each cache line at a time"});
-  compare("scanline_ring", scanline, of.scanline_ring(),
-          "A ring of rows in local memory, filled asynchronously, against rows in registers");
-  compare("more_items", scanline, of.scanline("short_scanline", kStripRows),
-          "Scanlines of 32 rows, against whole columns",
-          {Verdict::faster, "there are now enough work-items to hide the latency of memory",
-           "a short walk's lines are still in cache for the next column"});
+const Flag kFilterSizeFlag{
+    .name = "filter_size",
+    .shape = "N",
+    .rule = "a convolution's side, odd, from 3 to 31",
+    .least = 3,
+    .most = 31,
+    .accepts = [](const FlagValue& side) { return side.size() == 1 && side[0] % 2 == 1; },
+    .under_check = {kAskedFilter}};
+
+void add_tuned(Suite& suite, const Convolutions& of) { suite.add(of.tuned()); }
+void add_naive(Suite& suite, const Convolutions& of) { suite.add(of.naive()); }
+void add_blocked(Suite& suite, const Convolutions& of) { suite.add(of.blocked()); }
+void add_plain_loop(Suite& suite, const Convolutions& of) { suite.add(of.plain_loop()); }
+
+void compare_reuse(Suite& suite, const Convolutions& of) {
+  suite.compare(
+      {.name = of.name("blocking"),
+       .control = of.naive(),
+       .treatment = of.blocked(),
+       .change = fmt::format("{0}x{0} outputs per work-item vs 1", Convolutions::kBlock),
+       .if_slower = {.on_cpu =
+                         "the runtime vectorises across work-items, whose accesses are no longer contiguous"},
+       .if_faster = {
+           .on_gpu = "each load now serves several outputs",
+           .on_cpu = "each load now serves several outputs, and neighbouring outputs can share a vector"}});
+  suite.compare(
+      {.name = of.name("tuned_vs_naive"),
+       .control = of.naive(),
+       .treatment = of.tuned(),
+       .change = "Tuned vs naive kernel",
+       .if_faster = {.on_gpu = "accesses are 16 bytes wide, and each load serves several outputs",
+                     .on_cpu = "whole vectors of sums stay in registers, and each load serves several rows"},
+       .is_avoidable = false});
 }
 
-void add_literals(Suite& suite, Size size) {
-  const Case equal = suite.add(Convolutions(suite, size, 3, Weights::equal).literals("equal_weights"));
-  const Convolutions of(suite, size, 3, Weights::gaussian);
-  const Case floats = suite.add(of.literals("float_literals"));
-  const char* converts = "every input is converted and summed in double precision";
-  suite.compare({of.name("double_literals"),
-                 floats,
-                 suite.add(of.literals("double_literals")),
-                 "Weights written as doubles, against floats",
-                 {Verdict::slower, converts, converts}});
-  const char* hidden = "the multiplications hide behind the loads, so arithmetic is not what bounds it";
-  suite.compare({of.name("weights"),
-                 equal,
-                 floats,
-                 "Nine multiplications a pixel, against one",
-                 {Verdict::same, hidden, hidden}});
+void compare_gain(Suite& suite, const Convolutions& of) {
+  suite.compare(
+      {.name = of.name("gain"),
+       .control = of.plain_loop(),
+       .treatment = of.naive(),
+       .change = "Naive kernel vs plain loop on one host core",
+       .if_slower =
+           {.on_gpu = "the image has too little work to pay for a launch",
+            .on_cpu =
+                "the launch and the runtime's loop over work-items cost more than the other cores gain"},
+       .if_faster = {.on_gpu = "thousands of work-items run at once",
+                     .on_cpu = "the runtime uses every core"},
+       .is_avoidable = false});
 }
 
-void add_reuse(Suite& suite, Size size, std::size_t filter) {
-  const Convolutions of(suite, size, filter, Weights::gaussian);
-  Case naive = of.naive();
-  naive.name = of.name("naive_gaussian");
-  const char* fewer = "two rows of taps in place of a square outweigh the second trip through memory";
-  suite.compare({of.name("separable"),
-                 naive,
-                 suite.add(of.separable()),
-                 "A Gaussian in two passes, against the naive kernel",
-                 {Verdict::faster, fewer, fewer}});
+// This and the next are what the question tried, and what it was told to try.
+void add_tiles(Suite& suite, const Convolutions& of) {
+  suite.compare(
+      {.name = of.name("local_tile"),
+       .control = of.naive(),
+       .treatment = suite.add(of.tile_switch()),
+       .change = "Local tile vs naive kernel",
+       .if_slower = {.on_gpu = "the cache already serves the repeated reads, and the tile adds a barrier and "
+                               "divergent loads",
+                     .on_cpu = kTileOnCpu},
+       .if_faster = {.on_gpu =
+                         "the taps come from local memory, and only the tile's inputs from global memory"}});
+  suite.compare({.name = of.name("occupancy"),
+                 .control = of.naive(),
+                 .treatment = suite.add(of.reserving()),
+                 .change = "A tile's local memory reserved vs none",
+                 .if_slower = {.on_gpu = "fewer groups fit on a compute unit"},
+                 .if_same = {.on_gpu = "the tile is too small to limit the groups on a compute unit",
+                             .on_cpu = "a core runs one group at a time, whatever local memory it holds"}});
+  const Case strips = suite.add(of.strips("async_strips"));
+  suite.compare(
+      {.control = of.naive(),
+       .treatment = strips,
+       .change = "Double-buffered asynchronous tiles vs naive kernel",
+       .if_slower = {
+           .on_gpu = "each short row of a tile is a copy of its own, and one group per strip is too few to "
+                     "hide their latency",
+           .on_cpu = "every input is copied once more, in short rows, and each tile adds a barrier"}});
+  suite.compare(
+      {.control = strips,
+       .treatment = suite.add(of.strips("pipeline")),
+       .change = "Asynchronous loads and stores vs loads alone",
+       .if_slower = on_either("the stores take one more trip through local memory and one more barrier")});
+}
+
+void add_scanlines(Suite& suite, const Convolutions& of) {
+  const Case scanline = suite.add(of.scanline("scanline", of.image().size.height));
+  suite.compare(
+      {.control = of.naive(),
+       .treatment = scanline,
+       .change = "Work-item per column vs per output",
+       .if_slower = {.on_gpu = "one work-item per column is too few to fill the device, and each waits for "
+                               "memory at every row",
+                     .on_cpu = "going down a column uses one float of each cache line at a time"},
+       .if_faster = on_either("the window stays in registers, so each output loads only one row of it")});
+  suite.compare(
+      {.control = scanline,
+       .treatment = suite.add(of.scanline_ring()),
+       .change = "Ring of rows in local memory vs registers",
+       .if_slower = on_either("every row adds a copy and a barrier, and every tap a load from local memory"),
+       .if_faster = {
+           .on_cpu =
+               "the barrier makes a group finish each row before the next, so it uses whole cache lines"}});
+  suite.compare(
+      {.name = of.name("more_items"),
+       .control = scanline,
+       .treatment = suite.add(of.scanline("short_scanline", kShortScanlineRows)),
+       .change = fmt::format("Scanlines of {} rows vs whole columns", kShortScanlineRows),
+       .if_slower = {.on_cpu =
+                         "there are more groups to start, and each work-item has to fill its window first"},
+       .if_faster = {.on_gpu = "there are now enough work-items to hide the latency of memory",
+                     .on_cpu = "a short scanline's cache lines are still there for the next column"}});
+}
+
+void add_overheads(Suite& suite, const Convolutions& of) {
+  suite.compare(
+      {.name = of.name("launch"),
+       .control = launch_probe(),
+       .treatment = of.naive(),
+       .change = "Naive vs empty kernel",
+       .if_slower = on_either("the convolution's own work adds to the launch overhead, which both have"),
+       .if_same = on_either("the launch overhead is nearly all of the time"),
+       .is_avoidable = false});
+  for (const std::size_t launches : {std::size_t{1}, kManyLaunches}) {
+    const auto [loops, with_transfers] = of.with_transfers(launches);
+    suite.compare(
+        {.name = with_transfers.name.as("transfers"),
+         .control = loops,
+         .treatment = suite.add(with_transfers),
+         .change = launches == 1 ? "One launch with transfers vs one host loop"
+                                 : fmt::format("{0} launches with transfers vs {0} host loops", launches),
+         .if_slower = {.on_gpu = "the upload and the download cost more than the kernel saves",
+                       .on_cpu =
+                           "the transfers and the runtime's overhead cost more than the other cores gain"},
+         .if_faster = on_either("the kernel saves more than one upload and one download cost"),
+         .is_avoidable = false});
+  }
+}
+
+void add_baselines(Suite& suite, const Convolutions& of) {
+  const Case tuned = of.tuned();
+  const Image& image = of.image();
+  suite.add(of.eigen());
+  add_rival(suite, tuned, of.baseline("peer_npp", npp_convolution(image)), kNpp);
+  add_rival(suite, tuned, of.baseline("peer_opencv_opencl", opencv_opencl_convolution(image)),
+            kOpenCvOnDevice);
+  // At a GPU's default size host code is slow, and no yardstick.
+  if (!suite.device().is_gpu || suite.setup().size || of.filter() == kAskedFilter)
+    add_rival(suite, tuned, of.baseline("peer_opencv", opencv_convolution(image)), kOpenCvOnHost);
+  add_copy(suite, tuned, image.useful_bytes());
 }
 
 void add_blends(Suite& suite, const Convolutions& of) {
   const auto [apart, fused] = of.blends();
-  const char* saved = "the blurred image is no longer written to memory and read back";
-  suite.add(apart);
-  suite.compare({of.name("fusion"),
-                 apart,
-                 suite.add(fused),
-                 "A blend fused into the convolution, against two kernels",
-                 {Verdict::faster, saved, saved}});
+  suite.compare({.name = of.name("fusion"),
+                 .control = suite.add(apart),
+                 .treatment = suite.add(fused),
+                 .change = "Fused blend vs two kernels",
+                 .if_faster = on_either("the blurred image is no longer written to memory and read back")});
 }
 
-void add_transfers(Suite& suite, const Convolutions& of) {
-  for (const std::size_t launches : {1, 64}) {
-    const auto [loop, device] = of.with_transfers(launches);
-    const std::string name = fmt::format("{}/launches:{}", of.name("transfers"), launches);
-    suite.compare({name, loop, suite.add(device),
-                   fmt::format("Upload, {} of the naive kernel and download, against as many plain CPU loops",
-                               launches == 1 ? "one launch" : "64 launches")});
-  }
+void add_separable(Suite& suite, const Convolutions& of) {
+  const Convolutions gaussian(suite, of.image().size, of.filter(), Weights::gaussian);
+  Case naive = gaussian.naive();
+  naive.name = naive.name.as("naive_gaussian");
+  suite.compare(
+      {.control = naive,
+       .treatment = suite.add(gaussian.separable()),
+       .change = "Gaussian in two passes vs one",
+       .if_slower = on_either("the second trip through memory costs more than the taps that it saves"),
+       .if_faster =
+           on_either("two rows of taps in place of a square outweigh the second trip through memory")});
 }
 
-struct Product {
-  Case tiled;
-  Case eigen;
-  Case loop;
+void add_products(Suite& suite, const Convolutions& of) {
+  // Small enough for the plain loop. The two small sides end inside a tile.
+  const MatrixProducts products(suite.setup().pick({.gpu = 512, .cpu = 512, .quick = 100, .simulator = 20}));
+  suite.add(products.tiled);
+  suite.add(products.eigen);
+  suite.compare({.name = "product_gain",
+                 .control = suite.add(products.plain_loop),
+                 .treatment = products.tiled,
+                 .change = "Tiled matrix product vs plain loop on one host core",
+                 .if_faster = {.on_gpu = "each element is used hundreds of times, so there is enough "
+                                         "arithmetic to outlast a launch and the memory",
+                               .on_cpu = "each tile is reused from cache, and the runtime uses every core"},
+                 .is_avoidable = false});
+  const auto side = static_cast<std::size_t>(std::lround(std::cbrt(of.flops() / 2)));  // for 2 side^3 FLOPs
+  suite.compare(
+      {.name = of.name("against_product"),
+       .control = MatrixProducts(side).tiled,
+       .treatment = of.tile_switch(),
+       .change = "Tiled convolution vs matrix product of as many FLOPs",
+       .if_slower =
+           on_either("the convolution has far more data for those FLOPs, and a halo to load for every tile"),
+       .if_faster = {.on_cpu =
+                         "a work-item meets one barrier in the convolution, and two per tile in the product"},
+       .is_avoidable = false});
+}
+
+void add_literals(Suite& suite, const Convolutions& of) {
+  const Convolutions box(suite, of.image().size, of.filter(), Weights::equal);
+  const Convolutions gaussian(suite, of.image().size, of.filter(), Weights::gaussian);
+  const Case equal = suite.add(box.literals("equal_weights"));
+  const Case floats = suite.add(gaussian.literals("float_literals"));
+  suite.compare(
+      {.control = floats,
+       .treatment = suite.add(gaussian.literals("double_literals")),
+       .change = "Double vs float literals",
+       .if_slower = on_either("every input is converted and summed in double precision"),
+       .if_same = {.on_gpu = "this GPU's double precision is fast enough to hide behind the loads"}});
+  suite.compare(
+      {.name = of.name("weights"),
+       .control = equal,
+       .treatment = floats,
+       .change = "Nine multiplications per pixel vs one",
+       .if_same = on_either("the multiplications hide behind the loads, so it is not compute-bound")});
+}
+
+// What a size or a filter is for. Each can have several of these marks.
+enum SizeMark : unsigned {
+  kEverySize = 1,
+  kAskedSize = 2,
+  kStepsSize = 4,  // beyond the caches, and yet the slow steps can finish it
+  kLargestSize = 8,
+};
+enum FilterMark : unsigned {
+  kFirstFilter = 1,
+  kLaterFilter = 2,
+  kLargeFilter = 4,
+  k3x3 = 8,
+  kEveryFilter = kFirstFilter | kLaterFilter,
 };
 
-Product matrix_product(std::size_t side) {
-  const auto routine = [side](decltype(reference::multiply_plainly)* multiply) -> Routine {
-    return [=](const Arrays& arrays) {
-      multiply(as_int(side), arrays.get<float>("a"), arrays.get<float>("b"), arrays.get<float>("out"));
-    };
-  };
-  const auto n = static_cast<double>(side);
-  const ProblemPtr problem =
-      share({.buffers = {input<float>("a", side * side), input<float>("b", side * side),
-                         output<float>("out", side * side)},
-             .reference = routine(reference::multiply<double>),
-             .tolerance = sum_tolerance(n, n / 2),
-             .flops = 2 * n * n * n});
-  const std::string keys = "/size:" + Size{side, side}.text();
-  return {{"product_tiled" + keys,
-           problem,
-           {{"workloads/matrix_product.cl",
-             "tiled",
-             {},
-             {"a", "b", "out", as_int(side)},
-             {side, side},
-             {16, 16}}}},
-          {.name = "product_eigen" + keys,
-           .problem = problem,
-           .peer = on_host(routine(reference::multiply<float>))},
-          {.name = "product_loop" + keys,
-           .problem = problem,
-           .peer = on_host(routine(reference::multiply_plainly))}};
-}
+// A part is added to each problem whose size and filter both have one of its marks.
+struct Part {
+  unsigned sizes;
+  unsigned filters;
+  void (*add)(Suite&, const Convolutions&);
+};
 
-void add_products(Suite& suite, const Convolutions& large_filter) {
-  const Product product = matrix_product(suite.device().is_simulator ? 20
-                                         : suite.settings().quick    ? 100
-                                                                     : 512);
-  suite.add(product.tiled);
-  suite.add(product.eigen);
-  suite.compare({"product_gain",
-                 suite.add(product.loop),
-                 product.tiled,
-                 "A tiled matrix product, against a plain loop on one CPU core",
-                 {Verdict::faster,
-                  "each element is used hundreds of times, so there is enough arithmetic to outlast a launch "
-                  "and the memory"}});
-  const auto side = static_cast<std::size_t>(std::lround(std::cbrt(large_filter.flops() / 2)));
-  suite.compare({large_filter.name("against_product"), matrix_product(side).tiled, large_filter.tile_switch(),
-                 "The tiled convolution, against a tiled matrix product of as many FLOPs"});
-}
-
-void add_peers(Suite& suite, const Convolutions& of, const Case& tuned) {
-  suite.add(of.eigen());
-  add_rival(suite, tuned, of.peer("peer_npp", npp_convolution(of.image())), "NPP's filter");
-  if (suite.device().is_gpu && !suite.settings().size && of.image().mask().width > 3)
-    return;  // seconds a run, and no rival to a GPU
-  add_rival(suite, tuned, of.peer("peer_opencv", opencv_convolution(of.image())),
-            "OpenCV's filter2D on the host");
-}
+// clang-format off
+constexpr Part kParts[] = {
+    // sizes                    filters                      part
+    {kEverySize,                kFirstFilter,                add_tuned},
+    {kStepsSize | kLargestSize, kLaterFilter,                add_tuned},
+    {kEverySize,                kFirstFilter,                add_naive},
+    {kStepsSize,                kLaterFilter,                add_naive},
+    {kStepsSize,                kEveryFilter,                add_blocked},
+    {kStepsSize,                kFirstFilter | kLargeFilter, compare_reuse},
+    {kAskedSize | kStepsSize,   kFirstFilter,                add_plain_loop},
+    {kAskedSize,                kFirstFilter,                compare_gain},
+    {kAskedSize | kStepsSize,   kFirstFilter,                add_tiles},
+    {kAskedSize | kStepsSize,   kFirstFilter,                add_scanlines},
+    {kAskedSize,                kFirstFilter,                add_overheads},
+    {kLargestSize,              kEveryFilter,                add_baselines},
+    {kStepsSize,                kFirstFilter,                add_blends},
+    {kStepsSize,                kFirstFilter | kLargeFilter, add_separable},
+    {kStepsSize,                kLargeFilter,                add_products},
+    {kAskedSize | kStepsSize,   k3x3,                        add_literals},
+};
+// clang-format on
 
 void describe(Suite& suite) {
-  const Settings& settings = suite.settings();
+  std::optional<std::size_t> chosen;
+  if (const auto side = suite.given(kFilterSizeFlag)) chosen = side->front();
+  // From launch-bound to far beyond the caches.
   const std::vector<Size> sizes =
       suite.sizes({{64, 64}, kAsked, {512, 512}, {1024, 1024}, {2048, 2048}, {4096, 4096}, {8192, 8192}},
                   {kAsked, {512, 512}});
-  const std::vector<std::size_t> filters =
-      suite.values<std::size_t>(settings.filter_size, {3, 5, 7, 11, 17}, {3, 11});
-  const Size smallest = settings.size.value_or(kAsked);
-  const Size ladder_size = suite.size({8192, 8192}, {2048, 2048}, kAsked);
-  const std::size_t large_filter = settings.filter_size.value_or(11);
+  const std::vector<std::size_t> filters = suite.values(chosen, {kAskedFilter, 5, 7, kComputeBoundFilter, 17},
+                                                        {kAskedFilter, kComputeBoundFilter});
+  const Size steps_size = suite.size({8192, 8192}, {2048, 2048}, kAsked);
 
   for (const Size size : sizes) {
+    unsigned size_marks = kEverySize;
+    if (size == suite.setup().size.value_or(kAsked)) size_marks |= kAskedSize;
+    if (size == steps_size) size_marks |= kStepsSize;
+    if (size == sizes.back()) size_marks |= kLargestSize;
     for (const std::size_t filter : filters) {
-      const bool is_first = filter == filters.front();
-      if (!is_first && size != ladder_size && size != sizes.back()) continue;
+      unsigned filter_marks = filter == filters.front() ? kFirstFilter : kLaterFilter;
+      if (filter == chosen.value_or(kComputeBoundFilter)) filter_marks |= kLargeFilter;
+      if (filter == kAskedFilter) filter_marks |= k3x3;
       const Convolutions of(suite, size, filter);
-      const Case tuned = suite.add(of.tuned());
-      if (is_first || size == ladder_size) suite.add(of.naive());
-      if (size == ladder_size) {
-        const Case blocked = suite.add(of.blocked());
-        if (is_first || filter == large_filter) {
-          const char* shared = "each load now serves several outputs";
-          suite.compare(
-              {of.name("blocking"),
-               of.naive(),
-               blocked,
-               "4x4 outputs a work-item, against one",
-               {Verdict::faster, shared,
-                "each load now serves several outputs, and neighbouring outputs can share a vector"}});
-          suite.compare(
-              {of.name("tuned_vs_naive"), of.naive(), tuned, "The tuned kernel, against the naive one"});
-        }
+      for (const Part& part : kParts) {
+        if ((part.sizes & size_marks) != 0 && (part.filters & filter_marks) != 0) part.add(suite, of);
       }
-      if (is_first && (size == smallest || size == ladder_size)) add_ladder(suite, of, size == smallest);
-      if (is_first && size == smallest) {
-        suite.compare({of.name("launch"), launch_probe(), of.naive(),
-                       "The naive kernel, against a kernel that does nothing"});
-        add_transfers(suite, of);
-      }
-      if (size == sizes.back()) {
-        add_peers(suite, of, tuned);
-        const auto bytes = static_cast<std::size_t>(of.image().useful_bytes() / 2);
-        add_rival(suite, tuned, copy_probe(settings, of.name("copy"), bytes), "a copy of the same bytes");
-      }
-      if (size == ladder_size && is_first) add_blends(suite, of);
-      if (size == ladder_size && (is_first || filter == large_filter)) add_reuse(suite, size, filter);
-      if (size == ladder_size && filter == large_filter) add_products(suite, of);
-      if (filter == 3 && (size == smallest || size == ladder_size)) add_literals(suite, size);
     }
   }
 }
 
-const Fixture fixture("Convolution", describe);
+const std::vector<VariantInfo> kVariants = with_common_variants(
+    {{.name = "naive", .description = "one output per work-item", .step = Step::first},
+     {.name = "blocked", .description = "a block of outputs per work-item, in registers"},
+     {.name = "plain_loop", .description = "a plain loop on one host core"},
+     {.name = "tile_switch", .description = "a tile in local memory, with its halo loaded through a switch"},
+     {.name = "reserving", .description = "the naive kernel, holding a tile's local memory unused"},
+     {.name = "async_strips", .description = "double-buffered asynchronous tiles down a strip"},
+     {.name = "pipeline", .description = "asynchronous copies for both the tiles and the results"},
+     {.name = "scanline", .description = "a work-item per column, with a sliding window in registers"},
+     {.name = "scanline_ring", .description = "a sliding window in a ring of rows in local memory"},
+     {.name = "short_scanline", .description = "a sliding window over part of a column"},
+     {.name = "with_transfers", .description = "an upload, launches of the naive kernel, and a download"},
+     {.name = "then_blend", .description = "the naive kernel, then a blend as its own kernel"},
+     {.name = "fused_blend", .description = "the naive kernel with the blend fused in"},
+     {.name = "separable", .description = "a Gaussian in two passes"},
+     {.name = "equal_weights", .description = "a 3x3 mean, with one multiplication"},
+     {.name = "float_literals", .description = "a 3x3 Gaussian, with float weights in the source"},
+     {.name = "double_literals", .description = "a 3x3 Gaussian, with double weights in the source"},
+     {.name = "product_tiled", .description = "a tiled matrix product"},
+     {.name = "product_eigen", .description = "a matrix product by Eigen"},
+     {.name = "product_loop", .description = "a matrix product by a plain loop on one host core"}},
+    "vector accesses, and sums in registers that share each load");
+
+const Fixture fixture("Convolution", describe,
+                      {.role = CaseRole::workload, .flags = {kFilterSizeFlag}, .variants = kVariants});
 
 }  // namespace
 }  // namespace clwhy

@@ -3,10 +3,24 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference/matrix_product.hpp"
+
 namespace clwhy {
 namespace {
 
+const Axis kFilterAxis{.name = "filter", .unit = "taps per side"};
+const Axis kLaunchesAxis{.name = "launches", .unit = "launches"};
+
 const std::vector<Argument> kBuffers{"in", "weights", "out"};
+
+constexpr Size kWarpRow{32, 1};  // the group of a scanline
+
+// Up to this side a filter is memory-bound on a GPU, and up to the next its weights fit in registers.
+constexpr std::size_t kLargestSmallFilter = 7;
+constexpr std::size_t kLargestUnstagedFilter = 11;
+
+// The magnitudes of the weights add up to at most this, and inputs lie within 1.
+constexpr double kWeightsTotal = 2;
 
 // Normalised, with a sigma of the radius: 1 for 3x3, as in convolution_literals.cl.
 std::vector<double> gaussian(std::size_t filter) {
@@ -32,11 +46,12 @@ Problem make_problem(const Image& image, Weights weights) {
   Problem problem{
       .buffers = {input<float>("in", image.input_count()), output<float>("out", image.size.count())},
       .reference = on_arrays(image, reference::convolve<double>),
-      .tolerance = sum_tolerance(count, 2),
+      .tolerance = sum_tolerance(count, kWeightsTotal),
       .useful_bytes = image.useful_bytes(),
       .flops = 2 * count * static_cast<double>(image.size.count())};
   if (weights == Weights::random) {
-    problem.buffers.push_back(input<float>("weights", filter * filter, -2 / count, 2 / count));
+    problem.buffers.push_back(
+        input<float>("weights", filter * filter, -kWeightsTotal / count, kWeightsTotal / count));
     return problem;
   }
   const std::vector<double> taps =
@@ -50,97 +65,111 @@ Problem make_problem(const Image& image, Weights weights) {
   return problem;
 }
 
-Launch gpu_launch(const Image& image, const Choice& choice, Size group) {
+Launch gpu_launch(const Image& image, const char* file, const Choice& choice) {
   const Size block{choice.at("COLUMNS"), choice.at("ROWS")};
-  const auto defines = as_defines(
-      choice, {{"FILTER", image.mask().width}, {"RAGGED", image.size.width % block.width == 0 ? 0 : 1}});
-  return stencil_launch(image, "convolution_gpu.cl", "tuned", defines, kBuffers, blocks_of(image.size, block),
-                        group);
+  return stencil_kernel(image, file, "tuned", kBuffers)
+      .with_defines(
+          as_defines(choice, {{"FILTER", image.mask().width}, ragged(image.size.width, block.width)}))
+      .over(blocks_of(image.size, block));
 }
 
-Tunable short_walks(const Image& image) {
-  const auto launches = [=](const Choice& choice) {
-    return std::vector{gpu_launch(image, choice, {choice.at("GROUP_X"), choice.at("GROUP_Y")})};
+Tunable small_filter_on_gpu(const Image& image) {
+  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
+    return {gpu_launch(image, "convolution_gpu_small.cl", choice)
+                .in_groups_of(Size{choice.at("GROUP_X"), choice.at("GROUP_Y")})};
   };
   const std::size_t filter = image.mask().width;
-  return {{{"COLUMNS", {4, 8}},
-           starting_at("ROWS", filter == 3 ? 2 : 4, {2, 4, 8}),
-           starting_at("GROUP_X", filter == 5 ? 128 : 64, {32, 64, 128}),
-           starting_at("GROUP_Y", filter == 3 ? 1 : 4, {1, 4})},
-          launches};
+  return {.parameters = {{.name = "COLUMNS", .values = {4, 8}},
+                         starting_at("ROWS", filter == 3 ? 2 : 4, {2, 4, 8}),
+                         starting_at("GROUP_X", filter == 5 ? 128 : 64, {32, 64, 128}),
+                         starting_at("GROUP_Y", filter == 3 ? 1 : 4, {1, 4})},
+          .launches = launches};
 }
 
-// Each walk wastes its first rows, so walks are as long as still gives every unit ITEMS_A_UNIT work-items.
-Tunable long_walks(const Image& image, std::size_t units) {
-  const auto launches = [=](Choice choice) {
-    const std::size_t across = round_up(ceil_div(image.size.width, choice.at("COLUMNS")), 128);
-    const std::size_t bands = std::max<std::size_t>(units * choice.at("ITEMS_A_UNIT") / across, 1);
-    choice["ROWS"] = std::clamp<std::size_t>(ceil_div(image.size.height, bands), 32, 1024);
-    return std::vector{gpu_launch(image, choice, {128, 1})};
+// A work-item's first rows complete no output. So it takes as many rows as still give every compute unit
+// ITEMS_A_UNIT work-items.
+Tunable large_filter_on_gpu(const Image& image, std::size_t compute_units) {
+  static constexpr Size kGroup{128, 1};
+  static constexpr std::size_t kFewestRows = 32;
+  static constexpr std::size_t kMostRows = 1024;
+  const auto launches = [=](Choice choice) -> std::vector<Launch> {
+    const std::size_t across = round_up(ceil_div(image.size.width, choice.at("COLUMNS")), kGroup.width);
+    const std::size_t bands = std::max<std::size_t>(compute_units * choice.at("ITEMS_A_UNIT") / across, 1);
+    choice["ROWS"] = std::clamp(ceil_div(image.size.height, bands), kFewestRows, kMostRows);
+    return {gpu_launch(image, "convolution_gpu_large.cl", choice).in_groups_of(kGroup)};
   };
   const std::size_t filter = image.mask().width;
-  return {{starting_at("COLUMNS", filter <= 11 ? 8 : 4, {4, 8}),
-           starting_at("ITEMS_A_UNIT", filter <= 11 ? 256 : 512, {256, 512, 1024}),
-           starting_at("STAGED", filter <= 11 ? 0 : 1, {1}),
-           starting_at("SKIP", filter <= 11 ? filter : 6, {6, 9, filter})},
-          launches};
+  const bool is_staged = filter > kLargestUnstagedFilter;
+  return {.parameters = {starting_at("COLUMNS", is_staged ? 4 : 8, {4, 8}),
+                         starting_at("ITEMS_A_UNIT", is_staged ? 512 : 256, {256, 512, 1024}),
+                         starting_at("STAGED", is_staged ? 1 : 0, {1}),
+                         starting_at("SKIP", is_staged ? 6 : filter, {6, 9, filter})},
+          .launches = launches};
 }
 
 Tunable tuned_for_cpu(const Image& image, std::size_t lanes) {
+  const std::size_t filter = image.mask().width;
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
-    const auto defines =
-        as_defines(choice, {{"FILTER", image.mask().width}, {"FLOATS", vector_of("float", lanes)}});
-    return {stencil_launch(image, "convolution_cpu.cl", "tuned", defines, kBuffers,
-                           {1, ceil_div(image.size.height, choice.at("ROWS"))}, {1, 1})};
+    return {stencil_kernel(image, "convolution_cpu.cl", "tuned", kBuffers)
+                .with_defines(as_defines(choice, {{"FILTER", filter}, {"FLOATS", vector_of("float", lanes)}}))
+                .over(Size{1, ceil_div(image.size.height, choice.at("ROWS"))})
+                .in_groups_of(kOneItem)};
   };
-  const Parameter stream{
-      "STREAM", image.size.width % lanes == 0 ? std::vector<std::size_t>{1, 0} : std::vector<std::size_t>{0}};
-  return {
-      {starting_at("ROWS", image.mask().width <= 7 ? 4 : 8, {2, 4, 8, 12}), {"AHEAD", {128, 512}}, stream},
-      launches};
+  return {.parameters = {starting_at("ROWS", filter <= kLargestSmallFilter ? 4 : 8, {2, 4, 8, 12}),
+                         {.name = "AHEAD", .values = {128, 512}},
+                         streaming(image.size.width, lanes)},
+          .launches = launches};
 }
 
 }  // namespace
 
 Convolutions::Convolutions(const Suite& suite, Size size, std::size_t filter, Weights weights)
-    : settings_(suite.settings()),
-      image_{size, Extents::all(filter / 2)},
+    : setup_(suite.setup()),
+      image_{.size = size, .halo = Extents::all(filter / 2)},
       filter_(filter),
-      square_(suite.group({16, 16})),
-      row_{suite.group({32, 1}).count(), 1},
+      square_(suite.group(kSquareGroup)),
+      row_{suite.group(kWarpRow).count(), 1},
       problem_(share(make_problem(image_, weights))) {}
 
-std::string Convolutions::name(const std::string& variant) const {
-  return fmt::format("{}/size:{}/filter:{}", variant, image_.size.text(), filter_);
+Name Convolutions::name(std::string variant) const {
+  return {std::move(variant), {kSizeAxis(image_.size), kFilterAxis(filter_)}};
 }
 
-Launch Convolutions::launch(const std::string& kernel, std::vector<Argument> buffers) const {
-  return stencil_launch(image_, "convolution.cl", kernel, {{"FILTER", filter_}}, std::move(buffers),
-                        image_.size, square_);
+// A kernel of convolution.cl, with a work-item per output.
+Launch Convolutions::per_output(const std::string& kernel, std::vector<Argument> buffers) const {
+  return stencil_kernel(image_, "convolution.cl", kernel, std::move(buffers))
+      .with_defines({{"FILTER", filter_}})
+      .over(image_.size)
+      .in_groups_of(square_);
 }
 
 Case Convolutions::single(const std::string& variant, Launch launch) const {
-  const std::string note = fmt::format("groups {}", fmt::join(launch.local, "x"));
-  return {.name = name(variant), .problem = problem_, .launches = {std::move(launch)}, .note = note};
+  Case step = launching(name(variant), problem_, std::move(launch));
+  step.note = "groups " + step.params.front().text;
+  return step;
 }
 
 Case Convolutions::through_local(const std::string& kernel, Size range, Size group) const {
-  const std::vector<Define> defines{{"FILTER", filter_}, {"GROUP_X", group.width}, {"GROUP_Y", group.height}};
   return single(kernel,
-                stencil_launch(image_, "convolution_local.cl", kernel, defines, kBuffers, range, group));
+                stencil_kernel(image_, "convolution_local.cl", kernel, kBuffers)
+                    .with_defines({{"FILTER", filter_}, {"GROUP_X", group.width}, {"GROUP_Y", group.height}})
+                    .over(range)
+                    .in_groups_of(group));
 }
 
-Case Convolutions::naive() const { return single("naive", launch("naive", kBuffers)); }
+Case Convolutions::naive() const { return single("naive", per_output("naive", kBuffers)); }
 
 Case Convolutions::reserving() const {
-  const LocalBytes tile{Image{square_, image_.halo}.with_halo().count() * sizeof(float)};
-  return single("reserving", launch("reserving", {"in", "weights", "out", tile}));
+  const Image tile{.size = square_, .halo = image_.halo};
+  const LocalBytes reserved{tile.with_halo().count() * sizeof(float)};
+  return single("reserving", per_output("reserving", {"in", "weights", "out", reserved}));
 }
 
 Case Convolutions::literals(const std::string& kernel) const {
-  Case variant = single(kernel, stencil_launch(image_, "convolution_literals.cl", kernel, {}, {"in", "out"},
-                                               image_.size, square_));
-  if (kernel == "double_literals" && !settings_.device.has_double) variant.skip = "the device has no doubles";
+  Case variant = single(kernel, stencil_kernel(image_, "convolution_literals.cl", kernel, {"in", "out"})
+                                    .over(image_.size)
+                                    .in_groups_of(square_));
+  if (kernel == "double_literals" && !setup_.device.has_double) variant.skip = "the device has no doubles";
   return variant;
 }
 
@@ -155,49 +184,51 @@ Case Convolutions::scanline_ring() const {
 }
 
 Case Convolutions::scanline(const std::string& variant, std::size_t rows) const {
-  return single(variant,
-                stencil_launch(image_, "convolution.cl", "scanline", {{"FILTER", filter_}, {"ROWS", rows}},
-                               kBuffers, blocks_of(image_.size, {1, rows}), row_));
+  return single(variant, per_output("scanline", kBuffers)
+                             .with_defines({{"ROWS", rows}})
+                             .over(blocks_of(image_.size, {1, rows}))
+                             .in_groups_of(row_));
 }
 
 Case Convolutions::blocked() const {
-  return single("blocked", stencil_launch(image_, "convolution.cl", "blocked", {{"FILTER", filter_}},
-                                          kBuffers, blocks_of(image_.size, {4, 4}), square_));
+  return single("blocked", per_output("blocked", kBuffers)
+                               .with_defines({{"BLOCK", kBlock}})
+                               .over(blocks_of(image_.size, {kBlock, kBlock})));
 }
 
 Case Convolutions::separable() const {
   const Size rows{image_.size.width, image_.with_halo().height};
   const auto pass = [&](const char* from, const char* to, std::size_t step, Size size, std::size_t pitch) {
-    Launch one = launch("one_direction", {});
-    one.args = {from, "taps", to, as_int(step), as_int(size.width), as_int(size.height), as_int(pitch)};
-    one.global = {size.width, size.height};
-    return one;
+    return per_output("one_direction", {})
+        .with_args(from, "taps", to, as_int(step), as_int(size.width), as_int(size.height), as_int(pitch))
+        .over(size);
   };
   Case variant = single("separable", pass("in", "rows", 1, rows, image_.pitch()));
   variant.launches.push_back(pass("rows", "out", rows.width, image_.size, rows.width));
   variant.scratch = {scratch<float>("rows", rows.count())};
-  variant.own_flops = 2 * problem_->flops / static_cast<double>(filter_);
+  variant.own_flops = 2 * problem_->flops / static_cast<double>(filter_);  // two of the filter's rows
   return variant;
 }
 
 Case Convolutions::tuned() const {
   return {.name = name("tuned"),
           .problem = problem_,
-          .tunable = !settings_.gpu_kernels ? tuned_for_cpu(image_, settings_.lanes())
-                     : filter_ <= 7         ? short_walks(image_)
-                                            : long_walks(image_, settings_.device.compute_units)};
+          .tunable = !setup_.gpu_kernels ? tuned_for_cpu(image_, setup_.lanes())
+                     : filter_ <= kLargestSmallFilter
+                         ? small_filter_on_gpu(image_)
+                         : large_filter_on_gpu(image_, setup_.device.compute_units)};
 }
 
-Case Convolutions::peer(const std::string& variant, Peer peer) const {
-  return {.name = name(variant), .problem = problem_, .peer = std::move(peer)};
+Case Convolutions::baseline(std::string variant, Peer peer) const {
+  return {.name = name(std::move(variant)), .problem = problem_, .peer = std::move(peer)};
 }
 
 Case Convolutions::eigen() const {
-  return peer("eigen", on_host(on_arrays(image_, reference::convolve<float>)));
+  return baseline("eigen", on_host(on_arrays(image_, reference::convolve<float>)));
 }
 
 Case Convolutions::plain_loop() const {
-  return peer("plain_loop", on_host(on_arrays(image_, reference::convolve_plainly)));
+  return baseline("plain_loop", on_host(on_arrays(image_, reference::convolve_plainly)));
 }
 
 std::pair<Case, Case> Convolutions::blends() const {
@@ -210,10 +241,10 @@ std::pair<Case, Case> Convolutions::blends() const {
     const auto out = arrays.get<float>("out");
     for (std::size_t i = 0; i < out.size(); ++i) out[i] = (out[i] + other[i]) / 2;
   };
-  Case apart = single("then_blend", launch("naive", {"in", "weights", "blurred"}));
-  apart.launches.push_back(launch("blend", {"blurred", "other", "out"}));
+  Case apart = single("then_blend", per_output("naive", {"in", "weights", "blurred"}));
+  apart.launches.push_back(per_output("blend", {"blurred", "other", "out"}));
   apart.scratch = {scratch<float>("blurred", image_.size.count())};
-  Case fused = single("fused_blend", launch("fused_blend", {"in", "weights", "other", "out"}));
+  Case fused = single("fused_blend", per_output("fused_blend", {"in", "weights", "other", "out"}));
   apart.problem = fused.problem = share(blended);
   return {apart, fused};
 }
@@ -227,13 +258,43 @@ std::pair<Case, Case> Convolutions::with_transfers(std::size_t launches) const {
   const auto loops = [launches, once = on_arrays(image_, reference::convolve_plainly)](const Arrays& arrays) {
     for (std::size_t i = 0; i < launches; ++i) once(arrays);
   };
-  const std::string keys = fmt::format("/launches:{}", launches);
-  return {{.name = name("repeated_loop") + keys, .problem = problem, .peer = on_host(loops)},
-          {.name = name("with_transfers") + keys,
+  const Param count = kLaunchesAxis(launches);
+  return {{.name = name("repeated_loop").with(count), .problem = problem, .peer = on_host(loops)},
+          {.name = name("with_transfers").with(count),
            .problem = problem,
-           .launches = std::vector(launches, launch("naive", kBuffers)),
-           .uploads = {{"in", "in"}},
-           .downloads = {{"out", "out"}}}};
+           .launches = std::vector(launches, per_output("naive", kBuffers)),
+           .uploads = {{.from = "in", .to = "in"}},
+           .downloads = {{.from = "out", .to = "out"}},
+           .params = {kGroupAxis(square_)}}};
+}
+
+MatrixProducts::MatrixProducts(std::size_t side) {
+  const auto routine = [side](decltype(reference::multiply_plainly)* multiply) -> Routine {
+    return [=](const Arrays& arrays) {
+      multiply(as_int(side), arrays.get<float>("a"), arrays.get<float>("b"), arrays.get<float>("out"));
+    };
+  };
+  const Size size{side, side};
+  const auto n = static_cast<double>(side);
+  const ProblemPtr problem =
+      share({.buffers = {input<float>("a", size.count()), input<float>("b", size.count()),
+                         output<float>("out", size.count())},
+             .reference = routine(reference::multiply<double>),
+             .tolerance = sum_tolerance(n, n / 2),  // twice the mean magnitude of n products
+             .flops = 2 * n * n * n});
+  tiled = launching({"product_tiled", {kSizeAxis(size)}}, problem,
+                    kernel("workloads/matrix_product.cl", "tiled")
+                        .with_defines({{"TILE", kSquareGroup.width}})
+                        .with_args("a", "b", "out", as_int(side))
+                        .over(size)
+                        .in_groups_of(kSquareGroup));
+  tiled.is_baseline = true;
+  eigen = {.name = tiled.name.as("product_eigen"),
+           .problem = problem,
+           .peer = on_host(routine(reference::multiply<float>))};
+  plain_loop = {.name = tiled.name.as("product_loop"),
+                .problem = problem,
+                .peer = on_host(routine(reference::multiply_plainly))};
 }
 
 }  // namespace clwhy

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "common/stencil.hpp"
+#include "parts/stencil.hpp"
+#include "workloads/workload.hpp"
 
 namespace clwhy {
 
@@ -9,11 +10,14 @@ enum class Weights { random, equal, gaussian };
 // One convolution problem, and every way to solve it.
 class Convolutions {
  public:
+  static constexpr std::size_t kBlock = 4;  // the side of the outputs per work-item of `blocked`
+
   Convolutions(const Suite& suite, Size size, std::size_t filter, Weights weights = Weights::random);
 
   [[nodiscard]] const Image& image() const { return image_; }
+  [[nodiscard]] std::size_t filter() const { return filter_; }
   [[nodiscard]] double flops() const { return problem_->flops; }
-  [[nodiscard]] std::string name(const std::string& variant) const;
+  [[nodiscard]] Name name(std::string variant) const;
 
   [[nodiscard]] Case naive() const;
   [[nodiscard]] Case reserving() const;
@@ -25,7 +29,7 @@ class Convolutions {
   [[nodiscard]] Case blocked() const;
   [[nodiscard]] Case separable() const;  // for Gaussian weights
   [[nodiscard]] Case tuned() const;
-  [[nodiscard]] Case peer(const std::string& variant, Peer peer) const;
+  [[nodiscard]] Case baseline(std::string variant, Peer peer) const;
   [[nodiscard]] Case eigen() const;
   [[nodiscard]] Case plain_loop() const;
 
@@ -34,16 +38,25 @@ class Convolutions {
   [[nodiscard]] std::pair<Case, Case> with_transfers(std::size_t launches) const;
 
  private:
-  [[nodiscard]] Launch launch(const std::string& kernel, std::vector<Argument> buffers) const;
+  [[nodiscard]] Launch per_output(const std::string& kernel, std::vector<Argument> buffers) const;
   [[nodiscard]] Case single(const std::string& variant, Launch launch) const;
   [[nodiscard]] Case through_local(const std::string& kernel, Size range, Size group) const;
 
-  Settings settings_;
+  Setup setup_;
   Image image_;
   std::size_t filter_;
   Size square_;
   Size row_;
   ProblemPtr problem_;
+};
+
+// A square matrix product, as a yardstick with far more reuse than a convolution has.
+struct MatrixProducts {
+  explicit MatrixProducts(std::size_t side);
+
+  Case tiled;
+  Case eigen;
+  Case plain_loop;
 };
 
 }  // namespace clwhy

@@ -4,105 +4,247 @@
 namespace clwhy {
 namespace {
 
-// The batch that fills the device for the tuned kernel, and the one that the slow rungs can finish.
+// The shapes of known schemes: Strassen's, Laderman's, and Strassen's applied twice.
+constexpr TensorShape kStrassen{.n = 2, .m = 7};
+constexpr TensorShape kLaderman{.n = 3, .m = 23};
+constexpr TensorShape kStrassenTwice{.n = 4, .m = 49};
+
+constexpr std::size_t kBatchFactor = 8;  // between the batches of the sweep
+constexpr std::size_t kSmallBatch = 64;  // up to here, too few to fill any device for long
+constexpr std::size_t kNearExactBatch = 1024;
+
+const Flag kTensorFlag{
+    .name = "tensor",
+    .shape = "NxM",
+    .rule = "a candidate's shape, N from 2 to 5 and M from 1 to 128",
+    .most = 128,
+    .accepts = [](const FlagValue& shape) { return shape.size() == 2 && shape[0] >= 2 && shape[0] <= 5; },
+    .under_check = {kStrassen.n, kStrassen.m}};
+const Flag kBatchFlag{.name = "batch",
+                      .shape = "N",
+                      .rule = "the number of candidates, from 1 to 2^30",
+                      .under_check = {19},  // more than a CPU's vector of candidates, and no multiple of it
+                      .is_scale = true};
+
 struct Batches {
-  std::size_t full;
-  std::size_t ladder;
+  std::size_t full;   // fills the device for the tuned kernel
+  std::size_t steps;  // what the slow steps can finish
 };
 
-Batches default_batches(const Suite& suite, std::size_t n) {
-  const std::array<Batches, 4> on_gpu{
-      {{1U << 22U, 1U << 18U}, {1U << 18U, 1U << 15U}, {1U << 16U, 1U << 12U}, {1U << 12U, 1U << 9U}}};
-  const std::array<Batches, 4> on_cpu{
-      {{1U << 18U, 1U << 15U}, {1U << 15U, 1U << 12U}, {1U << 12U, 1U << 9U}, {1U << 9U, 1U << 6U}}};
-  const Batches batches = (suite.device().is_gpu ? on_gpu : on_cpu).at(n - 2);
-  return suite.settings().quick ? Batches{batches.ladder / 8, batches.ladder / 8} : batches;
+Batches default_batches(const Setup& setup, std::size_t n) {
+  // By n, since a candidate's work grows with n^6.
+  const std::map<std::size_t, PerDevice<Batches>> by_side{
+      {2, {.gpu = {.full = 1U << 22U, .steps = 1U << 18U}, .cpu = {.full = 1U << 18U, .steps = 1U << 15U}}},
+      {3, {.gpu = {.full = 1U << 18U, .steps = 1U << 15U}, .cpu = {.full = 1U << 15U, .steps = 1U << 12U}}},
+      {4, {.gpu = {.full = 1U << 16U, .steps = 1U << 12U}, .cpu = {.full = 1U << 12U, .steps = 1U << 9U}}},
+      {5, {.gpu = {.full = 1U << 12U, .steps = 1U << 9U}, .cpu = {.full = 1U << 9U, .steps = 1U << 6U}}}};
+  const Batches batches = setup.pick(by_side.at(n));
+  const std::size_t quick = batches.steps / kBatchFactor;
+  return setup.quick ? Batches{.full = quick, .steps = quick} : batches;
 }
 
-void add_ladder(Suite& suite, const TensorErrors& of, const Case& tuned, bool with_verdicts) {
-  const auto compare = [&](const std::string& name, const Case& control, const Case& treatment,
-                           const std::string& change, const Cause& cause = {}) {
-    if (with_verdicts) suite.compare({of.name(name), control, treatment, change, cause});
-  };
+// Every shape has all the steps, but only some have a verdict for each.
+struct Steps {
+  Suite& suite;
+  const TensorErrors& of;
+  bool has_verdicts;
+
+  void compare(Comparison comparison) const {
+    if (has_verdicts) suite.compare(std::move(comparison));
+  }
+  [[nodiscard]] Case add_item_steps() const;  // returns the last
+  void add_group_steps(const Case& hoisted) const;
+  void compare_error_line() const;
+};
+
+Case Steps::add_item_steps() const {
   const Case naive = suite.add(of.naive());
-  compare("naive_vs_eigen", of.eigen(), naive, "The naive kernel, against Eigen on all of the host's cores");
+  compare({.name = of.name("naive_vs_eigen"),
+           .control = of.eigen(),
+           .treatment = naive,
+           .change = fmt::format("Naive kernel vs {}", kEigen),
+           .if_slower = {.on_gpu = "the kernel makes three uncoalesced loads per product",
+                         .on_cpu =
+                             "the kernel makes three scalar loads per product, where Eigen works on vectors"},
+           .is_avoidable = false});
   const Case fixed = suite.add(of.fixed_sizes());
-  const char* unrolled = "the compiler unrolls the loops, and reuses loaded values from registers";
-  compare("fixed_sizes", naive, fixed, "Sizes known to the compiler, against given at run time",
-          {Verdict::faster, unrolled, unrolled});
-  compare("dot_products", fixed, suite.add(of.dot_products()),
-          "float4 dot products from a private copy with a table of targets, against seven loops",
-          {Verdict::faster, "private memory is interleaved among the lanes, so the repeated reads coalesce",
-           "each instruction now does four products"});
+  compare(
+      {.control = naive,
+       .treatment = fixed,
+       .change = "Compile-time vs run-time sizes",
+       .if_faster = on_either("the compiler unrolls the loops, and reuses loaded values from registers")});
+  compare({.control = fixed,
+           .treatment = suite.add(of.dot_products()),
+           .change = "float4 dot products from a private copy vs seven loops",
+           .if_slower = {.on_cpu = "a runtime that vectorises across work-items gains nothing from float4, "
+                                   "and still pays for the copy"},
+           .if_faster = {
+               .on_gpu = "private memory is interleaved among the lanes, so the repeated reads coalesce",
+               .on_cpu = "each instruction now does four products"}});
 
   const auto [interleaved, hoisted] = of.interleaved_and_hoisted();
-  suite.add(interleaved);
-  compare("interleaving", fixed, interleaved, "Candidates interleaved, against one after another",
-          {Verdict::faster,
-           "the lanes of a warp were a whole candidate apart, and now read neighbouring floats"});
-  compare("repacking", interleaved, suite.add(of.repacked()),
-          "Interleaving on the device first, against input that is interleaved already");
-  const char* fewer = "a product takes one load and one FMA in place of three loads and two operations";
-  compare("hoisting", interleaved, suite.add(hoisted), "A B hoisted out of the two inner loops, against not",
-          {Verdict::faster, fewer, fewer});
+  compare(
+      {.name = of.name("interleaving"),
+       .control = fixed,
+       .treatment = suite.add(interleaved),
+       .change = "Structure of arrays vs array of structures",
+       .if_slower =
+           {.on_cpu = "a candidate's elements are now a whole batch apart, each in a cache line of its own"},
+       .if_faster = {
+           .on_gpu = "the lanes of a warp were a whole candidate apart, and now read neighbouring floats",
+           .on_cpu = "the runtime vectorises across work-items, whose loads are now contiguous"}});
+  compare({.name = of.name("repacking"),
+           .control = interleaved,
+           .treatment = suite.add(of.repacked()),
+           .change = "Structure of arrays made on the device vs given",
+           .if_slower = on_either("three transposes read and write the whole input once more")});
+  compare({.name = of.name("hoisting"),
+           .control = interleaved,
+           .treatment = suite.add(hoisted),
+           .change = "A B hoisted vs recomputed",
+           .if_faster =
+               on_either("a product takes one load and one FMA in place of three loads and two operations")});
+  return hoisted;
+}
 
+void Steps::add_group_steps(const Case& hoisted) const {
   const Case groups = suite.add(of.by_groups("group_each"));
-  compare("group_each", hoisted, groups,
-          "A work-group for each candidate, staged in local memory, against a work-item",
-          {Verdict::faster, "a candidate is read from memory once, and there are many more work-items"});
+  compare({.control = hoisted,
+           .treatment = groups,
+           .change = "Work-group vs work-item per candidate",
+           .if_slower = on_either(
+               "a candidate has too little arithmetic to pay for a group's staging, barriers and reduction"),
+           .if_faster = {.on_gpu = "a candidate is read from memory once, and there are many more work-items",
+                         .on_cpu = "a candidate's elements are contiguous again, and stay in cache"}});
   const Case tiles = suite.add(of.by_groups("register_tiles"));
   compare(
-      "register_tiles", groups, tiles, "A tile of sums in registers, against a single row of them",
-      {Verdict::faster, "each load from local memory feeds several FMAs", "each load feeds several FMAs"});
-  compare("gram", tiles, suite.add(of.by_groups("gram")), "The Gram form, against register tiles");
-  compare("tuned", tiles, tuned, "The tuned kernel, against register tiles with a group for each candidate");
-  suite.compare({of.name("tuned_vs_naive"), naive, tuned, "The tuned kernel, against the naive one"});
+      {.control = groups,
+       .treatment = tiles,
+       .change = "Register tile vs single row of sums",
+       .if_slower = on_either("a small candidate has too few tiles for the group, so more work-items idle"),
+       .if_faster = {.on_gpu = "each load from local memory feeds several FMAs",
+                     .on_cpu = "each load feeds several FMAs"},
+       .if_same = {.on_gpu = "the time goes into staging and the reduction, which both have"}});
+  compare(
+      {.control = tiles,
+       .treatment = suite.add(of.by_groups("gram")),
+       .change = "Gram form vs register tiles",
+       .if_slower = on_either("each of its FMAs takes two loads from local memory, where a tile shares them"),
+       .if_faster = on_either("the multiplied-out square takes fewer FLOPs"),
+       .if_same = {.on_gpu = "the time goes into staging and the reduction, which both have"}});
+  compare({.control = tiles,
+           .treatment = of.tuned(),
+           .change = "Tuned kernel vs register tiles",
+           .if_faster =
+               {.on_gpu =
+                    "candidates share a group's staging and barriers, and each 16-byte load feeds more FMAs",
+                .on_cpu = "every lane of a vector has a candidate of its own, and there is no barrier"},
+           .is_avoidable = false});
+}
 
-  const char* cheap = "the line runs once for every M rounds of the innermost loop";
-  compare("accumulation", naive, of.with_plain_sum(),
-          "The error's line cut down to a plain sum, against the real one", {Verdict::same, cheap, cheap});
-  const char* deleted = "nothing uses the loops' result any more, so the compiler deletes them";
-  compare("line_removed", naive, of.with_line_removed(), "The error's line removed, against the real one",
-          {Verdict::faster, deleted, deleted});
+// The line that the question blamed.
+void Steps::compare_error_line() const {
+  compare({.name = of.name("accumulation"),
+           .control = of.naive(),
+           .treatment = of.with_plain_sum(),
+           .change = "Plain sum vs the real error line",
+           .if_faster =
+               on_either("the plain sum drops the target's comparisons and the square, once per M products"),
+           .if_same = on_either("the line runs once for every M rounds of the innermost loop")});
+  compare({.control = of.naive(),
+           .treatment = of.with_line_removed(),
+           .change = "Error line removed vs kept",
+           .if_faster = on_either("nothing uses the loops' result any more, so the compiler deletes them"),
+           .is_avoidable = false});
+}
+
+void add_steps(const Steps& steps) {
+  const Case hoisted = steps.add_item_steps();
+  steps.add_group_steps(hoisted);
+  steps.suite.compare({.name = steps.of.name("tuned_vs_naive"),
+                       .control = steps.of.naive(),
+                       .treatment = steps.of.tuned(),
+                       .change = "Tuned vs naive kernel",
+                       .if_faster = on_either(
+                           "each candidate is read from memory once, and sums in registers share every load"),
+                       .is_avoidable = false});
+  steps.compare_error_line();
+}
+
+void compare_with_eigen(Suite& suite, const TensorErrors& of) {
+  suite.compare(
+      {.name = of.name("tuned_vs_eigen"),
+       .control = of.eigen(),
+       .treatment = of.tuned(),
+       .change = fmt::format("Tuned kernel without transfers vs {}", kEigen),
+       .if_slower = of.batch() <= kSmallBatch ? on_either("the batch has too little work to pay for a launch")
+                                              : Reason{},
+       .if_faster = {.on_gpu = "the batch has enough work to pay for a launch, and a GPU has far more lanes",
+                     .on_cpu =
+                         "every lane of a vector has a candidate of its own, so none idles whatever N is"},
+       .is_avoidable = false});
 }
 
 void add_near_exact(Suite& suite, std::size_t batch) {
+  constexpr float kDistance = 1e-5F;
+  constexpr Tolerance kOnePercent{.relative = 0.01};
   const TensorErrors of =
-      TensorErrors(suite, {2, 7}, batch).near(reference::strassen(), 1e-5F, {.relative = 0.01});
-  const auto add = [&](const std::string& variant, Case near, Tolerance tolerance, const std::string& claim) {
-    near.name = of.name(variant + "_near_exact");
+      TensorErrors(suite, kStrassen, batch).near(reference::strassen(), kDistance, kOnePercent);
+  const auto add = [&](const char* variant, Case near, Tolerance tolerance, const std::string& claim) {
+    near.name = near.name.as(variant);
     near.own_tolerance = tolerance;
     near.note = "within 1e-5 of Strassen's scheme, where true errors are about 1e-8, " + claim;
     suite.add(near);
   };
-  add("tuned", of.tuned(), {.relative = 0.01}, "each is right to 1%");
-  add("gram", of.by_groups("gram"), sum_tolerance(64, 32), "the Gram form gives only rounding noise");
+  add("tuned_near_exact", of.tuned(), kOnePercent, "each is right to 1%");
+  // The bound for 64 roundings in three parts that are about 8, -16 and 8.
+  add("gram_near_exact", of.by_groups("gram"), sum_tolerance(64, 32),
+      "the Gram form gives only rounding noise");
 }
 
 void describe(Suite& suite) {
-  const Settings& settings = suite.settings();
+  std::optional<TensorShape> chosen_shape;
+  if (const auto shape = suite.given(kTensorFlag)) chosen_shape = {.n = shape->at(0), .m = shape->at(1)};
+  std::optional<std::size_t> chosen_batch;
+  if (const auto batch = suite.given(kBatchFlag)) chosen_batch = batch->front();
+
   for (const TensorShape shape :
-       suite.values<TensorShape>(settings.tensor, {{2, 7}, {3, 23}, {4, 49}}, {{2, 7}, {3, 23}})) {
-    const Batches batches = default_batches(suite, shape.n);
+       suite.values(chosen_shape, {kStrassen, kLaderman, kStrassenTwice}, {kStrassen, kLaderman})) {
+    const bool is_asked = chosen_shape || shape == kLaderman;
+    const Batches batches = default_batches(suite.setup(), shape.n);
     std::vector<std::size_t> sweep;
-    for (std::size_t batch = 1; batch < batches.full; batch *= 8) sweep.push_back(batch);
+    for (std::size_t batch = 1; batch < batches.full; batch *= kBatchFactor) sweep.push_back(batch);
     sweep.push_back(batches.full);
-    for (const std::size_t batch : suite.values(settings.batch, sweep, {1, batches.full})) {
+    for (const std::size_t batch : suite.values(chosen_batch, sweep, {1, batches.full})) {
       const TensorErrors of(suite, shape, batch);
-      const Case tuned = suite.add(of.tuned());
-      const Case eigen = suite.add(of.eigen());
-      const bool is_asked = settings.tensor || shape.n == 3;
-      if (is_asked)
-        suite.compare({of.name("tuned_vs_eigen"), eigen, tuned,
-                       "The tuned kernel without transfers, against Eigen on all of the host's cores"});
-      if (batch == settings.batch.value_or(batches.ladder))
-        add_ladder(suite, of, tuned, is_asked || shape.n == 2);
+      suite.add(of.tuned());
+      suite.add(of.eigen());
+      if (is_asked) compare_with_eigen(suite, of);
+      if (batch == chosen_batch.value_or(batches.steps))
+        add_steps({.suite = suite, .of = of, .has_verdicts = is_asked || shape == kStrassen});
     }
-    if (shape.n == 2 && shape.m == 7) add_near_exact(suite, settings.batch.value_or(1024));
+    if (shape == kStrassen) add_near_exact(suite, chosen_batch.value_or(kNearExactBatch));
   }
 }
 
-const Fixture fixture("TensorError", describe);
+const std::vector<VariantInfo> kVariants = with_common_variants(
+    {{.name = "naive", .description = "a work-item per candidate, in seven loops", .step = Step::first},
+     {.name = "fixed_sizes", .description = "seven loops with N and M compiled in"},
+     {.name = "dot_products", .description = "float4 dot products from a private copy"},
+     {.name = "interleaved", .description = "seven loops on a structure of arrays"},
+     {.name = "repacked", .description = "the same, after making the structure of arrays"},
+     {.name = "hoisted", .description = "a structure of arrays, with A B computed once"},
+     {.name = "group_each", .description = "a work-group per candidate, staged in local memory"},
+     {.name = "register_tiles", .description = "a work-group per candidate, with tiles of sums in registers"},
+     {.name = "gram", .description = "the square multiplied out into inner products"},
+     {.name = "tuned_near_exact", .description = "the tuned kernel near an exact scheme"},
+     {.name = "gram_near_exact", .description = "the Gram form near an exact scheme"}},
+    "several candidates at once, with large tiles of sums in registers");
+
+const Fixture fixture("TensorError", describe,
+                      {.role = CaseRole::workload,
+                       .flags = {kTensorFlag, kBatchFlag},
+                       .variants = kVariants});
 
 }  // namespace
 }  // namespace clwhy

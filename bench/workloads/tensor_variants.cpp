@@ -3,13 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/parameter.hpp"
+#include "parts/parameter.hpp"
 #include "reference/transpose.hpp"
 
 namespace clwhy {
 namespace {
 
+const Axis kSideAxis{.name = "n", .unit = "rows"};
+const Axis kProductsAxis{.name = "m", .unit = "products"};
+const Axis kBatchAxis{.name = "batch", .unit = "candidates", .kind = AxisKind::scale};
+
 constexpr std::array kFactors{"a", "b", "c"};
+constexpr std::size_t kWarp = 32;
 
 std::size_t length_of(TensorShape shape) { return shape.m * shape.n * shape.n; }
 
@@ -29,8 +34,8 @@ Buffer target_table(std::size_t n) {
   return input<std::uint8_t>("targets", entries * entries * entries, [=](std::span<std::uint8_t> table) {
     for (std::size_t t = 0; t < table.size(); ++t) {
       const std::size_t ij = t / entries / entries;
-      const std::size_t kl = t / entries % entries;
-      table[t] = static_cast<std::uint8_t>(ij % n == kl / n && t % entries == kl % n * n + ij / n);
+      const std::size_t kl = (t / entries) % entries;
+      table[t] = static_cast<std::uint8_t>(ij % n == kl / n && t % entries == (kl % n) * n + ij / n);
     }
   });
 }
@@ -41,6 +46,7 @@ Problem make_problem(TensorShape shape, std::size_t batch, double low = -1) {
   Problem problem{.reference = on_arrays(shape, reference::tensor_errors<double>),
                   // A sum of n^6 squares, each of a sum of m products.
                   .tolerance = {.relative = sum_tolerance(power(shape, 6) + 4 * m, 1).absolute},
+                  // A B once, then m FMAs, a subtraction and a squaring FMA per element.
                   .flops = count * (power(shape, 4) * m + power(shape, 6) * (2 * m + 3)),
                   .traffic = Traffic::read,
                   .rates = {{"candidates_per_second", count}}};
@@ -52,53 +58,57 @@ Problem make_problem(TensorShape shape, std::size_t batch, double low = -1) {
   return problem;
 }
 
-Launch launch_of(TensorShape shape, std::size_t batch, const std::string& file, std::string kernel,
-                 std::vector<Define> defines, std::size_t items, std::size_t group) {
-  defines.insert(defines.end(), {{"N", shape.n}, {"M", shape.m}});
-  return {"workloads/" + file,
-          std::move(kernel),
-          std::move(defines),
-          {"a", "b", "c", "errors", as_int(batch)},
-          {items},
-          {group}};
+Launch start(TensorShape shape, std::size_t batch, const std::string& file, std::string name) {
+  return kernel("workloads/" + file, std::move(name))
+      .with_defines({{"N", shape.n}, {"M", shape.m}})
+      .with_args("a", "b", "c", "errors", as_int(batch));
+}
+
+// As many as have room in local memory, beside one partial sum per work-item.
+std::size_t candidates_that_fit(TensorShape shape, std::size_t group, std::size_t local_bytes) {
+  constexpr std::size_t kMostPadding = 7;  // floats, up to an odd number of float4s
+  const std::size_t floats_per_factor = (local_bytes / sizeof(float) - group) / kFactors.size();
+  return floats_per_factor / (length_of(shape) + kMostPadding);
 }
 
 Tunable tuned_for_gpu(TensorShape shape, std::size_t batch, std::size_t local_bytes) {
   const std::size_t n = shape.n;
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
     const std::size_t group = choice.at("GROUP");
-    const std::size_t lanes = n * n * n / choice.at("K_EACH");
-    if (lanes > group) return {};
-    const std::size_t room = (local_bytes / sizeof(float) - group) / 3;
-    const std::size_t candidates = std::clamp<std::size_t>(room / (length_of(shape) + 7), 1, group / lanes);
-    return {launch_of(shape, batch, "tensor_error_gpu.cl", "tuned",
-                      as_defines(choice, {{"CANDIDATES", candidates}}), ceil_div(batch, candidates) * group,
-                      group)};
+    const std::size_t items_each = n * n * n / choice.at("K_EACH");
+    if (items_each > group) return {};
+    const std::size_t candidates =
+        std::clamp<std::size_t>(candidates_that_fit(shape, group, local_bytes), 1, group / items_each);
+    return {start(shape, batch, "tensor_error_gpu.cl", "tuned")
+                .with_defines(as_defines(choice, {{"CANDIDATES", candidates}}))
+                .over(ceil_div(batch, candidates) * group)
+                .in_groups_of(group)};
   };
-  // As many as leave at most 128 sums for a work-item's registers.
+  // By n: the divisors that leave a work-item at most 128 sums, K_EACH * n^3, for its registers.
   const std::map<std::size_t, std::vector<std::size_t>> k_each{
       {2, {2, 1}}, {3, {3, 1}}, {4, {2, 1}}, {5, {1}}};
-  return {{{"K_EACH", k_each.at(n)}, starting_at("GROUP", n == 3 || n == 4 ? 64 : 128, {32, 64, 128, 256})},
-          launches};
+  return {.parameters = {{.name = "K_EACH", .values = k_each.at(n)},
+                         starting_at("GROUP", n == 3 || n == 4 ? 64 : 128, {32, 64, 128, 256})},
+          .launches = launches};
 }
 
 Tunable tuned_for_cpu(TensorShape shape, std::size_t batch, std::size_t lanes) {
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
-    return {
-        launch_of(shape, batch, "tensor_error_cpu.cl", "tuned", as_defines(choice), ceil_div(batch, 16), 1)};
+    return {start(shape, batch, "tensor_error_cpu.cl", "tuned")
+                .with_defines(as_defines(choice))
+                .over(ceil_div(batch, kCpuVectorLanes))
+                .in_groups_of(1)};
   };
-  // AVX-512 has 32 registers of 16 floats, and AVX2 room for 8.
+  // All mn at once take n^3 sums. AVX-512 has 32 registers of 16 floats, and AVX2 room for 8.
   const std::size_t n = shape.n;
-  return {{starting_at("MN_EACH", n == 2 || (n == 3 && lanes == 16) ? n * n : n, {1, n, n * n})}, launches};
+  const bool all_fit = n == 2 || (n == 3 && lanes == kCpuVectorLanes);
+  return {.parameters = {starting_at("MN_EACH", all_fit ? n * n : n, {1, n, n * n})}, .launches = launches};
 }
 
 }  // namespace
 
 TensorErrors::TensorErrors(const Suite& suite, TensorShape shape, std::size_t batch)
-    : settings_(suite.settings()),
-      shape_(shape),
-      batch_(batch),
-      problem_(share(make_problem(shape, batch))) {}
+    : setup_(suite.setup()), shape_(shape), batch_(batch), problem_(share(make_problem(shape, batch))) {}
 
 TensorErrors TensorErrors::near(const reference::Scheme& scheme, float distance, Tolerance tolerance) const {
   Problem problem = *problem_;
@@ -117,15 +127,16 @@ TensorErrors TensorErrors::near(const reference::Scheme& scheme, float distance,
   return moved;
 }
 
-std::string TensorErrors::name(const std::string& variant) const {
-  return fmt::format("{}/n:{}/m:{}/batch:{}", variant, shape_.n, shape_.m, batch_);
+Name TensorErrors::name(std::string variant) const {
+  return {std::move(variant), {kSideAxis(shape_.n), kProductsAxis(shape_.m), kBatchAxis(batch_)}};
 }
 
 Case TensorErrors::item_each(const std::string& kernel, ProblemPtr problem) const {
-  const std::size_t group = settings_.group.value_or(Size{settings_.gpu_kernels ? 64U : 16U, 1}).count();
-  return {name(kernel),
-          std::move(problem),
-          {launch_of(shape_, batch_, "tensor_error.cl", kernel, {}, batch_, group)}};
+  // Small groups, so that a small batch still reaches every compute unit.
+  const std::size_t group =
+      setup_.group.value_or(Size{setup_.gpu_kernels ? 2 * kWarp : kCpuVectorLanes, 1}).count();
+  return launching(name(kernel), std::move(problem),
+                   start(shape_, batch_, "tensor_error.cl", kernel).over(batch_).in_groups_of(group));
 }
 
 Case TensorErrors::naive() const {
@@ -142,7 +153,7 @@ Case TensorErrors::dot_products() const {
   return variant;
 }
 
-// Interleaving is a transpose, with a candidate for a row.
+// Making a structure of arrays is a transpose, with a candidate per row.
 Case TensorErrors::repacked() const {
   Case variant = item_each("interleaved", problem_);
   variant.name = name("repacked");
@@ -151,13 +162,13 @@ Case TensorErrors::repacked() const {
     const std::string packed = fmt::format("packed_{}", kFactors.at(factor));
     variant.scratch.push_back(scratch<float>(packed, batch_ * length));
     variant.launches.back().args[factor] = packed;
-    variant.launches.insert(variant.launches.begin(),
-                            {"workloads/transpose.cl",
-                             "tiled",
-                             {{"GROUP_X", 16}, {"GROUP_Y", 16}, {"PADDING", 1}},
-                             {kFactors.at(factor), packed, as_int(length), as_int(batch_)},
-                             {length, batch_},
-                             {16, 16}});
+    variant.launches.insert(
+        variant.launches.begin(),
+        kernel("workloads/transpose.cl", "tiled")
+            .with_defines({{"GROUP_X", kSquareGroup.width}, {"GROUP_Y", kSquareGroup.height}, {"PADDING", 1}})
+            .with_args(kFactors.at(factor), packed, as_int(length), as_int(batch_))
+            .over(Size{length, batch_})
+            .in_groups_of(kSquareGroup));
   }
   return variant;
 }
@@ -178,13 +189,16 @@ std::pair<Case, Case> TensorErrors::interleaved_and_hoisted() const {
 }
 
 Case TensorErrors::by_groups(const std::string& kernel) const {
-  const std::size_t group = settings_.group.value_or(Size{shape_.n <= 3 ? 32U : 64U, 1}).count();
-  Case variant{name(kernel),
-               problem_,
-               {launch_of(shape_, batch_, "tensor_error_groups.cl", kernel, {{"GROUP", group}},
-                          batch_ * group, group)}};
+  // A candidate has n^3 register tiles, which fit one warp up to n = 3.
+  const std::size_t group = setup_.group.value_or(Size{shape_.n <= 3 ? kWarp : 2 * kWarp, 1}).count();
+  Case variant = launching(name(kernel), problem_,
+                           start(shape_, batch_, "tensor_error_groups.cl", kernel)
+                               .with_defines({{"GROUP", group}})
+                               .over(batch_ * group)
+                               .in_groups_of(group));
   if (kernel == "gram") {
     const auto m = static_cast<double>(shape_.m);
+    // Three inner products and their product per pair, then a trace per r.
     variant.own_flops = static_cast<double>(batch_) *
                         (m * (m + 1) / 2 * (6 * power(shape_, 2) + 3) + 3 * m * power(shape_, 3));
     variant.note = "cancels near an exact scheme: see gram_near_exact";
@@ -195,8 +209,8 @@ Case TensorErrors::by_groups(const std::string& kernel) const {
 Case TensorErrors::tuned() const {
   return {.name = name("tuned"),
           .problem = problem_,
-          .tunable = settings_.gpu_kernels ? tuned_for_gpu(shape_, batch_, settings_.device.local_bytes)
-                                           : tuned_for_cpu(shape_, batch_, settings_.lanes())};
+          .tunable = setup_.gpu_kernels ? tuned_for_gpu(shape_, batch_, setup_.device.local_bytes)
+                                        : tuned_for_cpu(shape_, batch_, setup_.lanes())};
 }
 
 Case TensorErrors::eigen() const {

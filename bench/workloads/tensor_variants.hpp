@@ -1,7 +1,8 @@
 #pragma once
 
-#include "harness/fixture.hpp"
+#include "parts/tensor_shape.hpp"
 #include "reference/tensor_error.hpp"
+#include "workloads/workload.hpp"
 
 namespace clwhy {
 
@@ -13,7 +14,8 @@ class TensorErrors {
   // The same for copies of `scheme` with each element moved by up to `distance`, held to `tolerance`.
   [[nodiscard]] TensorErrors near(const reference::Scheme& scheme, float distance, Tolerance tolerance) const;
 
-  [[nodiscard]] std::string name(const std::string& variant) const;
+  [[nodiscard]] std::size_t batch() const { return batch_; }
+  [[nodiscard]] Name name(std::string variant) const;
 
   [[nodiscard]] Case naive() const;
   [[nodiscard]] Case fixed_sizes() const;
@@ -23,7 +25,7 @@ class TensorErrors {
   [[nodiscard]] Case tuned() const;
   [[nodiscard]] Case eigen() const;
 
-  // These have problems of their own. The first two find their input interleaved already.
+  // These have problems of their own. The first two are given a structure of arrays.
   [[nodiscard]] std::pair<Case, Case> interleaved_and_hoisted() const;
   [[nodiscard]] Case with_plain_sum() const;
   [[nodiscard]] Case with_line_removed() const;
@@ -32,7 +34,7 @@ class TensorErrors {
   [[nodiscard]] Case item_each(const std::string& kernel, ProblemPtr problem) const;
   [[nodiscard]] Case accumulating(const std::string& line, const Problem& problem) const;
 
-  Settings settings_;
+  Setup setup_;
   TensorShape shape_;
   std::size_t batch_;
   ProblemPtr problem_;

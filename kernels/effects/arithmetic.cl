@@ -1,10 +1,10 @@
-// Applies one operation STEPS times to every element. Once, memory sets the pace; hundreds of times,
-// the operation does.
+// Applies one operation STEPS times to every element. Once, the kernel is memory-bound; hundreds of
+// times, it is compute-bound. The array holds a whole number of groups' elements.
 
 #ifndef OPERATION
 #define OPERATION multiply
 #define STEPS 1
-#define VALUES 4  // a work-item's independent elements
+#define VALUES 4  // independent elements per work-item
 #endif
 
 #ifdef cl_khr_fp64
@@ -20,6 +20,7 @@ float float_literal(float x, float a, float b) { return x * 1.0001f; }
 float double_literal(float x, float a, float b) { return x * 1.0001; }  // to double, multiply, and back
 
 kernel void apply(global const float* restrict in, global float* restrict out, float a, float b) {
+  // A work-item's elements lie one group apart, so that each load is coalesced.
   const size_t first = get_group_id(0) * get_local_size(0) * VALUES + get_local_id(0);
   float x[VALUES];
 #pragma unroll

@@ -4,19 +4,36 @@
 #define STREAM 0
 #endif
 #ifndef WALKS
-#define WALKS 1  // how many parts of its slice a CPU work-item goes through side by side
+#define WALKS 1  // how many parts of its slice a CPU work-item streams side by side
 #endif
 #ifndef FLOATS
 #define FLOATS float  // a GPU's lanes are its work-items; a CPU needs its own vector width
 #endif
+#ifndef SCRAMBLE
+#define SCRAMBLE 0x9e3779b1U  // written data must not compress
+#endif
+#ifndef READ_GROUP
+#define READ_GROUP 256
+#define READS_PER_ITEM 32
+#endif
+#ifndef CHAINS
+#define CHAINS 12
+#endif
+#ifndef SEEDS
+#define SEEDS 256
+#endif
+#ifndef TILE_ROWS
+#define TILE_ROWS 16
+#endif
 
 #include "../cpu.h"
 
-#define SCRAMBLE 0x9e3779b1U  // written data must not compress
+#define LINES_AHEAD 16  // how far a CPU's copy prefetches
+#define UNROLLED_STEPS 32
 
 kernel void empty(void) {}
 
-// For a GPU: 16 bytes a work-item. Dimension 1 of the launch counts the passes over the same data.
+// For a GPU: 16 bytes per work-item. Dimension 1 of the launch counts the passes over the same data.
 
 kernel void copy(global const uint4* restrict in, global uint4* restrict out, ulong bytes) {
   const size_t i = get_global_id(0);
@@ -32,17 +49,19 @@ kernel void write(global uint4* out, ulong bytes) {
   if (i < bytes / 16) out[i] = (4 * (uint)i + LANES_16.s0123) * SCRAMBLE;
 }
 
-// Groups of 256.
+// In groups of READ_GROUP, each of which takes one run of vectors. A work-item reads every READ_GROUP-th.
 kernel void read(global const uint4* restrict in, global uint* restrict sums) {
-  in += get_group_id(0) * 256 * 32 + get_local_id(0);
+  in += get_group_id(0) * READ_GROUP * READS_PER_ITEM + get_local_id(0);
   uint4 sum = 0;
 #pragma unroll 8
-  for (int k = 0; k < 32; ++k) sum += in[256 * k];
+  for (int k = 0; k < READS_PER_ITEM; ++k) sum += in[READ_GROUP * k];
   sums[get_global_id(0)] = sum.x + sum.y + sum.z + sum.w;
 }
 
 // For a CPU: each work-item takes one long slice, a 64-byte line at a time. The fence keeps the
-// compiler from merging the passes.
+// compiler from merging the passes. With WALKS = 4, a slice's lines go in this order:
+//
+//   | 0 4 8 ... | 1 5 9 ... | 2 6 10 ... | 3 7 11 ... | the rest |
 
 size_t slice_start(size_t item, ulong bytes) {
   const ulong lines = bytes / 64;
@@ -55,8 +74,8 @@ kernel void copy_slices(global const uint16* in, global uint16* out, ulong bytes
   for (int pass = 0; pass < passes; ++pass) {
     for (size_t i = first; i < first + part; ++i) {
       for (int k = 0; k < WALKS; ++k) {
-        if (passes == 1) PREFETCH(in + i + k * part + 16);
-        if (!STREAM && passes == 1) PREFETCH(out + i + k * part + 16);
+        if (passes == 1) PREFETCH(in + i + k * part + LINES_AHEAD);
+        if (!STREAM && passes == 1) PREFETCH(out + i + k * part + LINES_AHEAD);
         STORE(in[i + k * part], out + i + k * part);
       }
     }
@@ -64,6 +83,7 @@ kernel void copy_slices(global const uint16* in, global uint16* out, ulong bytes
     mem_fence(CLK_GLOBAL_MEM_FENCE);
   }
   if (get_global_id(0) > 0) return;
+  // The bytes after the last whole line.
   for (size_t b = bytes / 64 * 64; b < bytes; ++b) ((global uchar*)out)[b] = ((global const uchar*)in)[b];
 }
 
@@ -89,32 +109,33 @@ kernel void read_slices(global const volatile uint16* in, global uint* sums, ulo
   sums[get_global_id(0)] = rest.x + rest.y + rest.z + rest.w;
 }
 
-// Twelve independent chains hide an FMA's latency. `steps` is a multiple of 32.
+// Independent chains hide an FMA's latency. `steps` is a multiple of UNROLLED_STEPS.
 kernel void fma_chains(global FLOATS* out, float factor, float term, int steps) {
-  const FLOATS seed = get_global_id(0) % 256;
-  FLOATS chain[12];
+  const FLOATS seed = get_global_id(0) % SEEDS;
+  FLOATS chain[CHAINS];
 #pragma unroll
-  for (int c = 0; c < 12; ++c) chain[c] = seed + (float)c;
-  for (int step = 0; step < steps; step += 32) {
+  for (int c = 0; c < CHAINS; ++c) chain[c] = seed + (float)c;
+  for (int step = 0; step < steps; step += UNROLLED_STEPS) {
 #pragma unroll
-    for (int k = 0; k < 32 * 12; ++k) chain[k % 12] = chain[k % 12] * factor + term;
+    for (int k = 0; k < UNROLLED_STEPS * CHAINS; ++k) chain[k % CHAINS] = chain[k % CHAINS] * factor + term;
   }
   FLOATS sum = 0;
 #pragma unroll
-  for (int c = 0; c < 12; ++c) sum += chain[c];
+  for (int c = 0; c < CHAINS; ++c) sum += chain[c];
   out[get_global_id(0)] = sum;
 }
 
-// Each work-item reads its own column of a local tile of 16 rows, `rounds` times over.
+// Each work-item reads its own column of a local tile, `rounds` times over. Eight sums hide an addition's
+// latency.
 kernel void local_reads(global const FLOATS* in, global FLOATS* out, local volatile FLOATS* tile,
                         int rounds) {
   const int width = get_local_size(0);
   tile += get_local_id(0);
-  for (int row = 0; row < 16; ++row) tile[row * width] = in[row * width + get_local_id(0)];
+  for (int row = 0; row < TILE_ROWS; ++row) tile[row * width] = in[row * width + get_local_id(0)];
   FLOATS sum[8] = {0};
   for (int round = 0; round < rounds; ++round) {
 #pragma unroll
-    for (int row = 0; row < 16; ++row) sum[row % 8] += tile[row * width];
+    for (int row = 0; row < TILE_ROWS; ++row) sum[row % 8] += tile[row * width];
   }
   out[get_global_id(0)] = sum[0] + sum[1] + sum[2] + sum[3] + sum[4] + sum[5] + sum[6] + sum[7];
 }

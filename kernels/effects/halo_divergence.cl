@@ -1,10 +1,22 @@
 // One tile and one computation, with three ways to load the tile's halo. The computation is nine taps,
 // RADIUS apart, so that its cost does not grow with the halo.
+//
+//   <-RADIUS-><---GROUP_X---><-RADIUS->
+//   +---------------------------------+
+//   |             side 0              |
+//   +---------+-------------+---------+
+//   | side 2  |  interior   | side 3  |   GROUP_Y rows, one element per work-item in the interior
+//   +---------+-------------+---------+
+//   |             side 1              |
+//   +---------------------------------+
 
 #ifndef RADIUS
 #define RADIUS 3
 #define GROUP_X 16
 #define GROUP_Y 16
+#endif
+#if RADIUS < 1
+#error "a halo needs a RADIUS of 1 or more"
 #endif
 #define TILE_X (GROUP_X + 2 * RADIUS)
 #define TILE_Y (GROUP_Y + 2 * RADIUS)
@@ -22,7 +34,7 @@ void sum_from_tile(local float tile[TILE_Y][TILE_X], global float* out, int widt
   float sum = 0;
 #pragma unroll
   for (int tap = 0; tap < 9; ++tap)
-    sum += tile[get_local_id(1) + tap / 3 * RADIUS][get_local_id(0) + tap % 3 * RADIUS];
+    sum += tile[get_local_id(1) + (tap / 3) * RADIUS][get_local_id(0) + (tap % 3) * RADIUS];
   if (get_global_id(0) < width && get_global_id(1) < height)
     out[get_global_id(1) * width + get_global_id(0)] = sum;
 }
@@ -32,8 +44,8 @@ void sum_from_tile(local float tile[TILE_Y][TILE_X], global float* out, int widt
 kernel void edge_loops(global const float* in, global float* out, int width, int height, int pitch) {
   local float tile[TILE_Y][TILE_X];
   const int lx = get_local_id(0), ly = get_local_id(1);
-  LOOP (int y = ly == 0 ? 0 : ly + RADIUS; y < (ly == GROUP_Y - 1 ? TILE_Y : ly + RADIUS + 1); ++y) {
-    LOOP (int x = lx == 0 ? 0 : lx + RADIUS; x < (lx == GROUP_X - 1 ? TILE_X : lx + RADIUS + 1); ++x)
+  LOOP (int y = (ly == 0 ? 0 : ly + RADIUS); y < (ly == GROUP_Y - 1 ? TILE_Y : ly + RADIUS + 1); ++y) {
+    LOOP (int x = (lx == 0 ? 0 : lx + RADIUS); x < (lx == GROUP_X - 1 ? TILE_X : lx + RADIUS + 1); ++x)
       LOAD(x, y);
   }
   sum_from_tile(tile, out, width, height);
@@ -63,11 +75,11 @@ kernel void row_switch(global const float* in, global float* out, int width, int
   sum_from_tile(tile, out, width, height);
 }
 
-// The tile is one flat list, dealt out evenly.
+// The tile is one flat list, distributed evenly among the work-items.
 kernel void cooperative(global const float* in, global float* out, int width, int height, int pitch) {
   local float tile[TILE_Y][TILE_X];
-  const int lane = get_local_id(1) * GROUP_X + get_local_id(0);
-  LOOP (int i = lane; i < TILE_X * TILE_Y; i += GROUP_X * GROUP_Y) LOAD(i % TILE_X, i / TILE_X);
+  const int local_id = get_local_id(1) * GROUP_X + get_local_id(0);
+  LOOP (int i = local_id; i < TILE_X * TILE_Y; i += GROUP_X * GROUP_Y) LOAD(i % TILE_X, i / TILE_X);
   sum_from_tile(tile, out, width, height);
 }
 
@@ -76,21 +88,28 @@ kernel void unstaged(global const float* in, global float* out, int width, int h
   if (x >= width || y >= height) return;
   float sum = 0;
 #pragma unroll
-  for (int tap = 0; tap < 9; ++tap) sum += in[(y + tap / 3 * RADIUS) * pitch + x + tap % 3 * RADIUS];
+  for (int tap = 0; tap < 9; ++tap) sum += in[(y + (tap / 3) * RADIUS) * pitch + x + (tap % 3) * RADIUS];
   out[y * width + x] = sum;
 }
 
-// A bare branch with `ways` equally long sides. Each has a loop of its own, which a compiler cannot merge.
-#define WAY(n)                                                        \
-  case n:                                                             \
-    for (int i = 0; i < rounds; ++i) x = (x ^ (n + 1)) * 0x9e3779b1U; \
+#ifndef PERIOD
+#define PERIOD 1024  // of the results
+#endif
+#ifndef MIXER
+#define MIXER 0x9e3779b1U
+#endif
+
+// A bare branch with `ways` equally long paths. Each has a loop of its own, which a compiler cannot merge.
+#define WAY(n)                                                  \
+  case n:                                                       \
+    for (int i = 0; i < rounds; ++i) x = (x ^ (n + 1)) * MIXER; \
     break;
 
-// Runs of `together` neighbouring work-items take the same side.
+// Runs of `together` neighbouring work-items take the same path. `ways` is at most 16.
 kernel void branch(global uint* out, int ways, int together, int rounds) {
   const uint id = get_global_id(0);
-  uint x = id % 1024;
-  switch (id / together % ways) {
+  uint x = id % PERIOD;
+  switch ((id / together) % ways) {
     // clang-format off
     WAY(0) WAY(1) WAY(2)  WAY(3)  WAY(4)  WAY(5)  WAY(6)  WAY(7)
     WAY(8) WAY(9) WAY(10) WAY(11) WAY(12) WAY(13) WAY(14) WAY(15)

@@ -1,4 +1,5 @@
-// A copy with STEPS FMAs on every float on its way through: STEPS / 4 FLOPs a byte.
+// A copy with STEPS FMAs on every float: STEPS / 4 FLOPs per byte. The array holds a whole number of
+// groups' vectors.
 
 #ifndef STEPS
 #define STEPS 16
@@ -8,6 +9,7 @@
 
 kernel void fma_copy(global const FLOATS* restrict in, global FLOATS* restrict out, float factor,
                      float term) {
+  // A work-item's vectors lie one group apart, so that each load is coalesced.
   const size_t first = get_group_id(0) * get_local_size(0) * VECTORS + get_local_id(0);
   FLOATS x[VECTORS];
 #pragma unroll

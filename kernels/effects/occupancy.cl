@@ -1,4 +1,4 @@
-// Copies that differ only in how many loads the device can have on their way at once.
+// Copies that differ only in how many loads the device can have in flight at once.
 
 // `reserved` is never touched. It only takes up local memory, which limits the groups that are resident.
 kernel void copy(global const float* in, global float* out, ulong count, local float* reserved) {
@@ -10,8 +10,11 @@ kernel void copy(global const float* in, global float* out, ulong count, local f
 #define LOADS 1
 #endif
 
-// However few work-items there are, they share the whole array, LOADS independent loads at a time. The
-// barrier keeps a group in step, so that a CPU too walks the array in order.
+// A grid-stride loop: however few work-items there are, they share the whole array, LOADS independent loads
+// at a time. The barrier keeps a group in step, so that a CPU too reads the array in order. `count` is a
+// multiple of LOADS groups' work-items. With two groups and LOADS = 2:
+//
+//   | group 0, k = 0 | group 0, k = 1 | group 1, k = 0 | group 1, k = 1 | group 0, k = 0 | ...
 kernel void copy_in_turns(global const float* restrict in, global float* restrict out, ulong count) {
   const size_t group = get_local_size(0);
 #pragma unroll 1

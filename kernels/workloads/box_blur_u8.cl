@@ -1,4 +1,11 @@
-// An 8-bit box blur, rounded to nearest, one idea at a time. The layout is that of box_blur.cl.
+// An 8-bit box blur, rounded to nearest, one step at a time. The layout is that of box_blur.cl.
+//
+//   1. naive                     every tap from global memory
+//   2. divide_once, divide_each  step 1 in floats, with a division per pixel or per tap
+//   3. edge_loops                a tile whose halo the work-items on the group's edges load
+//   4. cooperative               a tile that all work-items load alike
+//
+// The tuned kernels follow in box_blur_u8_gpu.cl and box_blur_cpu.cl.
 
 #ifndef RADIUS
 #define RADIUS 3
@@ -6,6 +13,9 @@
 #define GROUP_Y 16
 #define CELL uchar  // of the tile
 #define TILE_PITCH 22
+#endif
+#if TILE_PITCH < GROUP_X + 2 * RADIUS
+#error "a row of the tile must hold the group's width and the halo"
 #endif
 #define MASK (2 * RADIUS + 1)
 #define TAPS (MASK * MASK)
@@ -16,6 +26,7 @@
 #define EACH_TAP(statement) \
   _Pragma("unroll") for (int j = 0; j < MASK; ++j) _Pragma("unroll") for (int i = 0; i < MASK; ++i) statement
 
+// 1.
 kernel void naive(global const uchar* in, global uchar* out, int width, int height, int pitch) {
   const size_t x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;
@@ -24,7 +35,7 @@ kernel void naive(global const uchar* in, global uchar* out, int width, int heig
   out[y * width + x] = (sum + TAPS / 2) / TAPS;
 }
 
-// The same in floats, which are exact enough to round every mean rightly. `taps` is an argument, so that
+// 2. The same in floats, which are exact enough to round every mean rightly. `taps` is an argument, so that
 // a division by it stays a division.
 kernel void divide_once(global const uchar* in, global uchar* out, float taps, int width, int height,
                         int pitch) {
@@ -58,7 +69,7 @@ void mean_from_tile(local CELL tile[TILE_Y][TILE_PITCH], global uchar* out, int 
   if (x < width && y < height) out[y * width + x] = (sum + TAPS / 2) / TAPS;
 }
 
-// Work-items on the group's edges load the halo in loops, while the others wait.
+// 3. Work-items on the group's edges load the halo in loops, while the others wait.
 kernel void edge_loops(global const uchar* in, global uchar* out, int width, int height, int pitch) {
   local CELL tile[TILE_Y][TILE_PITCH];
   const int lx = get_local_id(0), ly = get_local_id(1);
@@ -70,7 +81,8 @@ kernel void edge_loops(global const uchar* in, global uchar* out, int width, int
   mean_from_tile(tile, out, width, height);
 }
 
-// Everyone loads an equal share. CELL and TILE_PITCH decide which banks the rows fall in.
+// 4. All load an equal share. CELL and TILE_PITCH widen and pad the tile, the usual fixes for bank
+// conflicts. At the default sizes it has none to fix.
 kernel void cooperative(global const uchar* in, global uchar* out, int width, int height, int pitch) {
   local CELL tile[TILE_Y][TILE_PITCH];
   for (int k = get_local_id(1) * GROUP_X + get_local_id(0); k < TILE_X * TILE_Y; k += GROUP_X * GROUP_Y) {

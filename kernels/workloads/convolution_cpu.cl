@@ -1,5 +1,10 @@
-// The tuned convolution for a CPU. A work-item walks along a band of ROWS rows, with a vector of sums for
-// each in registers. Every vector that it loads serves all the rows that need it.
+// The tuned convolution for a CPU. A work-item moves along a band of ROWS rows, a vector at a time.
+//
+//   1. It prefetches the rows that the band above did not load, and the output unless that is streamed.
+//   2. It keeps a vector of sums per row in registers. Every vector that it loads serves all the rows
+//      that need it.
+//   3. It stores whole vectors, with streaming stores if STREAM is set.
+//   4. Scalar code finishes the right edge, and a last band of fewer rows.
 
 #ifndef FILTER
 #define FILTER 3
@@ -22,11 +27,14 @@ kernel void tuned(global const float* restrict in, constant float* weights, glob
   out += top * width;
   int x = 0;
   for (; top + ROWS <= height && x + LANES <= width; x += LANES) {
+    // 1.
 #pragma unroll
     for (long row = HALO; row < ROWS + HALO; ++row) {
       PREFETCH(in + row * pitch + x + AHEAD);
       if (!STREAM) PREFETCH(out + (row - HALO) * width + x + AHEAD);
     }
+
+    // 2. Beyond 5x5 the filter's columns stay a loop, which keeps the code small.
     FLOATS sums[ROWS] = {0};
 #pragma unroll FILTER <= 5 ? FILTER : 1
     for (int i = 0; i < FILTER; ++i) {
@@ -39,6 +47,8 @@ kernel void tuned(global const float* restrict in, constant float* weights, glob
         }
       }
     }
+
+    // 3.
 #pragma unroll
     for (long y = 0; y < ROWS; ++y) {
       if (STREAM) STORE(sums[y], (global FLOATS*)(out + y * width + x));
@@ -46,7 +56,7 @@ kernel void tuned(global const float* restrict in, constant float* weights, glob
     }
   }
 
-  // The edges.
+  // 4.
   for (long y = 0; y < ROWS && top + y < height; ++y) {
     for (int rest = x; rest < width; ++rest) {
       float sum = 0;

@@ -1,11 +1,16 @@
-// 3x3 filters with their weights written into the source.
+// 3x3 filters with their weights written into the source. The layout is that of convolution.cl.
+//
+//   1. equal_weights    one multiplication per pixel
+//   2. float_literals   nine of them
+//   3. double_literals  the same nine, in double precision by accident
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-#define AT(row, column) in[(y + row) * pitch + x + column]
+#define AT(row, column) in[(y + (row)) * pitch + x + (column)]
 
+// 1.
 kernel void equal_weights(global const float* in, global float* out, int width, int height, int pitch) {
   const size_t x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;
@@ -15,7 +20,7 @@ kernel void equal_weights(global const float* in, global float* out, int width, 
                        (1 / 9.0f);
 }
 
-// A Gaussian with a sigma of 1.
+// 2. A Gaussian with a sigma of 1.
 kernel void float_literals(global const float* in, global float* out, int width, int height, int pitch) {
   const size_t x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;
@@ -24,7 +29,7 @@ kernel void float_literals(global const float* in, global float* out, int width,
                        0.07511361f * AT(2, 0) + 0.12384140f * AT(2, 1) + 0.07511361f * AT(2, 2);
 }
 
-// Without the f, every input is converted, and the whole sum is computed in double precision.
+// 3. Without the f, every input is converted, and the whole sum is computed in double precision.
 kernel void double_literals(global const float* in, global float* out, int width, int height, int pitch) {
   const size_t x = get_global_id(0), y = get_global_id(1);
   if (x >= width || y >= height) return;

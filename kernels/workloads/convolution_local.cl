@@ -1,4 +1,9 @@
 // Convolution through local memory. The layout is that of convolution.cl.
+//
+//   1. tile_switch    a tile with its halo for each group
+//   2. async_strips   a group per strip, which copies the next tile while it works on this one
+//   3. pipeline       step 2 with the results leaving by asynchronous copies too
+//   4. scanline_ring  a window that slides down a strip, in a ring of rows
 
 #ifndef FILTER
 #define FILTER 3
@@ -21,6 +26,7 @@ float weighted_sum(local const float* tile, int top, int rows, constant float* w
   return sum;
 }
 
+// A whole tile never wraps round.
 float tile_sum(local const float* tile, constant float* weights) {
   return weighted_sum(tile, get_local_id(1), INT_MAX, weights);
 }
@@ -37,7 +43,13 @@ event_t start_rows(local float* to, global const float* in, int top, int count, 
   return copied;
 }
 
-// Each work-item loads one input. A switch on the row picks who loads the halo right, below and between.
+// 1. Each work-item loads one input. The group's first three rows then load one part of the halo each:
+//
+//   +-------+---+
+//   | group | 0 |
+//   +-------+---+
+//   |   1   | 2 |
+//   +-------+---+
 kernel void tile_switch(global const float* in, constant float* weights, global float* out, int width,
                         int height, int pitch) {
   local float tile[TILE_Y * TILE_X];
@@ -47,8 +59,8 @@ kernel void tile_switch(global const float* in, constant float* weights, global 
   tile[(y)*TILE_X + (x)] = in[(long)min(top + (y), height + HALO - 1) * pitch + min(left + (x), pitch - 1)]
   LOAD(lx, ly);
 #pragma unroll 1
-  for (int job = ly; job < 3; job += GROUP_Y) {
-    switch (job) {
+  for (int part = ly; part < 3; part += GROUP_Y) {
+    switch (part) {
       case 0:
 #pragma unroll 1
         for (int i = lx; i < HALO * GROUP_Y; i += GROUP_X) LOAD(GROUP_X + i % HALO, i / HALO);
@@ -66,22 +78,22 @@ kernel void tile_switch(global const float* in, constant float* weights, global 
     out[(long)(top + ly) * width + left + lx] = tile_sum(tile, weights);
 }
 
-// A group walks down a strip of the image, and fetches the next tile while it works on this one.
+// 2. A group moves down a strip of the image, and fetches the next tile while it works on this one.
 kernel void async_strips(global const float* in, constant float* weights, global float* out, int width,
                          int height, int pitch) {
   local float tiles[2][TILE_Y * TILE_X];
   event_t fetched = start_rows(tiles[0], in, 0, TILE_Y, width, height, pitch);
-  for (int top = 0, turn = 0; top < height; top += GROUP_Y, turn ^= 1) {
+  for (int top = 0, current = 0; top < height; top += GROUP_Y, current ^= 1) {
     wait_group_events(1, &fetched);
-    fetched = start_rows(tiles[turn ^ 1], in, top + GROUP_Y, TILE_Y, width, height, pitch);
+    fetched = start_rows(tiles[current ^ 1], in, top + GROUP_Y, TILE_Y, width, height, pitch);
     const size_t x = get_global_id(0), y = top + get_local_id(1);
-    if (x < width && y < height) out[y * width + x] = tile_sum(tiles[turn], weights);
+    if (x < width && y < height) out[y * width + x] = tile_sum(tiles[current], weights);
     barrier(CLK_LOCAL_MEM_FENCE);  // all have read this tile before it is fetched into again
   }
   wait_group_events(1, &fetched);
 }
 
-// The same with three stages: the results too leave through local memory, by an asynchronous copy.
+// 3. The same with three stages: the results too leave through local memory, by an asynchronous copy.
 kernel void pipeline(global const float* in, constant float* weights, global float* out, int width,
                      int height, int pitch) {
   local float tiles[2][TILE_Y * TILE_X];
@@ -89,13 +101,13 @@ kernel void pipeline(global const float* in, constant float* weights, global flo
   const int left = get_group_id(0) * GROUP_X;
   event_t moved = start_rows(tiles[0], in, 0, TILE_Y, width, height, pitch);
   wait_group_events(1, &moved);
-  for (int top = 0, turn = 0; top < height + GROUP_Y; top += GROUP_Y, turn ^= 1) {
-    moved = start_rows(tiles[turn ^ 1], in, top + GROUP_Y, TILE_Y, width, height, pitch);
+  for (int top = 0, current = 0; top < height + GROUP_Y; top += GROUP_Y, current ^= 1) {
+    moved = start_rows(tiles[current ^ 1], in, top + GROUP_Y, TILE_Y, width, height, pitch);
     for (int y = max(top - GROUP_Y, 0); y < min(top, height); ++y) {
       moved = async_work_group_copy(out + (long)y * width + left, results[y % GROUP_Y],
                                     min(GROUP_X, width - left), moved);
     }
-    const float sum = get_global_id(0) < width ? tile_sum(tiles[turn], weights) : 0;
+    const float sum = get_global_id(0) < width ? tile_sum(tiles[current], weights) : 0;
     wait_group_events(1, &moved);
     barrier(CLK_LOCAL_MEM_FENCE);
     results[get_local_id(1)][get_local_id(0)] = sum;
@@ -103,7 +115,7 @@ kernel void pipeline(global const float* in, constant float* weights, global flo
   }
 }
 
-// A group of one row walks down a strip. A ring holds the FILTER rows in use, and one that is on its way.
+// 4. A group of one row moves down a strip. A ring holds the FILTER rows in use, and one in flight.
 kernel void scanline_ring(global const float* in, constant float* weights, global float* out, int width,
                           int height, int pitch) {
   local float ring[(FILTER + 1) * TILE_X];
@@ -111,7 +123,7 @@ kernel void scanline_ring(global const float* in, constant float* weights, globa
   for (int y = 0; y < height; ++y) {
     wait_group_events(1, &fetched);
     fetched =
-        start_rows(ring + (y + FILTER) % (FILTER + 1) * TILE_X, in, y + FILTER, 1, width, height, pitch);
+        start_rows(ring + ((y + FILTER) % (FILTER + 1)) * TILE_X, in, y + FILTER, 1, width, height, pitch);
     const size_t x = get_global_id(0);
     if (x < width) out[(long)y * width + x] = weighted_sum(ring, y % (FILTER + 1), FILTER + 1, weights);
     barrier(CLK_LOCAL_MEM_FENCE);

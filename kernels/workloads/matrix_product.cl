@@ -1,6 +1,12 @@
-// A tiled matrix product, for contrast: every element is used `side` times, where a 3x3 filter uses it 9.
+// A tiled matrix product, for contrast: it uses every element `side` times, and a 3x3 filter 9 times.
+// For each pair of tiles along its row of `a` and its column of `b`, a group of TILE x TILE:
+//
+//   1. copies both to local memory, with zeros past the edges;
+//   2. adds their product to one sum per work-item.
 
+#ifndef TILE
 #define TILE 16
+#endif
 
 kernel void tiled(global const float* a, global const float* b, global float* out, int side) {
   local float from_a[TILE][TILE];

@@ -1,7 +1,15 @@
-// The tensor error with a work-item for each candidate, one idea at a time. A candidate is three arrays
+// The tensor error with a work-item per candidate, one step at a time. A candidate is three arrays
 // [M][N][N], and its error is
 //
 //   sum over i,j,k,l,m,n of ( sum over r of A[r][i][j] B[r][k][l] C[r][m][n] - [j = k, l = m, n = i] )^2
+//
+//   1. naive         seven loops
+//   2. fixed_sizes   the same with N and M compiled in
+//   3. dot_products  float4 dot products from a private copy
+//   4. interleaved   step 2 on a structure of arrays, so that the loads coalesce
+//   5. hoisted       step 4 with A B computed once for all m and n
+//
+// tensor_error_groups.cl continues with a work-group per candidate. An index `ij` stands for i * N + j.
 
 #ifndef N
 #define N 2
@@ -9,6 +17,9 @@
 #endif
 #define ENTRIES (N * N)
 #define LENGTH (M * ENTRIES)
+
+// Whether j = k, l = m and n = i.
+#define IS_TARGET(ij, kl, mn) ((ij) % N == (kl) / N && (mn) == ((kl) % N) * N + (ij) / N)
 
 // The line that adds a tensor element `t` to the error, and two changes to it that test its cost.
 #ifndef ACCUMULATE
@@ -38,20 +49,21 @@ __attribute__((always_inline)) float seven_loops(global const float* a, global c
   return error;
 }
 
+// 1.
 kernel void naive(global const float* a, global const float* b, global const float* c, global float* errors,
                   int batch, int side, int products) {
   const size_t id = get_global_id(0), first = id * products * side * side;
   if (id < batch) errors[id] = seven_loops(a + first, b + first, c + first, 1, side, products);
 }
 
-// Sizes that the compiler knows, so that it can unroll loops and keep values in registers.
+// 2. Sizes that the compiler knows, so that it can unroll loops and keep values in registers.
 kernel void fixed_sizes(global const float* a, global const float* b, global const float* c,
                         global float* errors, int batch) {
   const size_t id = get_global_id(0), first = id * LENGTH;
   if (id < batch) errors[id] = seven_loops(a + first, b + first, c + first, 1, N, M);
 }
 
-// Dot products of four r at a time, from a private copy padded with zeros, and a table of targets in
+// 3. Dot products of four r at a time, from a private copy padded with zeros, and a table of targets in
 // local memory. Rounding M up, not down, is what keeps it right when 4 does not divide M.
 #define QUADS ((M + 3) / 4)
 
@@ -90,15 +102,17 @@ kernel void dot_products(global const float* a, global const float* b, global co
   errors[id] = error;
 }
 
-// Element e of every candidate, then element e + 1 of every candidate: neighbouring work-items now read
-// neighbouring floats.
+// 4. Neighbouring work-items now read neighbouring floats. For candidates p, q and r:
+//
+//   array of structures   p0 p1 p2 ..  q0 q1 q2 ..  r0 r1 r2 ..
+//   structure of arrays   p0 q0 r0 ..  p1 q1 r1 ..  p2 q2 r2 ..
 kernel void interleaved(global const float* a, global const float* b, global const float* c,
                         global float* errors, int batch) {
   const size_t id = get_global_id(0);
   if (id < batch) errors[id] = seven_loops(a + id, b + id, c + id, batch, N, M);
 }
 
-// Interleaved too. A B does not depend on m and n, so it is computed once for all of them.
+// 5. A structure of arrays too. A B does not depend on m and n, so it is computed once for all of them.
 kernel void hoisted(global const float* a, global const float* b, global const float* c, global float* errors,
                     int batch) {
   const size_t id = get_global_id(0), step = batch;
@@ -113,8 +127,7 @@ kernel void hoisted(global const float* a, global const float* b, global const f
         for (int mn = 0; mn < ENTRIES; ++mn) t[mn] += ab * c[(r * ENTRIES + mn) * step + id];
       }
 #pragma unroll
-      for (int mn = 0; mn < ENTRIES; ++mn)
-        error = as_defined(error, t[mn], ij % N == kl / N && mn == kl % N * N + ij / N);
+      for (int mn = 0; mn < ENTRIES; ++mn) error = as_defined(error, t[mn], IS_TARGET(ij, kl, mn));
     }
   }
   errors[id] = error;

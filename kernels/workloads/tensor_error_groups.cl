@@ -1,5 +1,11 @@
-// The tensor error with a work-group for each candidate. The group copies the candidate into local
-// memory with coalesced loads, splits the work, and adds up the parts. See tensor_error.cl for the layout.
+// The tensor error with a work-group per candidate. The group copies the candidate into local memory with
+// coalesced loads, splits the work, and adds up the parts. See tensor_error.cl for the layout.
+//
+//   1. group_each      a row of sums per work-item
+//   2. register_tiles  N rows of sums, which share their loads
+//   3. gram            another formula, with fewer operations and less accuracy
+//
+// The tuned kernels follow in tensor_error_gpu.cl and tensor_error_cpu.cl.
 
 #ifndef N
 #define N 2
@@ -8,9 +14,13 @@
 #endif
 #define ENTRIES (N * N)
 #define LENGTH (M * ENTRIES)
+#define PITCH (ENTRIES | 1)  // odd, so that the rows of `gram` start in different banks
+
+// Whether j = k, l = m and n = i.
+#define IS_TARGET(ij, kl, mn) ((ij) % N == (kl) / N && (mn) == ((kl) % N) * N + (ij) / N)
 
 typedef struct {
-  float a[M][ENTRIES | 1], b[M][ENTRIES | 1], c[M][ENTRIES | 1];  // odd rows, against bank conflicts
+  float a[M][PITCH], b[M][PITCH], c[M][PITCH];
   float parts[GROUP];
 } Staged;
 
@@ -25,13 +35,13 @@ void stage(local Staged* staged, global const float* a, global const float* b, g
 
 // A tree of additions, for a group of any size.
 void add_up(local float* parts, float part, global float* errors) {
-  const int lane = get_local_id(0);
-  parts[lane] = part;
+  const int local_id = get_local_id(0);
+  parts[local_id] = part;
   for (int left = GROUP; left > 1; left = (left + 1) / 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (lane < left / 2) parts[lane] += parts[lane + (left + 1) / 2];
+    if (local_id < left / 2) parts[local_id] += parts[local_id + (left + 1) / 2];
   }
-  if (lane == 0) errors[get_group_id(0)] = parts[0];
+  if (local_id == 0) errors[get_group_id(0)] = parts[0];
 }
 
 // A work-item takes one ij and `rows` values of kl at a time, and every mn for them.
@@ -52,14 +62,14 @@ __attribute__((always_inline)) float my_part(local const Staged* staged, const i
 #pragma unroll
     for (int k = 0; k < N * ENTRIES; ++k) {
       const int row = k / ENTRIES, mn = k % ENTRIES, kl = first_kl + row;
-      const float miss = t[row][mn] - (ij % N == kl / N && mn == kl % N * N + ij / N);
+      const float miss = t[row][mn] - IS_TARGET(ij, kl, mn);
       if (row < rows) part += miss * miss;
     }
   }
   return part;
 }
 
-// One load from local memory for every FMA.
+// 1. One load from local memory for every FMA.
 kernel void group_each(global const float* a, global const float* b, global const float* c,
                        global float* errors, int batch) {
   local Staged staged;
@@ -67,7 +77,7 @@ kernel void group_each(global const float* a, global const float* b, global cons
   add_up(staged.parts, my_part(&staged, 1), errors);
 }
 
-// A tile of N x ENTRIES sums in registers, so that each load of C feeds N FMAs.
+// 2. A tile of N x ENTRIES sums in registers, so that each load of C feeds N FMAs.
 kernel void register_tiles(global const float* a, global const float* b, global const float* c,
                            global float* errors, int batch) {
   local Staged staged;
@@ -75,7 +85,10 @@ kernel void register_tiles(global const float* a, global const float* b, global 
   add_up(staged.parts, my_part(&staged, N), errors);
 }
 
-// The square multiplied out: sum over r,s of <Ar,As><Br,Bs><Cr,Cs> - 2 sum over r of trace(Ar Br Cr) + N^3.
+// 3. The square multiplied out:
+//
+//   sum over r,s of <Ar,As><Br,Bs><Cr,Cs> - 2 sum over r of trace(Ar Br Cr) + N^3
+//
 // It needs the fewest operations, but near a solution its terms cancel, and a float keeps only noise.
 kernel void gram(global const float* a, global const float* b, global const float* c, global float* errors,
                  int batch) {
@@ -95,10 +108,11 @@ kernel void gram(global const float* a, global const float* b, global const floa
     part += (gap == 0 || 2 * gap == M ? 1 : 2) * aa * bb * cc;
   }
   for (int r = get_local_id(0); r < M; r += GROUP) {
+    // The trace is the sum of A[i][j] B[j][l] C[l][i], and ijl = (i * N + j) * N + l.
 #pragma unroll
     for (int ijl = 0; ijl < N * ENTRIES; ++ijl) {
-      part -=
-          2 * staged.a[r][ijl / N] * staged.b[r][ijl % ENTRIES] * staged.c[r][ijl % N * N + ijl / ENTRIES];
+      const int ij = ijl / N, jl = ijl % ENTRIES, li = (ijl % N) * N + ijl / ENTRIES;
+      part -= 2 * staged.a[r][ij] * staged.b[r][jl] * staged.c[r][li];
     }
   }
   add_up(staged.parts, part, errors);

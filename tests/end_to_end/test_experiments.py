@@ -1,55 +1,119 @@
 import csv
+import json
 import re
-import signal
+import shutil
 import struct
 
 import pytest
+from experiments import OUT, spin, variant, write, writer
+from program import DEVICE
 
 FORMATS = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "long": "q"}
 FORMATS |= {"ulong": "Q", "half": "e", "float": "f", "double": "d"}
-OUT = 'out = { type = "float", count = 64, output = true }'
-
-
-def variant(kernel, args='"out"', more="global = 64"):
-    return f'[[variant]]\nkernel = "{kernel}"\nargs = [{args}]\n{more}\n'
-
-
-def write(bench, source, *tables, file="mine.cl"):
-    (bench.folder / file).write_text(source)
-    (bench.folder / "mine.toml").write_text("\n".join(['name = "Mine"', f'source = "{file}"', *tables]))
-    return "--experiment=mine.toml"
-
-
-def writer(name, body, element="float"):
-    return f"kernel void {name}(global {element}* out) {{ const int i = get_global_id(0); {body} }}\n"
-
-
-def measure(bench, *flags):
-    run = bench(*flags, "--quick", "--benchmark_out=out.json")
-    assert run.returncode != 2, run.stderr
-    rows = bench.json("out.json")["benchmarks"]
-    return run, {row["name"].removesuffix("/manual_time"): row for row in rows}
+SIDE = 2048 if DEVICE else 128  # the examples are sized for a GPU
 
 
 @pytest.mark.parametrize(
     ("example", "verdict", "useful_bytes"),
     [
-        ("blur", "MyBlur/compare/blur_tiled/TILE:16", 4 * (2050**2 + 2048**2)),
-        ("sum", "Sum/compare/two_passes", 4 * (2**22 + 2)),
+        ("blur", "MyBlur/compare/blur_tiled/TILE:16", 4 * ((SIDE + 2) ** 2 + SIDE**2)),
+        ("sum", "Sum/compare/two_passes", 4 * (SIDE**2 + 2)),
         ("decay", "Decay/compare/native/N:65536", 4 * 3 * 65536),
     ],
 )
-def test_an_example_is_clean_and_gives_a_verdict(bench, example, verdict, useful_bytes):
-    flag = f"--experiment={bench.root}/examples/{example}/{example}.toml"
-    checked = bench(flag, "--check")
-    assert checked.returncode == 0, checked.stdout
-    assert "0 faulty, 0 skipped" in checked.stdout
-    run, rows = measure(bench, flag)
-    assert run.returncode == 0
+def test_an_example_gives_a_verdict(bench, example, verdict, useful_bytes):
+    file = shutil.copytree(bench.root / "examples" / example, bench.folder / example) / f"{example}.toml"
+    file.write_text(file.read_text().replace("2048", str(SIDE)).replace("4194304", str(SIDE**2)))
+    run, rows = bench.measure(f"--experiment={file}")
+    assert run.returncode == 0, run.stderr
+    assert {row["status"] for row in rows.values()} == {"measured"}
+    assert run.stdout.endswith("--check has more to find.\n")
     row = rows[verdict]
     assert row["ratio_low"] <= row["ratio"] <= row["ratio_high"]
     assert row["GBps"] * row["real_time"] * 1e3 == pytest.approx(useful_bytes)
-    assert str(bench.root) not in (bench.folder / "out.json").read_text()
+    assert str(bench.folder) not in (bench.folder / "out.json").read_text()
+
+
+@pytest.mark.parametrize("example", ["blur", "sum", "decay"])
+def test_an_example_is_clean(bench, example):
+    checked = bench(f"--experiment={bench.root}/examples/{example}/{example}.toml", "--check")
+    assert checked.returncode == 0, checked.stdout
+    assert "0 faulty, 0 skipped" in checked.stdout
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"), [("light", "heavy", "slower"), ("heavy", "light", "faster")]
+)
+def test_a_verdict_says_which_way_round_it_is(bench, first, second, verdict):
+    source = writer("light", "out[i] = i;") + writer("heavy", spin(100000) + "out[i] = i;")
+    run, rows = bench.measure(write(bench, source, "[buffers]", OUT, variant(first), variant(second)))
+    row = rows[f"Mine/compare/{second}"]
+    assert (row["verdict"], row["control"], row["treatment"]) == (verdict, f"Mine/{first}", f"Mine/{second}")
+    assert row["label"].startswith(f"{verdict}; {second} vs {first}")
+    assert row["ratio_low"] > 2 if verdict == "slower" else row["ratio_high"] < 0.5
+    assert rows["Mine/heavy"]["real_time"] > 2 * rows["Mine/light"]["real_time"]
+    assert re.search(rf"{second} vs {first}: [\d.]+\N{{MULTIPLICATION SIGN}} {verdict} \[", run.stdout)
+
+
+def test_headers_and_a_kernel_without_parameters_build_and_an_edit_is_seen(bench):
+    (bench.folder / "inc").mkdir()
+    (bench.folder / "outer.h").write_text('#include "inner.h"\nkernel void idle(void) {}\n')
+    source = '#include "outer.h"\n' + writer("one", "out[i] = 1;") + writer("two", "out[i] = VALUE;")
+    launches = (variant("idle", "", "global = 1") + variant("two")).replace("variant", "variant.launch")
+    flag = write(bench, source, 'options = "-I inc"\n[buffers]', OUT, variant("one"), "[[variant]]", launches)
+    for value, code in ((1, 0), (2, 1)):
+        (bench.folder / "inc/inner.h").write_text(f"#define VALUE {value}\n")
+        run, _ = bench.measure(flag)
+        assert run.returncode == code, run.stderr
+
+
+def test_a_variant_counts_the_buffers_that_it_is_given(bench):
+    source = """kernel void wide(global const float4* all, global float* out) {
+            out[get_global_id(0)] = all[0].w; }
+        kernel void narrow(global const float* w, global float* out) { out[get_global_id(0)] = w[0]; }"""
+    inputs = 'all = { type = "float", count = 256, fill = 1 }\nw = { type = "float", count = 64, fill = 1 }'
+    launches = variant("wide", '"all", "out"'), variant("narrow", '"w", "out"')
+    _, rows = bench.measure(write(bench, source, "[buffers]", inputs, OUT, *launches))
+    moved = [round(row["GBps"] * row["real_time"] * 1e3) for row in rows.values()]
+    assert moved == [4 * (256 + 64), 4 * (64 + 64), 4 * (64 + 64)]
+
+
+def test_a_row_above_the_limit_points_to_what_the_file_overstates(bench):
+    head = 'bytes = "B"\nflops = "F"\n[params]\nB = [256, 1e12]\nF = [0, 1e13]\n[buffers]'
+    _, rows = bench.measure(write(bench, writer("one", "out[i] = i;"), head, OUT, variant("one")))
+    for row in rows.values():
+        overstated = (row["params"]["B"] > 256, row["params"]["F"] > 0)
+        assert ("`bytes` probably" in row["label"], "`flops` probably" in row["label"]) == overstated
+        assert (row["bound"] == "impossible") == any(overstated)
+
+
+def test_many_short_launches_are_launch_bound(bench):
+    launches = variant("one").replace("variant", "variant.launch") * 64
+    _, rows = bench.measure(
+        write(bench, writer("one", "out[i] = i;"), "[buffers]", OUT, "[[variant]]", launches)
+    )
+    assert rows["Mine/one"]["bound"] == "launch-bound"
+
+
+def test_a_variant_that_needs_a_missing_extension_is_skipped_and_a_mistake_is_not(bench):
+    optional = "#ifdef USE\n#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n{}#endif\n"
+    tables = ("[buffers]", OUT, variant("one"), variant("two", more='global = 64\noptions = "-DUSE"'))
+    source = writer("one", "out[i] = 1;") + optional.format(
+        writer("two", "out[i] = sub_group_reduce_max(1);")
+    )
+    run, rows = bench.measure(write(bench, source, *tables))
+    assert (run.returncode, rows["Mine/one"]["status"]) == (0, "measured")
+    assert rows["Mine/two"]["status"] == "measured" or "lacks cl_khr_subgroups" in rows["Mine/two"]["reason"]
+    run = bench(write(bench, source.replace("sub_group_reduce_max(1)", "misspelt"), *tables))
+    assert run.returncode == 2
+    assert "mine.cl:4:" in run.stderr
+
+
+def test_a_kernels_printf_goes_to_stderr(bench):
+    source = writer("one", 'out[i] = 1; if (i == 0) printf("from the kernel\\n");')
+    run = bench(write(bench, source, "[buffers]", OUT, variant("one")), "--quick", "--benchmark_format=json")
+    assert json.loads(run.stdout)["benchmarks"][0]["status"] == "measured"
+    assert "from the kernel" in run.stderr
 
 
 def test_every_type_and_fill_holds_what_the_file_says(bench):
@@ -97,7 +161,7 @@ def test_a_buffer_updated_in_place_is_restored_before_every_launch(bench):
         variant("one"),
         variant("two"),
     )
-    run, rows = measure(bench, flag, "--launch_timeout=20")
+    run, rows = bench.measure(flag, "--launch_timeout=20")
     assert run.returncode == 0
     assert rows["Mine/compare/two"]["iterations"] >= 10
 
@@ -106,7 +170,7 @@ def test_a_lone_variant_is_unverified_and_a_refused_point_is_skipped(bench):
     source = "kernel void cube(global float* out, local float* spare) { out[0] = 1; }"
     launch = variant("cube", '"out", { local_bytes = "B" }', 'global = [2, 2, 2]\nlocal = ["G", "G", "G"]')
     flag = write(bench, source, "[params]\nG = [2, 64]\nB = [4, 1e9]\n[buffers]", OUT, launch)
-    run, rows = measure(bench, flag)
+    run, rows = bench.measure(flag)
     assert run.returncode == 0
     timed = rows["Mine/cube/G:2/B:4"]
     assert "unverified" in timed["label"]
@@ -125,12 +189,12 @@ def test_a_lone_variant_is_unverified_and_a_refused_point_is_skipped(bench):
             "100",
             "100.01f",
             "",
-            "64 of 64 elements of out differ; the first, out[0] is 100.01, expected 100",
+            "64 of 64 elements of out differ; the first, out[0] is 100.01 here and 100 in one",
         ),
         ("float", "100", "100.01f", "tolerance = { relative = 1e-3 }", None),
         ("float", "i ? 1 : 1e30f", "i ? 2 : 1e30f", "", "63 of 64"),
         ("float", "i ? 1 : INFINITY", "i ? 1.000001f : INFINITY", "", None),
-        ("float", "INFINITY", "1", "", "is 1, expected inf"),
+        ("float", "INFINITY", "1", "", "is 1 here and inf in one"),
         ("float", "i < 60 ? 1 : out[i]", "1", "", "4 of 64 elements of out are unwritten or NaN"),
         ("int", "i < 60 ? 1 : out[i]", "1", "", "in the control, Mine/one: two runs disagree"),
         ("int", "-1", "1", "tolerance = 2", None),
@@ -147,35 +211,43 @@ def test_what_counts_as_a_match(bench, element, control, other, tolerance, repor
 
 
 def test_tuning_finds_the_fast_value_and_a_later_run_shows_it(bench):
-    body = "for (volatile int turn = 0; turn < SPIN; ++turn) {} out[i] = i;"
+    body = spin("SPIN") + "out[i] = i;"
     tables = ("[defines]\nSPIN = [200000, 1]\nN = [64, 128]\n[buffers]", OUT.replace("64", '"N"'))
     launches = (variant(name, more='global = "N"') for name in ("one", "two"))
     flag = write(bench, writer("one", body) + writer("two", body), *tables, *launches)
-    _, rows = measure(bench, flag, "--tune", "--benchmark_filter=N:64")
+    _, rows = bench.measure(flag, "--tune", "--benchmark_filter=N:64")
     assert list(rows) == ["Mine/one/N:64", "Mine/two/N:64", "Mine/compare/two/N:64"]
     assert "SPIN=1 (tuned in this run)" in rows["Mine/two/N:64"]["label"]
     later = bench(flag, "--benchmark_list_tests").stdout
     assert "Mine/two/SPIN:1/N:64/" in later
     assert "Mine/two/N:64/" in later
     assert "Mine/two/N:128/" not in later
+    (bench.folder / "mine.cl").write_text(writer("one", "out[i] = i;") + writer("two", "out[i] = i;"))
+    assert "Mine/two/N:64/" not in bench(flag, "--benchmark_list_tests").stdout, "another source's winner"
 
 
-@pytest.mark.parametrize(
-    ("body", "code", "event"),
-    [
-        ("while (((volatile global float*)out)[0] != 2) {}", 124, "timed out"),
-        ("*(volatile global float*)8 = 0;", -signal.SIGSEGV, "crashed"),
-        ("volatile float big[1 << 28]; big[i] = i; out[i] = big[i];", -signal.SIGSEGV, "crashed"),
-    ],
-    ids=["endless", "wild_write", "stack_overflow"],
-)
-def test_a_kernel_that_ends_the_process_is_named(bench, body, code, event):
-    source = writer("fine", "out[i] = 1;") + writer("fatal", body)
-    flag = write(bench, source, "[buffers]", OUT, variant("fine"), variant("fatal"))
-    run, rows = measure(bench, flag, "--launch_timeout=10")
-    assert run.returncode == code
-    assert re.search(f"{event}.* while running Mine/fatal", run.stderr)
-    assert list(rows) == ["Mine/fine"]
+def test_tuning_runs_at_the_same_time_lose_nothing(bench):
+    sweep = f"[defines]\nWAY = [1, 2]\n[params]\nPART = {list(range(12))}\n[buffers]"
+    flag = write(
+        bench,
+        writer("one", "out[i] = i;") + writer("two", "out[i] = i;"),
+        sweep,
+        OUT,
+        variant("one"),
+        variant("two"),
+    )
+    flags = (flag, "--quick", "--tune", "--tune_budget=0.001", "--tuning_file=shared.json")
+    runs = [
+        bench.start(
+            *flags,
+            f"--benchmark_filter=Mine/{name}",
+            env={"POCL_CACHE_DIR": str(bench.build / "pocl" / name)},
+        )
+        for name in ("one", "two")
+    ]
+    assert [(run.communicate(), run.returncode)[1] for run in runs] == [0, 0]
+    (drivers,) = bench.json("shared.json")["winners"].values()
+    assert [len(cases) for cases in drivers.values()] == [24]
 
 
 def test_files_from_windows_in_a_folder_with_spaces_and_accents(bench):
@@ -195,7 +267,7 @@ def test_files_from_windows_in_a_folder_with_spaces_and_accents(bench):
     assert "3 |   to[i + 1] = 1;\n" in checked.stdout
 
     (folder / "aide é.h").write_text("#define put(to, i) to[i] = 1\n", encoding="utf-8-sig", newline="\r\n")
-    run, rows = measure(bench, flag)
+    run, rows = bench.measure(flag)
     assert (run.returncode, list(rows)) == (0, ["Été/one"])
 
 

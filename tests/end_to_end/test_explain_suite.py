@@ -1,5 +1,8 @@
 """Holds the suite's claims about GPUs against the model, so that they are checked without one."""
 
+from collections import defaultdict
+from typing import NamedTuple
+
 import pytest
 
 ACCESSES = {
@@ -15,10 +18,45 @@ LOCAL_STORES = {"local_store_requests", "local_store_passes"}
 LOCAL = {"local_load_requests", "local_load_passes", *LOCAL_STORES}
 
 
-def explain(bench, fixture, names, *flags):
-    _, cases = bench.explain("--quick", *flags, f"--benchmark_filter=^{fixture}/({'|'.join(names)})(/|$)")
+class Run(NamedTuple):
+    """One run of --explain, which simulates each case once for all the tests that ask for it."""
+
+    name: str
+    flags: tuple[str, ...] = ()
+
+
+SMALL = "--size=64x32"
+EFFECT_RUN = Run("effects", (SMALL,))
+BANKS = Run("banks")  # its cases take long, so another worker can have them
+TRANSPOSE = Run("transpose", ("--size=256",))  # the smallest at which every step fills a GPU
+FILTER_3 = Run("filter_3", (SMALL, "--filter_size=3", "--tensor=2x7", "--batch=64"))
+FILTER_5 = Run("filter_5", (SMALL, "--filter_size=5", "--tensor=3x23", "--batch=32"))
+BLUR = Run("blur", (SMALL, "--radius=3"))
+
+WANTED: defaultdict[Run, set[str]] = defaultdict(set)
+EXPLAINED: dict[Run, dict] = {}
+
+
+def row(run, fixture, names, *rest):
+    """A test's parameters. The first is for the fixture `cases`."""
+    full_names = [f"{fixture}/{name}" for name in names]
+    WANTED[run].update(full_names)
+    mark = pytest.mark.xdist_group(f"explain_{run.name}")
+    return pytest.param((run, full_names), *rest, marks=mark, id="-".join([fixture, *names]))
+
+
+def given(run, fixture, *names):
+    return pytest.mark.parametrize("cases", [row(run, fixture, names)], indirect=True)
+
+
+@pytest.fixture
+def cases(request, bench):
+    run, names = request.param
+    if run not in EXPLAINED:
+        wanted = f"--benchmark_filter=^({'|'.join(sorted(WANTED[run]))})(/|$)"
+        _, EXPLAINED[run] = bench.explain("--quick", *run.flags, wanted)
     chosen = [
-        [case for name, case in cases.items() if f"{name}/".startswith(f"{fixture}/{own}/")] for own in names
+        [case for name, case in EXPLAINED[run].items() if f"{name}/".startswith(f"{own}/")] for own in names
     ]
     assert [len(found) for found in chosen] == [1] * len(names)
     return [found[0] for found in chosen]
@@ -28,7 +66,7 @@ def kinds(case):
     return {finding["kind"] for finding in case["findings"]}
 
 
-def a_request(case, access):
+def per_request(case, access):
     return case["totals"][f"{access}_{ACCESSES[access]}"] / case["totals"][f"{access}_requests"]
 
 
@@ -76,15 +114,20 @@ EFFECTS = [
         "edge_loops/radius:3",
         dict.fromkeys(GLOBAL_LOADS | LOCAL_STORES, ...),
     ),
-    ("HaloDivergence", "branch_by_warp/ways:2", "branch_by_lane/ways:2", {}),
+    ("HaloDivergence", "branch_by_warp/ways:4", "branch_by_lane/ways:4", {}),
 ]
 
 
-@pytest.mark.parametrize(("fixture", "control", "treatment", "claims"), EFFECTS)
-def test_an_effect_changes_what_it_claims_and_nothing_else(bench, fixture, control, treatment, claims):
-    before, after = (
-        case["totals"] for case in explain(bench, fixture, [control, treatment], "--size=128x64")
-    )
+@pytest.mark.parametrize(
+    ("cases", "claims"),
+    [
+        row(BANKS if fixture == "BankConflict" else EFFECT_RUN, fixture, pair, claims)
+        for fixture, *pair, claims in EFFECTS
+    ],
+    indirect=["cases"],
+)
+def test_an_effect_changes_what_it_claims_and_nothing_else(cases, claims):
+    before, after = (case["totals"] for case in cases)
     assert before["global_store_requests"] > 0
     for count in COUNTS:
         if claims.get(count) is ...:
@@ -93,57 +136,65 @@ def test_an_effect_changes_what_it_claims_and_nothing_else(bench, fixture, contr
             assert after[count] == claims.get(count, 1) * before[count], count
 
 
-def test_a_branch_by_lane_idles_the_lanes_and_one_by_warp_does_not(bench):
-    by_warp, by_lane = explain(bench, "HaloDivergence", ["branch_by_warp/ways:4", "branch_by_lane/ways:4"])
+@given(EFFECT_RUN, "HaloDivergence", "branch_by_warp/ways:4", "branch_by_lane/ways:4")
+def test_a_branch_by_lane_idles_the_lanes_and_one_by_warp_does_not(cases):
+    by_warp, by_lane = cases
     assert by_warp["totals"]["active_lanes"] == 1
     assert by_lane["totals"]["active_lanes"] == pytest.approx(1 / 4, abs=0.02)
 
 
-def test_staging_moves_the_repeated_reads_to_local_memory(bench):
-    direct, staged = explain(bench, "LocalStaging", ["global/reuse:16", "local/reuse:16"], "--size=128x64")
+@given(EFFECT_RUN, "LocalStaging", "global/reuse:16", "local/reuse:16")
+def test_staging_moves_the_repeated_reads_to_local_memory(cases):
+    direct, staged = cases
     assert direct["totals"]["global_load_requests"] == staged["totals"]["local_load_requests"]
     assert direct["totals"]["loads_per_output"] == 16
     assert staged["totals"]["loads_per_output"] == pytest.approx((256 + 15) / 256)
-    assert a_request(staged, "local_load") == 1
+    assert per_request(staged, "local_load") == 1
 
 
-def test_the_transpose_ladder(bench):
-    names = ["naive/size:256x256/group:32x32", "gather", "tiled", "padded", "several", "tuned"]
-    naive, gather, tiled, padded, several, tuned = explain(bench, "Transpose", names, "--size=256")
-    assert (a_request(naive, "global_load"), a_request(naive, "global_store")) == (4, 32)
-    assert (a_request(gather, "global_load"), a_request(gather, "global_store")) == (32, 4)
+@given(
+    TRANSPOSE, "Transpose", "naive/size:256x256/group:32x32", "gather", "tiled", "padded", "several", "tuned"
+)
+def test_the_steps_of_the_transpose(cases):
+    naive, gather, tiled, padded, several, tuned = cases
+    assert (per_request(naive, "global_load"), per_request(naive, "global_store")) == (4, 32)
+    assert (per_request(gather, "global_load"), per_request(gather, "global_store")) == (32, 4)
     assert kinds(naive) == {"uncoalesced"}
-    assert kinds(tiled) == {"bank_conflict"} and a_request(tiled, "local_load") == 32
+    assert kinds(tiled) == {"bank_conflict"} and per_request(tiled, "local_load") == 32
     assert kinds(padded) == kinds(several) == set()
     assert 4 * several["kernels"][0]["work_items"] == padded["kernels"][0]["work_items"]
     assert "uncoalesced" not in kinds(tuned)
 
 
-# A rung, the one after it, and the finding that it removes.
-RUNGS = [
-    ("Convolution", "double_literals", "float_literals", "double_precision", "--filter_size=3"),
-    ("Convolution", "naive", "blocked", "repeated_loads", "--filter_size=5"),
-    ("BoxBlur", "edge_loops/type:u8", "cooperative/type:u8", "divergence", "--radius=3"),
-    ("BoxBlur", "divide_each/type:u8", "divide_once/type:u8", "division", "--radius=3"),
-    ("BoxBlur", "blocked/type:f32", "interleaved/type:f32", "uncoalesced", "--radius=3"),
-    ("TensorError", "fixed_sizes", "interleaved", "uncoalesced", "--tensor=2x7"),
+# A step, the one after it, and the finding that it removes.
+REMOVALS = [
+    ("Convolution", "double_literals", "float_literals", "double_precision", FILTER_3),
+    ("Convolution", "naive", "blocked", "repeated_loads", FILTER_5),
+    ("BoxBlur", "edge_loops/type:u8", "cooperative/type:u8", "divergence", BLUR),
+    ("BoxBlur", "divide_each/type:u8", "divide_once/type:u8", "division", BLUR),
+    ("BoxBlur", "blocked/type:f32", "interleaved/type:f32", "uncoalesced", BLUR),
+    ("TensorError", "fixed_sizes", "interleaved", "uncoalesced", FILTER_3),
 ]
 
 
-@pytest.mark.parametrize(("fixture", "before", "after", "kind", "flag"), RUNGS)
-def test_a_rung_removes_what_it_says(bench, fixture, before, after, kind, flag):
-    slow, mended = explain(bench, fixture, [before, after], flag, "--size=128x64", "--batch=64")
+@pytest.mark.parametrize(
+    ("cases", "kind"),
+    [row(run, fixture, pair, kind) for fixture, *pair, kind, run in REMOVALS],
+    indirect=["cases"],
+)
+def test_a_step_removes_what_it_says(cases, kind):
+    slow, fixed = cases
     assert kind in kinds(slow)
-    assert kind not in kinds(mended)
+    assert kind not in kinds(fixed)
 
 
-def test_the_8_bit_tiles_have_no_bank_conflict_for_padding_to_cure(bench):
-    names = [f"{variant}/type:u8" for variant in ("cooperative", "padded", "widened")]
-    for case in explain(bench, "BoxBlur", names, "--radius=3", "--size=128x64"):
-        assert a_request(case, "local_load") == 1
+@given(BLUR, "BoxBlur", "cooperative/type:u8", "padded/type:u8", "widened/type:u8")
+def test_the_8_bit_tiles_have_no_bank_conflict_for_padding_to_fix(cases):
+    for case in cases:
+        assert per_request(case, "local_load") == 1
 
 
-# A rung, the one after it, and the count that it cuts to at most this share.
+# A step, the one after it, and the count that it cuts to at most this share.
 SAVINGS = [
     ("Convolution", "naive", "tile_switch", "global_load_requests", 0.25),
     ("Convolution", "naive", "separable", "global_load_requests", 0.5),
@@ -157,8 +208,14 @@ SAVINGS = [
 ]
 
 
-@pytest.mark.parametrize(("fixture", "before", "after", "count", "share"), SAVINGS)
-def test_a_rung_saves_the_accesses_that_it_says(bench, fixture, before, after, count, share):
-    flags = ["--size=128x64", "--filter_size=5", "--radius=3", "--tensor=3x23", "--batch=32"]
-    slow, mended = (case["totals"][count] for case in explain(bench, fixture, [before, after], *flags))
-    assert 0 < mended <= share * slow
+@pytest.mark.parametrize(
+    ("cases", "count", "share"),
+    [
+        row(BLUR if fixture == "BoxBlur" else FILTER_5, fixture, pair, count, share)
+        for fixture, *pair, count, share in SAVINGS
+    ],
+    indirect=["cases"],
+)
+def test_a_step_saves_the_accesses_that_it_says(cases, count, share):
+    slow, fixed = (case["totals"][count] for case in cases)
+    assert 0 < fixed <= share * slow

@@ -21,10 +21,15 @@ PAST_THE_TILE = "if (row == 3) tile[24 + column] = 0; const int at"
 WRONG_RESULTS = {
     "halo_one_row_off": ("stencil", "in[(y + 2) *", "in[(y + 1) *", r"32 of 128 elements .* out\[24\]"),
     "last_row_skipped": ("stencil", "y < height", "y < height - 1", r"8 of 128 elements .* out\[120\]"),
-    "vector_bound": ("sums", "r < terms / 4 * 4;", "r < terms / 4;", "M:23 failed: wrong result: 32 of 32"),
-    "truncation": ("bytes", "convert_uchar_rte", "convert_uchar", r"wrong result: \d+ of 100 elements"),
+    "vector_bound": (
+        "sums",
+        "r < terms / 4 * 4;",
+        "r < terms / 4;",
+        "M:23 failed: its output differs.*: 32 of 32",
+    ),
+    "truncation": ("bytes", "convert_uchar_rte", "convert_uchar", r"differs.*: \d+ of 100 elements"),
     "no_bounds_guard": ("bytes", "x >= width || y >= height", "false", "wrote past the end of buffer out"),
-    "only_square": ("bytes", "in[y * width", "in[y * height", "H:6 failed: wrong result"),
+    "only_square": ("bytes", "in[y * width", "in[y * height", "H:6 failed: its output differs"),
 }
 RIGHT_AT_ONE_POINT = {"vector_bound": "M:7", "only_square": "H:10"}
 FOUND_BY_CHECK = {
@@ -85,7 +90,7 @@ def test_check_catches(bench, fault):
     assert "clean    Fault/right" in run.stdout
     assert "FAULTY   Fault/right" not in run.stdout
     if fault == "write_past_the_tile":
-        assert "wrong result" not in run.stdout
+        assert "differ" not in run.stdout
         assert "tile[24 + column] = 0" in run.stdout
 
 
@@ -108,7 +113,8 @@ def test_check_accepts_a_maths_function_with_a_second_result(bench):
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-def test_check_finds_no_fault_in_any_built_in_case(bench):
-    run = bench("--check")
+@pytest.mark.parametrize("half", ["^[A-H]", "-^[A-H]"])
+def test_check_finds_no_fault_in_any_built_in_case(bench, half):
+    run = bench("--check", f"--benchmark_filter={half}")
     assert run.returncode == 0, run.stdout
     assert re.search(r"\d{3} clean, 0 faulty, 0 skipped", run.stdout)

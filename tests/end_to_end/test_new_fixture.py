@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from program import SMALL_DEVICE
 
 
 @pytest.fixture
@@ -47,26 +48,38 @@ def test_a_bad_or_taken_name_is_refused_and_nothing_is_overwritten(checkout):
     assert "is taken" in new_fixture(checkout, "MyIdea").stderr
 
 
+@pytest.mark.cpu_only
 def test_the_tutorial_goes_from_a_hypothesis_to_its_verdict(bench, checkout):
     steps = re.findall(r"```sh\n(.*?)```", (checkout / "docs/new-fixture.md").read_text(), re.DOTALL)
-    environment = os.environ | {
-        "CMAKE_CXX_COMPILER_LAUNCHER": str(Path(__file__).with_name("reuse_object.sh")),
-        "ORIGINAL": str(bench.root),
-        "COPY": str(checkout),
-        "BUILT": str(bench.build.resolve()),
-        "CLWHY_BUILD": str(checkout / "build"),
-        "XDG_CONFIG_HOME": str(bench.folder / "config"),
-    }
+    environment = (
+        os.environ
+        | SMALL_DEVICE
+        | {
+            "CMAKE_CXX_COMPILER_LAUNCHER": str(Path(__file__).with_name("reuse_object.sh")),
+            "ORIGINAL": str(bench.root),
+            "COPY": str(checkout),
+            "BUILT": str(bench.build.resolve()),
+            "CLWHY_BUILD": str(checkout / "build"),
+            "XDG_CONFIG_HOME": str(bench.folder / "config"),
+        }
+    )
     printed = []
     for step in steps:
-        run = subprocess.run(
-            ["bash", "-ec", step], cwd=checkout, env=environment, capture_output=True, text=True
+        # Any verdict will do, so the timed runs need neither their full size nor their full time.
+        script = (
+            step if "--check" in step else step.replace("--benchmark_filter", "--quick --benchmark_filter")
         )
-        assert run.returncode == 0, step + run.stdout + run.stderr
+        run = subprocess.run(
+            ["bash", "-ec", script], cwd=checkout, env=environment, capture_output=True, text=True
+        )
+        assert run.returncode == 0, script + run.stdout + run.stderr
         printed.append(run.stdout)
 
     _, first_run, edited_run, checks = printed
-    verdict = "16 elements a work-item, against one: (faster|slower|no practical difference|inconclusive)"
+    verdict = (
+        r"16 vs 1 elements per work-item: "
+        r"(\d+(\.\d+)?\N{MULTIPLICATION SIGN} (faster|slower)|no practical difference|inconclusive)"
+    )
     assert re.search(verdict, first_run)
     assert re.search(verdict, edited_run)
     assert "step * get_global_size(0)" in (checkout / "kernels/effects/coarsening.cl").read_text()

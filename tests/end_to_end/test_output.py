@@ -4,8 +4,10 @@ import os
 import pty
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
+from experiments import OUT, spin, variant, write
 
 SMALL = ("--quick", "--size=97x61")
 
@@ -54,6 +56,53 @@ def test_the_table_and_json_of_interleaved_repetitions(bench):
     assert median["label"].startswith("faster") == (median["ratio_high"] < 0.97)
 
 
+def test_every_row_carries_its_identity_as_fields(bench):
+    chosen = "Transpose/(tuned|peer_cublas|compare/padding)|Misalignment/read/offset:4"
+    _, rows = bench.measure("--size=96x64", f"--benchmark_filter={chosen}")
+    effect = rows["Misalignment/read/offset:4"]
+    assert (effect["fixture"], effect["variant"], effect["role"]) == ("Misalignment", "read", "effect")
+    assert (effect["params"]["offset"], effect["params"]["size"]) == (4, 8192)
+    assert effect["axes"] == [{"name": "offset", "unit": "bytes", "kind": "plain"}]
+    assert effect["label"].startswith(effect["bound"])
+    tuned = rows["Transpose/tuned/size:96x64"]
+    assert (tuned["role"], tuned["step"], tuned["params"]) == ("workload", "last", {"size": "96x64"})
+    assert rows["Transpose/peer_cublas/size:96x64"]["role"] == "baseline"
+    padding = rows["Transpose/compare/padding/size:96x64"]
+    assert (padding["variant"], padding["is_comparison"]) == ("padding", True)
+    assert padding["control"].startswith("Transpose/tiled/")
+    assert padding["treatment"].startswith("Transpose/padded/")
+    assert padding["label"].startswith(padding["verdict"])
+    assert ("inferred cause" in padding["label"]) == bool(padding["cause"])
+    assert bench.json("out.json")["context"]["complete"]
+
+
+def test_a_long_run_ends_with_its_largest_effects(bench):
+    sweep = f"[params]\nROUNDS = {[2000 * 2**power for power in range(3)]}\nCOPY = [1, 2, 3, 4]\n[buffers]"
+    source = "kernel void k(global float* out, int n) {" + spin("n") + "out[get_global_id(0)] = 1; }"
+    launches = variant("k", '"out", 1'), variant("k", '"out", "ROUNDS"', 'global = 64\nname = "long"')
+    run, _ = bench.measure(write(bench, source, sweep, OUT, *launches))
+    summary = run.stdout.split("Summary: 36 measured, 0 skipped, 0 failed")[1]
+    factors = [float(factor) for factor in re.findall(r"([\d.]+)\N{MULTIPLICATION SIGN} slower", summary)]
+    assert len(factors) == 10
+    assert factors == sorted(factors, reverse=True)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--help"],
+        ["--list_devices"],
+        ["--benchmark_list_tests"],
+        [*SMALL, "--benchmark_filter=Transpose/gather"],
+    ],
+)
+def test_a_failed_write_to_stdout_is_an_error(bench, flags):
+    with Path("/dev/full").open("w") as full:
+        run = bench(*flags, stdout=full)
+    assert run.returncode == 2
+    assert "cannot write to stdout" in run.stderr
+
+
 def test_the_variation_in_csv_is_a_plain_fraction(bench):
     run = bench(
         *SMALL, "--benchmark_filter=Transpose/gather", "--benchmark_format=csv", "--benchmark_repetitions=3"
@@ -97,6 +146,7 @@ def test_the_installed_program_needs_no_source_tree(bench):
     assert "Transpose/tuned/size:97x61" in run.stdout
 
 
+@pytest.mark.cpu_only
 def test_the_first_build_of_the_cpu_transposes_prints_no_warning(bench):
     empty_cache = {"POCL_CACHE_DIR": str(bench.folder / "pocl")}
     run = bench("--quick", "--device=cpu", "--benchmark_filter=Transpose/tuned/", env=empty_cache)

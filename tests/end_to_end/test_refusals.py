@@ -1,4 +1,8 @@
+import os
+import resource
+
 import pytest
+from experiments import OUT, variant, write, writer
 
 
 @pytest.mark.parametrize(
@@ -43,10 +47,79 @@ def test_a_refusal_names_its_cause_and_keeps_the_output_file(bench, flag, cause)
     kept = bench.folder / "kept.json"
     kept.write_text("earlier results")
     (bench.folder / "damaged.json").write_text("{")
-    run = bench("--benchmark_out=kept.json", flag)
+    run = bench("--benchmark_out=kept.json", flag, full_size=True)
     assert (run.returncode, run.stdout) == (2, "")
     assert cause in run.stderr
     assert kept.read_text() == "earlier results"
+
+
+@pytest.mark.parametrize(
+    "name", ["mine.cl", "near.h", "inc/far.h", "named.h", "in.bin", "right.bin", "link", "hard"]
+)
+def test_no_output_overwrites_an_input(bench, name):
+    (bench.folder / "inc").mkdir()
+    files = {"near.h": "#include <far.h>\n", "inc/far.h": "// far\n", "named.h": "// named\n"}
+    for file, text in (files | dict.fromkeys(["in.bin", "right.bin"], "data" * 64)).items():
+        (bench.folder / file).write_text(text)
+    (bench.folder / "link").symlink_to("in.bin")
+    os.link(bench.folder / "near.h", bench.folder / "hard")
+    source = '#include "near.h"\n#define HEADER "named.h"\n#include HEADER\n' + writer("one", "")
+    out = OUT.replace("output", 'fill = { file = "in.bin" }, expect = "right.bin", output')
+    flag = write(bench, source, 'options = "-Iinc"\n[buffers]', out, variant("one"))
+    before = (bench.folder / name).read_bytes()
+    for outputs in ([f"--benchmark_out={name}"], ["--explain", f"--explain_out=./{name}"]):
+        run = bench(flag, *outputs)
+        assert run.returncode == 2
+        assert "would overwrite" in run.stderr
+        assert (bench.folder / name).read_bytes() == before
+
+
+def test_no_output_overwrites_an_edited_kernel(bench):
+    edit = bench.edit_kernel("workloads/transpose.cl", "kernel", "kernel")
+    run = bench(edit, "--benchmark_out=kernels/workloads/transpose.cl")
+    assert (run.returncode, "would overwrite" in run.stderr) == (2, True)
+
+
+@pytest.mark.cpu_only
+def test_a_home_that_cannot_be_written_is_named(bench):
+    flags = ("--quick", "--benchmark_filter=Transpose/tuned")
+    run = bench(*flags, env={"POCL_CACHE_DIR": "/proc/cache"})
+    assert run.returncode != 0
+    assert "cache cannot be written" in run.stderr
+    assert "POCL_CACHE_DIR" in run.stderr
+    run = bench(*flags, "--tune", env={"XDG_CONFIG_HOME": "/proc/config"})
+    assert run.returncode == 2
+    assert "cannot write the tuning file /proc/config" in run.stderr
+
+
+@pytest.mark.cpu_only
+def test_a_cache_without_room_is_named(bench):
+    run = bench(
+        *("--quick", "--size=9", "--benchmark_filter=Transpose/gather"),
+        env={"POCL_CACHE_DIR": str(bench.folder / "cache")},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024)),
+    )
+    assert run.returncode != 0
+    assert "cache cannot be written (File too large)" in run.stderr
+
+
+@pytest.mark.cpu_only
+def test_running_out_of_memory_is_named(bench):
+    large = OUT.replace("64", '"2^25 - 4096"')
+    flag = write(
+        bench,
+        writer("one", "out[i] = 1;"),
+        "[buffers]",
+        large.replace("output", "fill = 0, output"),
+        variant("one"),
+    )
+    run = bench(
+        flag,
+        "--quick",
+        full_size=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (500 << 20,) * 2),
+    )
+    assert "out of memory" in run.stdout + run.stderr
 
 
 def test_without_a_driver_it_says_what_to_install(bench):

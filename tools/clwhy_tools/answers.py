@@ -1,19 +1,11 @@
-"""What one run says: the answers to the questions, and the costs that matter most."""
+"""What one run says about a question."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from . import words
-from .model import Case, Comparison, Run, Verdict, grouped, magnitude
-from .questions import Figure, Point, Question
-
-MOST_COSTS = 12
-MOST_COSTS_A_FIXTURE = 2
-# Comparisons between different jobs or different machines, which are no cost that a kernel could avoid.
-NOT_A_COST = (
-    *("tuned", "gain", "product_gain", "against_product", "transfers"),
-    *("launch", "line_removed", "beyond_the_knee", "below_the_knee"),
-)
+from .model import Case, Comparison, Role, Run, Status, Verdict, magnitude
+from .question_parts import Figure, Point, Question, timed
 
 
 class Agreement(StrEnum):
@@ -36,7 +28,7 @@ class Finding:
         return self.chosen.comparison if self.chosen else None
 
     @property
-    def sentence(self) -> str:
+    def clause(self) -> str:
         if self.comparison is None:
             return ""
         if self.comparison.verdict == Verdict.SAME:
@@ -45,7 +37,13 @@ class Finding:
             relation = f"not clearly different ({words.interval(self.comparison)} the time) from"
         else:
             relation = f"{words.verdict(self.comparison)} than"
-        return self.point.sentence.format(relation)
+        if not self.point.clause:
+            return f"{self.point.topic}: {words.verdict(self.comparison)}"
+        return self.point.clause.format(relation)
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.clause[:1].upper()}{self.clause[1:]}."
 
     @property
     def agreement(self) -> Agreement | None:
@@ -54,6 +52,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Answer:
+    question: Question
     run: Run
     findings: list[Finding]
     figures: list[tuple[Figure, Case | None]]
@@ -61,6 +60,22 @@ class Answer:
     @property
     def is_in_run(self) -> bool:
         return any(finding.cases for finding in self.findings) or any(case for _, case in self.figures)
+
+    @property
+    def sentence(self) -> str:
+        """The first conclusion that the run bears out, with its evidence; else what was measured."""
+        measured = {finding.point: finding for finding in self.findings if finding.comparison}
+        cases = {point: finding.chosen for point, finding in measured.items() if finding.chosen}
+        for conclusion in () if self.run.is_simulated else self.question.conclusions:
+            if all(point in cases and holds(cases[point]) for point, holds in conclusion.evidence.items()):
+                evidence = ", and ".join(measured[point].clause for point in conclusion.evidence)
+                return f"{conclusion.text}: {evidence}."
+        if measured:
+            best = min(measured, key=lambda point: (cases[point].id.role == Role.BASELINE, not point.clause))
+            return measured[best].sentence
+        statuses = {case.status for finding in self.findings for case in finding.cases}
+        reason = "failed" if Status.FAILED in statuses else "were skipped" if statuses else "were not run"
+        return f"This run has no answer, since the comparisons {reason}."
 
     @property
     def asked(self) -> dict[Agreement, list[Finding]]:
@@ -85,46 +100,21 @@ def agreement(asker: float, ours: Comparison) -> Agreement:
 
 def choose(cases: list[Case], smallest: bool) -> Case | None:
     ordered = sorted(
-        cases, key=lambda case: [magnitude(value) or 0 for _, value in case.name.keys], reverse=not smallest
+        cases, key=lambda case: [magnitude(value) or 0 for _, value in case.id.keys], reverse=not smallest
     )
     return ordered[0] if ordered else None
 
 
 def answer(question: Question, run: Run) -> Answer:
-    def matching(pattern: str) -> list[Case]:
-        return run.matching(f"^{question.fixture}/{pattern}")
-
     findings = []
     for point in question.points:
-        cases = matching(point.pattern)
+        cases = question.cases(run, point.selection)
         findings.append(Finding(point, cases, choose(cases, point.smallest)))
     figures = []
     for figure in question.figures:
-        cases = matching(figure.pattern)
+        cases = question.cases(run, figure.selection)
         if figure.same_problem_as:
-            problems = {case.name.keys for case in matching(f"{figure.same_problem_as}/")}
-            cases = [case for case in cases if case.name.keys in problems] or cases
+            problems = {case.id.keys for case in question.cases(run, timed(figure.same_problem_as))}
+            cases = [case for case in cases if case.id.keys in problems] or cases
         figures.append((figure, choose(cases, figure.smallest)))
-    return Answer(run, findings, figures)
-
-
-def factor_of(case: Case) -> float:
-    return case.comparison.factor if case.comparison else 1
-
-
-def ranked_costs(run: Run) -> list[Case]:
-    """The largest measured differences. Effects change one thing each, so they are preferred to workloads."""
-    costs = [
-        case
-        for case in run.cases.values()
-        if case.comparison
-        and case.comparison.verdict in (Verdict.SLOWER, Verdict.FASTER)
-        and not case.name.variant.startswith(NOT_A_COST)
-    ]
-    costs = [case for case in costs if case.name.fixture not in run.workloads] or costs
-    costs.sort(key=factor_of, reverse=True)
-    worst = [own[0] for own in grouped(costs, lambda case: (case.name.fixture, case.name.variant)).values()]
-    by_fixture = grouped(worst, lambda case: case.name.fixture)
-    if len(by_fixture) >= MOST_COSTS // MOST_COSTS_A_FIXTURE:
-        worst = [case for own in by_fixture.values() for case in own[:MOST_COSTS_A_FIXTURE]]
-    return sorted(worst, key=factor_of, reverse=True)[:MOST_COSTS]
+    return Answer(question, run, findings, figures)

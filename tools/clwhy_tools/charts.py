@@ -1,4 +1,4 @@
-"""Decides from case names alone which plots some runs get. Nothing here draws."""
+"""Decides from the cases' axes and roles which plots some runs get. Nothing here draws."""
 
 import re
 from collections import Counter
@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from . import words
-from .model import Case, Keys, Name, Run, grouped, magnitude
+from .model import Axis, AxisKind, Case, Identity, Keys, Role, Run, Step, grouped, magnitude
 
 FEWEST_POINTS = 3
 MOST_CURVES = 7  # one for each colour
 MOST_ROWS = 48
 LONGEST_STEM = 120
+
+Controls = dict[str, list[Identity]]  # by the treatment's name
 
 
 class Kind(StrEnum):
@@ -28,9 +30,10 @@ class Kind(StrEnum):
 class Chart:
     kind: Kind
     fixture: str
-    names: tuple[Name, ...]
-    subject: str = ""  # a sweep's key, or a heat map's variant
+    ids: tuple[Identity, ...]
+    subject: str = ""  # a sweep's axis, or a heat map's variant
     fixed: Keys = ()
+    controls: frozenset[Identity] = frozenset()  # those of the ids that the others were compared with
     stem: str = ""  # of its file
 
     @property
@@ -46,65 +49,90 @@ class Chart:
         return f"{self.fixture} {what}".strip() + (f" at {words.keys(self.fixed)}" if self.fixed else "")
 
     def cases(self, run: Run) -> list[Case]:
-        return [run.cases[name.text] for name in self.names if name.text in run.cases]
+        """Under the chart's identities, since two runs may describe one name differently."""
+        return [replace(run.cases[one.name], id=one) for one in self.ids if one.name in run.cases]
+
+    def description(self, variant: str) -> str:
+        """What the variant is, unless that differs from case to case."""
+        texts = {one.description for one in self.ids if one.variant == variant and one.description}
+        return texts.pop() if len(texts) == 1 else ""
 
 
 def plan_charts(runs: Sequence[Run]) -> list[Chart]:
-    names = list(dict.fromkeys(case.name for run in runs for case in run.cases.values()))
-    measured = {name for run in runs for name, case in run.cases.items() if case.timing}
+    ids = identities(runs)
+    controls = controls_of(runs, ids)
+    measured = {case.id for run in runs for case in run.cases.values() if case.timing}
     charts = [
         chart
-        for fixture, own in grouped(names, lambda name: name.fixture).items()
-        for chart in fixture_charts(fixture, own)
-        if any(name.text in measured for name in chart.names)
+        for fixture, own in grouped(ids.values(), lambda one: one.fixture).items()
+        for chart in fixture_charts(fixture, own, controls)
+        if not measured.isdisjoint(chart.ids)
     ]
-    on_roofline = dict.fromkeys(case.name for run in runs for case in roofline_cases(run))
+    on_roofline = dict.fromkeys(case.id for run in runs for case in roofline_cases(run))
     if on_roofline:
         charts.insert(0, Chart(Kind.ROOFLINE, "", tuple(on_roofline)))
     return with_stems(charts)
 
 
-def fixture_charts(fixture: str, names: list[Name]) -> Iterator[Chart]:
-    plain = [name for name in names if not name.is_comparison]
+def identities(runs: Sequence[Run]) -> dict[str, Identity]:
+    """One for each name; of several runs', the first that has a description."""
+    by_name = grouped((case.id for run in runs for case in run.cases.values()), lambda one: one.name)
+    return {name: next((one for one in own if one.description), own[0]) for name, own in by_name.items()}
+
+
+def controls_of(runs: Sequence[Run], ids: dict[str, Identity]) -> Controls:
+    pairs = [
+        case.pair
+        for run in runs
+        for case in run.cases.values()
+        if case.pair and case.id.role != Role.BASELINE and case.pair.control in ids
+    ]
+    by_treatment = grouped(pairs, lambda pair: pair.treatment)
+    return {treatment: [ids[pair.control] for pair in own] for treatment, own in by_treatment.items()}
+
+
+def fixture_charts(fixture: str, ids: list[Identity], controls: Controls) -> Iterator[Chart]:
+    plain = [one for one in ids if not one.is_comparison]
     curves = [*heat_maps(fixture, plain), *sweeps(fixture, plain)]
-    shown = {name for chart in curves for name in chart.names}
-    for problem, rungs in grouped(plain, lambda name: name.without("group")).items():
-        variants = {name.variant for name in rungs}
+    shown = {one for chart in curves for one in chart.ids}
+    curves = [with_controls(chart, controls) if chart.kind == Kind.SWEEP else chart for chart in curves]
+    for problem, steps in grouped(plain, lambda one: one.without(AxisKind.GROUP)).items():
+        variants = {one.variant for one in steps}
         # Curves already show most problems; bars are for the rest, and for a tuned kernel among rivals.
-        is_contest = "tuned" in variants and len(variants) > FEWEST_POINTS
-        fewest = 2 if variants & {"naive", "tuned"} else FEWEST_POINTS
-        if is_contest or (len(variants) >= fewest and not shown.issuperset(rungs)):
-            yield from paged(Chart(Kind.LADDER, fixture, tuple(rungs), fixed=problem))
-            shown.update(rungs)
+        is_contest = any(one.step == Step.LAST for one in steps) and len(variants) > FEWEST_POINTS
+        fewest = 2 if any(one.step or one.role == Role.USER for one in steps) else FEWEST_POINTS
+        if is_contest or (len(variants) >= fewest and not shown.issuperset(steps)):
+            yield from paged(Chart(Kind.LADDER, fixture, tuple(steps), fixed=problem))
+            shown.update(steps)
     yield from curves
-    yield from paged(Chart(Kind.CASES, fixture, tuple(name for name in plain if name not in shown)))
-    yield from paged(Chart(Kind.VERDICTS, fixture, tuple(name for name in names if name.is_comparison)))
+    shown.update(one for chart in curves for one in chart.controls)
+    yield from paged(Chart(Kind.CASES, fixture, tuple(one for one in plain if one not in shown)))
+    yield from paged(Chart(Kind.VERDICTS, fixture, tuple(one for one in ids if one.is_comparison)))
 
 
 def paged(chart: Chart) -> Iterator[Chart]:
-    for first in range(0, len(chart.names), MOST_ROWS):
-        yield replace(chart, names=chart.names[first : first + MOST_ROWS])
+    for first in range(0, len(chart.ids), MOST_ROWS):
+        yield replace(chart, ids=chart.ids[first : first + MOST_ROWS])
 
 
-def is_shape(key: str, value: str) -> bool:
-    return key == "group" and "x" in value and bool(magnitude(value))
+def is_shape(value: str) -> bool:
+    return "x" in value and bool(magnitude(value))
 
 
-def heat_maps(fixture: str, names: list[Name]) -> Iterator[Chart]:
-    shaped = [name for name in names if is_shape("group", name.value("group"))]
-    for variant, own in grouped(shaped, lambda name: name.variant).items():
+def heat_maps(fixture: str, ids: list[Identity]) -> Iterator[Chart]:
+    for variant, own in grouped((one for one in ids if is_shape(one.group)), lambda one: one.variant).items():
         columns = [
             column
-            for column in grouped(own, lambda name: name.without("group")).values()
+            for column in grouped(own, lambda one: one.without(AxisKind.GROUP)).values()
             if len(column) >= FEWEST_POINTS
         ]
         for first in range(0, len(columns), 4):
-            cells = tuple(name for column in columns[first : first + 4] for name in column)
+            cells = tuple(one for column in columns[first : first + 4] for one in column)
             yield Chart(Kind.GROUPS, fixture, cells, variant)
 
 
-def is_curve(key: str, names: list[Name]) -> bool:
-    values = [name.value(key) for name in names]
+def is_curve(key: str, ids: list[Identity]) -> bool:
+    values = [one.value(key) for one in ids]
     sizes = {size for value in values if (size := magnitude(value)) is not None}
     if len(sizes) < FEWEST_POINTS:
         return False
@@ -112,29 +140,53 @@ def is_curve(key: str, names: list[Name]) -> bool:
     return not any("x" in value for value in values) or max(sizes) >= 4 * min(sizes)
 
 
-def sweeps(fixture: str, names: list[Name]) -> Iterator[Chart]:
-    points = [(key, name) for name in names for key, value in name.keys if not is_shape(key, value)]
-    for (key, fixed), own in grouped(points, lambda point: (point[0], point[1].without(point[0]))).items():
-        by_variant = grouped((name for _, name in own), lambda name: name.variant)
+def can_be_swept(axis: Axis) -> bool:
+    return not (axis.kind == AxisKind.GROUP and is_shape(axis.value))
+
+
+def sweeps(fixture: str, ids: list[Identity]) -> Iterator[Chart]:
+    points = [(axis.name, one) for one in ids for axis in one.axes if can_be_swept(axis)]
+    for (key, fixed), own in grouped(points, lambda point: (point[0], point[1].apart_from(point[0]))).items():
+        by_variant = grouped((one for _, one in own), lambda one: one.variant)
         curves = [curve for curve in by_variant.values() if is_curve(key, curve)]
         for first in range(0, len(curves), MOST_CURVES):
-            drawn = tuple(name for curve in curves[first : first + MOST_CURVES] for name in curve)
+            drawn = tuple(one for curve in curves[first : first + MOST_CURVES] for one in curve)
             yield Chart(Kind.SWEEP, fixture, drawn, key, fixed)
 
 
+def with_controls(sweep: Chart, controls: Controls) -> Chart:
+    """Adds the cases that the sweep's points were compared with, where they share its other keys."""
+    own = [
+        control
+        for one in sweep.ids
+        for control in controls.get(one.name, [])
+        if control.apart_from(sweep.subject) == sweep.fixed and not control.is_comparison
+    ]
+    return replace(sweep, ids=tuple(dict.fromkeys([*sweep.ids, *own])), controls=frozenset(own))
+
+
 def roofline_cases(run: Run) -> list[Case]:
-    """The naive and the tuned kernel of each workload's problems, at the largest size and fastest group."""
-    if not {"copy_GBps", "fma_GFLOPS"} <= run.ceilings.keys():
+    """A workload's first and last step for each problem, and each of a user's variants that counts FLOPs."""
+    if run.ridge_point is None:
         return []
-    ends = [
+    cases = [
         case
         for case in run.cases.values()
-        if case.name.variant in ("naive", "tuned") and case.counters.get("GBps") and not case.comparison
+        if case.counters.get("GBps")
+        and not case.id.is_comparison
+        and (case.id.step or (case.id.role == Role.USER and case.counters.get("GFLOPS")))
     ]
-    problems = grouped(
-        ends, lambda case: (case.name.fixture, case.name.variant, case.name.without("size", "batch", "group"))
+    points = grouped(
+        cases, lambda case: (case.id.fixture, case.id.variant, problem_keys(case.id) if case.id.step else ())
     )
-    return [max(own, key=lambda case: (case.name.scale, case.counters["GBps"])) for own in problems.values()]
+    return [
+        max(own, key=lambda case: (case.id.scale, case.size.problem_bytes, case.counters["GBps"]))
+        for own in points.values()
+    ]
+
+
+def problem_keys(identity: Identity) -> Keys:
+    return identity.only(AxisKind.PLAIN)
 
 
 def with_stems(charts: list[Chart]) -> list[Chart]:

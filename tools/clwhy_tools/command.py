@@ -15,6 +15,8 @@ class Refusal(Exception):
 
 def printable(text: str) -> str:
     """The text on one line, with nothing that a terminal would obey or an encoder reject."""
+    if text.isprintable():
+        return text
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 

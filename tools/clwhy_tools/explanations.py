@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .command import Refusal, printable
-from .loading import Row
+from .fields import Row
 from .model import grouped
 
 FORMAT_VERSION = 1
@@ -22,7 +22,7 @@ UNITS = {
 class Finding:
     place: str
     text: str
-    cure: str
+    fix: str
     fixture: str
 
 
@@ -110,10 +110,18 @@ def listing(source: list[str], lines: list[Row], blamed: set[int]) -> list[Sourc
     ]
 
 
+def access_cost(access: str, spent: float, ideal: float, requests: float) -> str:
+    if access.startswith("global"):
+        return f"{spent / requests:.3g} sectors per request (ideal {ideal / requests:.3g})"
+    if access.startswith("local"):
+        return f"{spent / ideal:.3g}-way bank conflict" if spent > ideal else "no bank conflict"
+    return f"serialised {spent / ideal:.3g}-way" if spent > ideal else "broadcast"
+
+
 def line_notes(line: Row) -> list[str]:
     notes = [
-        f"{access.replace('_', ' ')}s: {line[f'{access}_{unit}'] / requests:.3g} {unit} a request "
-        f"(least {line[f'{access}_least'] / requests:.3g})"
+        f"{access.replace('_', ' ')}s: "
+        + access_cost(access, line[f"{access}_{unit}"], line[f"{access}_least"], requests)
         for access, unit in UNITS.items()
         if (requests := line[f"{access}_requests"])
     ]
@@ -133,6 +141,6 @@ def facts(kernel: Row) -> list[str]:
         f"{items:,} work-items in groups of {'x'.join(f'{side:d}' for side in kernel['group'])}",
         f"sampled: {simulated:,} of {groups:,} groups" if simulated < groups else "every group simulated",
         *(["one group was too long to finish"] if kernel["cut_short"] else []),
-        f"{totals['loads_per_output']:.4g} loads an output",
-        f"a work-item: {each}",
+        f"{totals['loads_per_output']:.4g} loads per output",
+        f"per work-item: {each}",
     ]

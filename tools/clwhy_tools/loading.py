@@ -1,8 +1,7 @@
-"""Reads result files. Everything that is known about their format is here."""
+"""Reads result files into runs."""
 
 import json
 import re
-import statistics
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,20 +9,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from .command import Refusal, printable
-from .model import Case, Comparison, Name, Run, Status, Timing, Verdict, grouped
+from .fields import Fields, amounts
+from .loading_cases import parse_case
+from .model import Run, grouped
+from .upgrade import upgraded_context, upgraded_rows
 
-Row = dict[str, Any]
 Parsed = TypeVar("Parsed")
 
 FORMAT_VERSION = 1
 LARGEST_FILE_MIB = 128
 LONGEST_NAME = 1000
-SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-VERDICTS = {"slower": Verdict.SLOWER, "faster": Verdict.FASTER, "no practical difference": Verdict.SAME}
-PRACTICAL_DIFFERENCE = 0.03  # as in the harness
-COMPARISON_PARTS = ("inferred cause: ", "control: ", "treatment: ")
+# Google Benchmark appends this to a case's name.
 LIBRARY_SUFFIX = re.compile(r"(/(min_time|iterations|repeats):[0-9.]+)*/manual_time$")
-LIBRARY_FIELDS = re.compile(r".*_index|repetitions|threads|iterations|real_time|cpu_time")
 
 
 def load_runs(paths: Sequence[Path]) -> list[Run]:
@@ -75,22 +72,35 @@ def parse_run(title: str, document: Any) -> Run:
             pass
         case {"explain_format": _}:
             raise Refusal("it has the counts of --explain_out and no times; only the report takes those")
+        case {"why_format": _}:
+            raise Refusal("it has the findings of --why_out; only the report takes those")
+        case {"why_score_format": _}:
+            raise Refusal("it is a score of --why, which tools/score-why show prints")
         case _:
             raise Refusal('not a clwhy result: it needs a "context" and a list of "benchmarks"')
     if context.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise Refusal(f"its format_version is not {FORMAT_VERSION}, which these tools read")
-    if not rows:
+    context = upgraded_context(context)
+    facts = Fields("the context", context)
+    is_complete = facts.flag("complete", True)
+    if not rows and is_complete:
         raise Refusal("the run has no cases")
-    by_name = grouped(rows, name_of)
-    if "device" not in context and not any(map(LIBRARY_SUFFIX.search, by_name)):
+    by_name = grouped(rows, lambda row: LIBRARY_SUFFIX.sub("", name_of(row)))
+    if "device" not in context and not any(LIBRARY_SUFFIX.search(name_of(row)) for row in rows):
         raise Refusal("not a clwhy result: another Google Benchmark program wrote it")
-    cases = [parse_case(Name.parse(LIBRARY_SUFFIX.sub("", name)), own) for name, own in by_name.items()]
-    ceilings = context.get("ceilings")
+    ceilings = amounts(context["ceilings"]) if type(context.get("ceilings")) is dict else {}
+    missing = facts.part("missing_ceilings", {})
     return Run(
-        title,
-        {key: printable(str(value)) for key, value in context.items() if isinstance(value, str | int)},
-        {key: value for key, value in numbers(ceilings).items() if value} if type(ceilings) is dict else {},
-        {case.name.text: case for case in cases},
+        title=title,
+        context={
+            key: printable(str(value)) for key, value in context.items() if isinstance(value, str | int)
+        },
+        cases={name: parse_case(name, own) for name, own in upgraded_rows(by_name).items()},
+        ceilings={key: value for key, value in ceilings.items() if value},
+        missing_ceilings={printable(key): missing.text(key) for key in missing.row},
+        ceilings_are_cached=facts.flag("ceilings_are_cached", False),
+        is_complete=is_complete,
+        cases_planned=facts.count("cases_planned") if "cases_planned" in facts else None,
     )
 
 
@@ -101,99 +111,3 @@ def name_of(row: Any) -> str:
     if len(name) > LONGEST_NAME:
         raise Refusal(f"a case's name is longer than {LONGEST_NAME} characters")
     return printable(name)
-
-
-def numbers(row: Row) -> dict[str, float]:
-    """The fields that can be a measurement, which leaves out NaN and infinity."""
-    return {
-        printable(key): float(value)
-        for key, value in row.items()
-        if type(value) in (int, float) and (value == 0 or 1e-30 < value < 1e30)
-    }
-
-
-def parse_case(name: Name, rows: list[Row]) -> Case:
-    if stopped := [
-        stopped_case(name, row) for row in rows if row.get("error_occurred") or row.get("skipped")
-    ]:
-        return next((case for case in stopped if case.status == Status.FAILED), stopped[0])
-    repetitions = [row for row in rows if row.get("run_type") != "aggregate"]
-    aggregates = {str(row.get("aggregate_name")): row for row in rows if row.get("run_type") == "aggregate"}
-    typical = repetitions or [aggregates[kind] for kind in ("median", "mean") if kind in aggregates][:1]
-    if not typical:
-        raise Refusal(f"{name.text} has no repetition, median or mean")
-    times = [seconds(name, row) for row in typical]
-    if repetitions:
-        deviation = statistics.stdev(times) if len(times) > 1 else 0
-        timing = Timing(statistics.median(times), statistics.fmean(times), deviation, len(times))
-    else:
-        timing = aggregate_timing(name, times[0], aggregates)
-    if min(*times, timing.mean) == 0:
-        return Case(name, Status.FAILED, "its time is zero")
-
-    values = grouped((pair for row in typical for pair in numbers(row).items()), lambda pair: pair[0])
-    counters = {
-        key: statistics.median(value for _, value in pairs)
-        for key, pairs in values.items()
-        if not LIBRARY_FIELDS.fullmatch(key)
-    }
-    notes = label_parts(typical[0])
-    pooled = [aggregates["median"]] if "median" in aggregates else typical
-    comparison = parse_comparison(name, pooled) if name.is_comparison else None
-    if comparison:
-        notes = [note for note in notes[2:] if not note.startswith(COMPARISON_PARTS)]
-    return Case(name, Status.MEASURED, "", timing, counters, tuple(notes), comparison)
-
-
-def stopped_case(name: Name, row: Row) -> Case:
-    # Google Benchmark 1.7 has no skips, so there they are errors that say so.
-    message = printable(str(row.get("error_message") or row.get("skip_message") or "no reason given"))
-    if message.startswith("skipped: ") or not row.get("error_occurred"):
-        return Case(name, Status.SKIPPED, message.removeprefix("skipped: "))
-    return Case(name, Status.FAILED, message)
-
-
-def seconds(name: Name, row: Row) -> float:
-    time, unit = numbers(row).get("real_time"), str(row.get("time_unit"))
-    if time is None:
-        raise Refusal(f"{name.text} has no valid real_time")
-    if unit not in SECONDS_IN:
-        raise Refusal(f"{name.text} has a time_unit other than {', '.join(SECONDS_IN)}")
-    return time * SECONDS_IN[unit]
-
-
-def aggregate_timing(name: Name, median: float, aggregates: dict[str, Row]) -> Timing:
-    mean = seconds(name, aggregates["mean"]) if "mean" in aggregates else median
-    if "stddev" not in aggregates:
-        return Timing(median, mean, 0, 1)
-    repetitions = int(numbers(aggregates["stddev"]).get("repetitions", 1))
-    return Timing(median, mean, seconds(name, aggregates["stddev"]), repetitions)
-
-
-def label_parts(row: Row) -> list[str]:
-    return [part for part in printable(str(row.get("label") or "")).split("; ") if part]
-
-
-def parse_comparison(name: Name, rows: list[Row]) -> Comparison:
-    ratios, lows, highs = (
-        [numbers(row).get(key, 0) for row in rows] for key in ("ratio", "ratio_low", "ratio_high")
-    )
-    if not all(ratios + lows + highs):
-        raise Refusal(f"{name.text} lacks a positive ratio, ratio_low or ratio_high")
-    low, high = min(lows), max(highs)
-    stated, change, *rest = [*label_parts(rows[0]), "", ""]
-    cause, control, treatment = (
-        next((part.removeprefix(start) for part in rest if part.startswith(start)), "")
-        for start in COMPARISON_PARTS
-    )
-    # Without the pooled row, a label is one repetition's. It stands only if all their intervals agree.
-    verdict = VERDICTS.get(stated, Verdict.INCONCLUSIVE)
-    borne_out = {
-        Verdict.SLOWER: low > 1 + PRACTICAL_DIFFERENCE,
-        Verdict.FASTER: high < 1 - PRACTICAL_DIFFERENCE,
-        Verdict.SAME: low >= 1 - PRACTICAL_DIFFERENCE and high <= 1 + PRACTICAL_DIFFERENCE,
-    }
-    if not borne_out.get(verdict):
-        verdict, cause = Verdict.INCONCLUSIVE, ""
-    ratio = statistics.median(ratios)
-    return Comparison(verdict, ratio, low, high, change or name.within_fixture, cause, control, treatment)

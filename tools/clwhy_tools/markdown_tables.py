@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from . import words
 from .command import Refusal
-from .model import SCALE_KEYS, Case, Keys, Name, Run, Verdict, grouped
+from .model import AxisKind, Case, Identity, Keys, Run, Verdict, grouped
 
 Table = list[list[str]]
 
@@ -16,43 +16,40 @@ class Row:
     cases: dict[Run, Case]
 
     @property
-    def name(self) -> Name:
-        return next(iter(self.cases.values())).name
+    def id(self) -> Identity:
+        return next(iter(self.cases.values())).id
 
     @property
     def has_one_scale(self) -> bool:
-        return len({case.name for case in self.cases.values()}) == 1
+        return len({case.id for case in self.cases.values()}) == 1
 
     @property
     def keys(self) -> Keys:
-        return self.name.keys if self.has_one_scale else self.name.without(*SCALE_KEYS)
+        return self.id.keys if self.has_one_scale else self.id.without(AxisKind.SCALE)
 
     @property
     def change(self) -> str:
-        changes = (case.comparison.change for case in self.cases.values() if case.comparison)
-        return next(changes, self.name.variant)
+        changes = (case.change for case in self.cases.values() if case.change)
+        return next(changes, self.id.variant)
 
 
 def rows_of(runs: Sequence[Run], pattern: str, comparisons: bool) -> list[Row]:
     found = [
-        (run, case)
-        for run in runs
-        for case in run.matching(pattern)
-        if case.name.is_comparison == comparisons
+        (run, case) for run in runs for case in run.matching(pattern) if case.id.is_comparison == comparisons
     ]
     if not found:
         raise Refusal(f"no {'comparison' if comparisons else 'plain case'} matches {pattern}")
     families = grouped(
-        found, lambda pair: (pair[1].name.fixture, pair[1].name.variant, pair[1].name.without(*SCALE_KEYS))
+        found, lambda pair: (pair[1].id.fixture, pair[1].id.variant, pair[1].id.without(AxisKind.SCALE))
     )
     rows = [part for family in families.values() for row in by_scale(family) for part in by_change(row)]
-    order = {name: place for place, name in enumerate(dict.fromkeys(case.name for _, case in found))}
-    return sorted(rows, key=lambda row: order[row.name])
+    order = {name: place for place, name in enumerate(dict.fromkeys(case.id for _, case in found))}
+    return sorted(rows, key=lambda row: order[row.id])
 
 
 def by_scale(family: list[tuple[Run, Case]]) -> list[Row]:
     """A row for each size, except that the sizes which runs do not share join if each run has just one."""
-    rows = [Row(dict(pairs)) for pairs in grouped(family, lambda pair: pair[1].name).values()]
+    rows = [Row(dict(pairs)) for pairs in grouped(family, lambda pair: pair[1].id).values()]
     run_count = len({run for run, _ in family})
     unshared = [pair for row in rows if len(row.cases) < run_count for pair in row.cases.items()]
     if not unshared or len(dict(unshared)) < len(unshared):
@@ -62,9 +59,7 @@ def by_scale(family: list[tuple[Run, Case]]) -> list[Row]:
 
 def by_change(row: Row) -> list[Row]:
     """One name can stand for different changes, such as reserving as much local memory as a device has."""
-    parts = grouped(
-        row.cases.items(), lambda pair: pair[1].comparison.change if pair[1].comparison else row.change
-    )
+    parts = grouped(row.cases.items(), lambda pair: pair[1].change or row.change)
     return [Row(dict(pairs)) for pairs in parts.values()]
 
 
@@ -74,20 +69,19 @@ def varying_keys(rows: list[Row]) -> set[str]:
 
 
 def with_keys(text: str, row: Row, keys: set[str]) -> str:
-    shown = words.keys(tuple(pair for pair in row.keys if pair[0] in keys))
-    return f"{text} ({shown})" if shown else text
+    return words.with_keys(text, tuple(pair for pair in row.keys if pair[0] in keys))
 
 
 def comparison_headings(rows: list[Row]) -> list[str]:
     # An effect's change names its own keys. A workload's does not say which problem it was tried on.
     varying = varying_keys(rows)
     of_alike = {change: varying_keys(own) for change, own in grouped(rows, lambda row: row.change).items()}
-    is_mixed = len({row.name.fixture for row in rows}) > 1
+    is_mixed = len({row.id.fixture for row in rows}) > 1
     return [
         with_keys(
-            f"{row.name.fixture}: " * is_mixed + row.change,
+            f"{row.id.fixture}: " * is_mixed + row.change,
             row,
-            varying if row.name.only(*SCALE_KEYS) else of_alike[row.change],
+            varying if row.id.only(AxisKind.SCALE) else of_alike[row.change],
         )
         for row in rows
     ]
@@ -95,8 +89,8 @@ def comparison_headings(rows: list[Row]) -> list[str]:
 
 def case_headings(rows: list[Row]) -> list[str]:
     keys = varying_keys(rows)
-    is_mixed = len({row.name.fixture for row in rows}) > 1
-    return [with_keys(f"{row.name.fixture}/" * is_mixed + row.name.variant, row, keys) for row in rows]
+    is_mixed = len({row.id.fixture for row in rows}) > 1
+    return [with_keys(f"{row.id.fixture}/" * is_mixed + row.id.variant, row, keys) for row in rows]
 
 
 def verdict_cell(_: Run, case: Case) -> str:
@@ -107,7 +101,7 @@ def ratio_cell(_: Run, case: Case) -> str:
     if case.comparison is None:
         return case.status
     speed = 1 / case.comparison.ratio
-    text = f"{speed:.1%}" if case.name.variant == "tuned_vs_copy" else words.factor(speed)
+    text = f"{speed:.1%}" if speed < 1 else words.factor(speed)
     return f"{text} (inconclusive)" if case.comparison.verdict == Verdict.INCONCLUSIVE else text
 
 
@@ -120,24 +114,38 @@ def time_cell(run: Run, case: Case) -> str:
 
 def cells(row: Row, runs: Sequence[Run], cell: Callable[[Run, Case], str]) -> list[str]:
     def text(run: Run, case: Case) -> str:
-        scale = words.keys(case.name.only(*SCALE_KEYS)).removeprefix("size=")
-        return cell(run, case) + ("" if row.has_one_scale else f" at {scale}")
+        # A shape such as 64x64 needs no name.
+        sizes = (value if "x" in value else f"{key}={value}" for key, value in case.id.only(AxisKind.SCALE))
+        return cell(run, case) + ("" if row.has_one_scale else f" at {', '.join(sizes)}")
 
     return [text(run, row.cases[run]) if run in row.cases else words.DASH for run in runs]
+
+
+def ceiling_cell(run: Run, key: str, unit: str) -> str:
+    if key in run.ceilings:
+        return f"{words.number(run.ceilings[key])} {unit}"
+    return f"not measured: {run.missing_ceilings[key]}" if key in run.missing_ceilings else words.DASH
 
 
 def ceilings_table(runs: Sequence[Run]) -> Table:
     facts = {"device": "Device", "platform": "Platform", "driver": "Driver", "compute_units": "Compute units"}
     table = [[label, *(run.context.get(key, words.DASH) for run in runs)] for key, label in facts.items()]
     for key, (label, unit) in words.CEILINGS.items():
-        values = (run.ceilings.get(key) for run in runs)
-        table.append([label, *(f"{words.number(value)} {unit}" if value else words.DASH for value in values)])
+        table.append([label, *(ceiling_cell(run, key, unit) for run in runs)])
+    if any(run.ceilings_are_cached for run in runs):
+        table.append(
+            ["Ceilings are the cache's", *("yes" if run.ceilings_are_cached else "no" for run in runs)]
+        )
     return table
 
 
 def escaped(text: str) -> str:
     # An underscore inside a word is plain text in Markdown already.
     return re.sub(r"[\\`*|\[\]&~$]|<(?![0-9])|(?<!\w)_|_(?![^\W_])", r"\\\g<0>", text)
+
+
+def markdown(head: list[str], body: Table) -> str:
+    return "".join(f"| {' | '.join(map(escaped, line))} |\n" for line in [head, ["---"] * len(head), *body])
 
 
 def markdown_table(kind: str, pattern: str, runs: Sequence[Run]) -> str:
@@ -153,6 +161,6 @@ def markdown_table(kind: str, pattern: str, runs: Sequence[Run]) -> str:
             for heading, row in zip(headings(rows), rows, strict=True)
         ]
     else:
-        raise Refusal(f"no table is of the kind {kind}; use {', '.join(cell_of)} or ceilings")
-    table = [[corner, *(run.title for run in runs)], ["---"] * (len(runs) + 1), *body]
-    return "".join(f"| {' | '.join(map(escaped, line))} |\n" for line in table)
+        kinds = ", ".join([*cell_of, "ceilings", "why_score or why_pairs"])
+        raise Refusal(f"no table is of the kind {kind}; use {kinds}")
+    return markdown([corner, *(run.title for run in runs)], body)

@@ -14,7 +14,7 @@ def plot(paths: list[Path], folder: Path, image_format: str, only: list[str]) ->
     runs = load_runs(paths)
     charts = plan_charts(runs)
     if not charts:
-        raise Refusal("nothing to plot: every case was skipped or failed")
+        raise Refusal("nothing to plot: every case was skipped, failed or not reached")
     for pattern in only:
         if not any(fnmatchcase(chart.stem, pattern) for chart in charts):
             raise Refusal(f"no plot of these results is named {pattern}")

@@ -1,26 +1,29 @@
-"""Writes one self-contained HTML page about runs, and about the counts of --explain_out."""
+"""Writes one self-contained HTML page about runs, and about the files of --why_out and --explain_out."""
 
 import argparse
 import base64
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from . import words
-from .answers import answer, ranked_costs
+from . import line_costs, words
+from .answers import Answer, answer
+from .cautions import device_cautions, incompleteness, timing_cautions
 from .charts import Chart, Kind, plan_charts
 from .command import exit_code, replace_file
-from .drawing import render
+from .diagnoses import Diagnoses, parse_diagnoses
 from .explanations import Explanation, parse_explanation
 from .loading import load, parse_run, told_apart
-from .model import Case, Run, Status, Verdict, grouped
-from .questions import QUESTIONS, Question
+from .model import Case, Role, Run, Status, Verdict, grouped
+from .question_parts import Plot, Question
+from .questions import QUESTIONS
+from .ranking import factor_of, ranked_costs
 
 
 @dataclass(frozen=True)
@@ -29,21 +32,42 @@ class Image:
     source: str
 
 
+@dataclass(frozen=True)
+class Section:
+    """A question, with the answer of each run that has its cases."""
+
+    number: int
+    question: Question
+    answers: list[Answer]
+    images: list[Image]
+
+
 def embedded(chart: Chart, runs: Sequence[Run]) -> Image:
+    from .drawing import render  # here, since a page without plots need not wait for Matplotlib
+
     # As an image and not as markup, so that nothing in a plot can act on the page.
     return Image(chart, "data:image/svg+xml;base64," + base64.b64encode(render(chart, runs, "svg")).decode())
 
 
-def images_for(question: Question, images: list[Image]) -> list[Image]:
+def images_for(question: Question, answers: list[Answer], images: list[Image]) -> list[Image]:
     """The question's own plots; from a filtered run, whichever shows the cases that it has."""
+    images = [image for image in images if image.chart.fixture == question.fixture]
 
-    def fullest(pattern: str) -> list[Image]:
-        matches = [image for image in images if re.match(pattern, image.chart.stem)]
-        return sorted(matches, key=lambda image: -len(image.chart.names))[:1]
+    def fullest(plot: Plot) -> list[Image]:
+        matches = [image for image in images if plot.admits(image.chart)]
+        return sorted(matches, key=lambda image: -len(image.chart.ids))[:1]
 
-    own = list(dict.fromkeys(image for pattern in question.plots for image in fullest(pattern)))
-    cases = re.compile("|".join(f"{question.fixture}/{figure.pattern}" for figure in question.figures))
-    return own or [image for image in images if any(cases.match(name.text) for name in image.chart.names)][:1]
+    own = list(dict.fromkeys(image for plot in question.plots for image in fullest(plot)))
+    cases = {case.id for one in answers for _, case in one.figures if case}
+    return own or [image for image in images if not cases.isdisjoint(image.chart.ids)][:1]
+
+
+def question_sections(runs: Sequence[Run], images: list[Image]) -> list[Section]:
+    sections = []
+    for number, question in enumerate(QUESTIONS, 1):
+        if answers := [one for run in runs if (one := answer(question, run)).is_in_run]:
+            sections.append(Section(number, question, answers, images_for(question, answers, images)))
+    return sections
 
 
 def tally(cases: list[Case]) -> dict[str, int]:
@@ -54,30 +78,13 @@ def tally(cases: list[Case]) -> dict[str, int]:
     }
 
 
-def cautions(run: Run) -> list[str]:
-    notes = {note for case in run.cases.values() for note in case.notes}
-    conditions = {
-        "A quick run: small sizes fit in cache and are close to launch overhead, so effects can look "
-        "smaller than they are.": run.context.get("quick") == "True",
-        "The device is a simulator, so its times say nothing about hardware.": run.kind == "SIMULATOR",
-        "Some cases beat a ceiling by more than is possible; see their notes below.": any(
-            note.startswith("impossible") for note in notes
-        ),
-        "Some event times disagree with the host's clock; see the notes below.": any(
-            "disagree with the host clock" in note for note in notes
-        ),
-    }
-    return [text for text, applies in conditions.items() if applies]
+def bar_percent(case: Case, run_costs: dict[Role, list[Case]]) -> float:
+    largest = max(2, *(factor_of(own[0]) for own in run_costs.values()))
+    return round(100 * math.log(factor_of(case)) / math.log(largest), 1)
 
 
-def build_page(runs: Sequence[Run], explanations: Sequence[Explanation]) -> str:
-    # The page gives verdicts as tables, which can be searched and read aloud.
-    images = [embedded(chart, runs) for chart in plan_charts(runs) if chart.kind != Kind.VERDICTS]
-    cases = [(run, case) for run in runs for case in run.cases.values()]
-    fixtures = {
-        fixture: {run: [case for _, case in own] for run, own in grouped(pairs, lambda pair: pair[0]).items()}
-        for fixture, pairs in grouped(cases, lambda pair: pair[1].name.fixture).items()
-    }
+@cache
+def page_template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("clwhy_tools"),
         autoescape=True,
@@ -85,31 +92,56 @@ def build_page(runs: Sequence[Run], explanations: Sequence[Explanation]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(words=words, tally=tally, cautions=cautions, log=math.log)
-    return environment.get_template("report.html").render(
+    environment.globals.update(
+        words=words,
+        line_costs=line_costs,
+        tally=tally,
+        bar_percent=bar_percent,
+        incompleteness=incompleteness,
+        device_cautions=device_cautions,
+        timing_cautions=timing_cautions,
+    )
+    return environment.get_template("report.html")
+
+
+def build_page(
+    runs: Sequence[Run], explanations: Sequence[Explanation], diagnoses: Sequence[Diagnoses]
+) -> str:
+    # The page gives verdicts as tables, which can be searched and read aloud.
+    images = [embedded(chart, runs) for chart in plan_charts(runs) if chart.kind != Kind.VERDICTS]
+    cases = [(run, case) for run in runs for case in run.cases.values()]
+    fixtures = {
+        fixture: {run: [case for _, case in own] for run, own in grouped(pairs, lambda pair: pair[0]).items()}
+        for fixture, pairs in grouped(cases, lambda pair: pair[1].id.fixture).items()
+    }
+    return page_template().render(
         runs=runs,
         explanations=explanations,
+        diagnoses=diagnoses,
+        devices=list(dict.fromkeys([*(run.device for run in runs), *(file.device for file in diagnoses)])),
         costs={run: ranked_costs(run) for run in runs},
-        questions=[
-            (question, [answer(question, run) for run in runs], images_for(question, images))
-            for question in QUESTIONS
-        ],
+        sections=question_sections(runs, images),
         fixtures=fixtures,
         anchors={fixture: number for number, fixture in enumerate(fixtures, 1)},
         images=grouped(images, lambda image: image.chart.fixture),
     )
 
 
-def parse_either(title: str, document: Any) -> Run | Explanation:
-    is_counts = isinstance(document, dict) and "explain_format" in document
-    return parse_explanation(title, document) if is_counts else parse_run(title, document)
+def parse_any(title: str, document: Any) -> Run | Explanation | Diagnoses:
+    match document:
+        case {"explain_format": _}:
+            return parse_explanation(title, document)
+        case {"why_format": _}:
+            return parse_diagnoses(title, document)
+    return parse_run(title, document)
 
 
 def report(paths: list[Path], output: Path) -> int:
-    files = [load(path, parse_either) for path in paths]
+    files = [load(path, parse_any) for path in paths]
     runs = told_apart([file for file in files if isinstance(file, Run)])
     explanations = [file for file in files if isinstance(file, Explanation)]
-    replace_file(output, build_page(runs, explanations).encode(), paths)
+    diagnoses = [file for file in files if isinstance(file, Diagnoses)]
+    replace_file(output, build_page(runs, explanations, diagnoses).encode(), paths)
     return 0
 
 

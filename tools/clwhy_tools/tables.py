@@ -1,16 +1,20 @@
-"""Rewrites the generated tables in the manual from results/*/result.json."""
+"""Rewrites the generated tables in the manual from results/*/result.json and the score of --why."""
 
 import argparse
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from .cautions import incompleteness
 from .command import Refusal, exit_code, printable, replace_file
-from .loading import load_runs
+from .loading import load, load_runs
 from .markdown_tables import markdown_table
 from .model import Run
+from .score_file import parse_measurements
+from .score_tables import SCORE_TABLES
 
 PAGES = ("README.md", "docs/**/*.md", "results/README.md")
+SCORE = "results/h100/why_score.json"
 
 # Fenced code is matched too, so that a block shown there as an example is passed over.
 BLOCK = re.compile(
@@ -22,14 +26,25 @@ BLOCK = re.compile(
 )
 
 
-def refreshed(page: Path, text: str, runs: Sequence[Run]) -> str:
+def table(kind: str, pattern: str, runs: Sequence[Run], root: Path) -> str:
+    if kind not in SCORE_TABLES:
+        return markdown_table(kind, pattern, runs)
+    if not (root / SCORE).exists():
+        raise Refusal(f"{kind} needs {SCORE}, which tools/score-why measure writes")
+    score = load(root / SCORE, parse_measurements)
+    if not score.is_complete:
+        raise Refusal(f"{SCORE} is incomplete: it has {len(score.pairs)} of {score.pair_count} pairs")
+    return SCORE_TABLES[kind](score)
+
+
+def refreshed(page: Path, text: str, runs: Sequence[Run], root: Path) -> str:
     def refresh(block: re.Match[str]) -> str:
         if block[0].startswith("```"):
             return block[0]
         try:
             if block["malformed"] or not block["end"]:
                 raise Refusal("a table is a line <!-- table: KIND REGEX -->, and later <!-- end -->")
-            return f"{block['start']}\n{markdown_table(block['kind'], block['pattern'], runs)}<!-- end -->"
+            return f"{block['start']}\n{table(block['kind'], block['pattern'], runs, root)}<!-- end -->"
         except (Refusal, re.error) as error:
             line = text.count("\n", 0, block.start()) + 1
             raise Refusal(f"{page}:{line}: {error}") from None
@@ -45,12 +60,15 @@ def read_page(page: Path) -> str:
 
 
 def tables(root: Path, check: bool) -> int:
-    runs = sorted(load_runs(sorted(root.glob("results/*/result.json"))), key=lambda run: run.kind != "GPU")
+    runs = sorted(load_runs(sorted(root.glob("results/*/result.json"))), key=lambda run: run.kind != "gpu")
     if not runs:
         return 0
+    for run in runs:
+        if not run.is_complete:
+            raise Refusal(f"results/{run.title} is incomplete. {incompleteness(run)}")
     pages = {page: read_page(page) for pattern in PAGES for page in sorted(root.glob(pattern))}
     # Every page is worked out first, so that a bad block leaves them all as they were.
-    stale = {page: new for page, old in pages.items() if (new := refreshed(page, old, runs)) != old}
+    stale = {page: new for page, old in pages.items() if (new := refreshed(page, old, runs, root)) != old}
     for page, text in stale.items():
         if not check:
             replace_file(page, text.encode())

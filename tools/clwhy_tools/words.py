@@ -2,7 +2,7 @@
 
 import math
 
-from .model import Case, Comparison, Keys, Run, Verdict
+from .model import Bound, Case, Clock, Comparison, Identity, Keys, Role, Run, Verdict
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 DASH = "\N{EN DASH}"
@@ -15,6 +15,17 @@ CEILINGS = {
     "cache_MiB": ("Cache size", "MiB"),
     "cache_read_GBps": ("Cache read", "GB/s"),
 }
+BOUNDS = {Bound.COMPUTE: "compute-bound", Bound.BELOW_COMPUTE: "below compute limit"}
+DEVICE_KINDS = {"gpu": "GPU", "cpu": "CPU"}
+ROLES = {Role.USER: "Your kernels", Role.EFFECT: "Effects", Role.WORKLOAD: "Workloads"}
+
+
+def ceiling_name(key: str) -> str:
+    return CEILINGS[key][0] if key in CEILINGS else key
+
+
+def device_kind(kind: str) -> str:
+    return DEVICE_KINDS.get(kind, kind)
 
 
 def number(value: float) -> str:
@@ -32,6 +43,11 @@ def duration(seconds: float) -> str:
 def count(value: float) -> str:
     power = min(max(int(math.log10(value or 1) // 3), 0), 3)
     return f"{number(value / 1000**power)} {' kMG'[power]}".strip()
+
+
+def byte_size(value: float) -> str:
+    power = min(max(int(math.log2(value or 1) // 10), 0), 3)
+    return f"{value / 1024**power:.4g} {('B', 'KiB', 'MiB', 'GiB')[power]}"
 
 
 def factor(ratio: float) -> str:
@@ -62,22 +78,47 @@ def keys(pairs: Keys) -> str:
     return ", ".join(f"{key}={value}" for key, value in pairs)
 
 
+def with_keys(text: str, pairs: Keys) -> str:
+    return f"{text} ({keys(pairs)})" if pairs else text
+
+
+def variant_at(identity: Identity) -> str:
+    return with_keys(identity.variant, identity.keys)
+
+
+def change(case: Case) -> str:
+    return case.change or case.id.variant
+
+
+def warnings(case: Case) -> list[str]:
+    """What makes a time say less than it seems to."""
+    found = [str(case.bound)] if case.bound in (Bound.LAUNCH, Bound.IMPOSSIBLE) else []
+    return found + ["event times disagree with the host clock"] * case.events_distrusted
+
+
+def remarks(case: Case) -> list[str]:
+    """Everything that is known of a measurement besides its figures."""
+    if case.timing is None:
+        return []
+    # A comparison's bound is its treatment's, which has a row of its own.
+    place = [] if case.id.is_comparison else [BOUNDS.get(case.bound, case.bound), case.residency]
+    clock = "host clock" if case.clock == Clock.HOST else ""
+    return list(dict.fromkeys(filter(None, [*place, *warnings(case), *case.notes, clock])))
+
+
 def rate_counter(run: Run, case: Case) -> str:
     """The counter that best says how fast the case is, or nothing if it has none."""
     for name in case.counters:
         if name.endswith("_per_second") and case.counters[name]:
             return name
     gigabytes, gigaflops = case.counters.get("GBps", 0), case.counters.get("GFLOPS", 0)
-    bound = case.notes[0] if case.notes else ""
-    if bound.startswith(("arithmetic-bound", "below arithmetic")):
-        is_arithmetic = True
-    elif bound.startswith(("memory-bound", "below memory")):
-        is_arithmetic = False
+    if case.bound in (Bound.COMPUTE, Bound.BELOW_COMPUTE):
+        is_compute = True
+    elif case.bound in (Bound.MEMORY, Bound.BELOW_MEMORY) or run.ridge_point is None:
+        is_compute = False
     else:
-        is_arithmetic = gigaflops * run.ceilings.get("copy_GBps", 0) > gigabytes * run.ceilings.get(
-            "fma_GFLOPS", 0
-        )
-    if gigaflops and (is_arithmetic or not gigabytes):
+        is_compute = gigaflops > gigabytes * run.ridge_point
+    if gigaflops and (is_compute or not gigabytes):
         return "GFLOPS"
     return "GBps" if gigabytes else ""
 

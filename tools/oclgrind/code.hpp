@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "explain/counts.hpp"
+#include "diagnose/explain/counts.hpp"
 
 namespace llvm {
 class Function;

@@ -33,7 +33,7 @@ std::size_t length(const std::vector<Run>& runs, std::size_t unit = 1) {
   return units;
 }
 
-// A bank gives one word a pass, to any number of lanes.
+// A bank gives one word per pass, to any number of lanes.
 std::size_t passes(const std::vector<Touch>& touches, const Model& model) {
   std::vector<std::size_t> words(model.banks);
   for (const Run& run : runs_of(touches, Model::kBankBytes)) {
@@ -49,7 +49,7 @@ bool agree_in_pairs(const std::vector<Touch>& touches, std::size_t distance) {
   });
 }
 
-// The banks serve as many lanes at once as one row of them has bytes for: half a warp at 8 bytes a lane, a
+// The banks serve as many lanes at once as one row of them has bytes for: half a warp at 8 bytes per lane, a
 // quarter at 16. Wide loads whose lanes agree in pairs need half the bytes.
 void price_local(Access access, const std::vector<Touch>& touches, const Model& model, Requests& request) {
   const std::size_t words = ceil_div(touches.front().bytes, Model::kBankBytes);
@@ -73,7 +73,7 @@ Requests price(Access access, const std::vector<Touch>& touches, const Model& mo
   if (access == kLocalLoad || access == kLocalStore) {
     price_local(access, touches, model, request);
   } else if (access == kConstantLoad) {
-    request.cost = ceil_div(bytes, touches.front().bytes);  // one address a pass
+    request.cost = ceil_div(bytes, touches.front().bytes);  // one address per pass
     request.least = 1;
   } else {
     const std::size_t sectors = length(runs_of(touches, model.sector));

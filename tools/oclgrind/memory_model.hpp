@@ -1,7 +1,7 @@
 // What one request costs, from its lanes' addresses alone.
 #pragma once
 
-#include "explain/counts.hpp"
+#include "diagnose/explain/counts.hpp"
 
 namespace clwhy {
 

@@ -99,7 +99,7 @@ void Warp::count_accesses(Site& site) {
   machine_.seen.clear();
 }
 
-// Counted as a loop in which the group's work-items take the elements in turn.
+// Counted as a loop that distributes the elements among the group's work-items.
 void Warp::count_async_copy(const llvm::Instruction* call, Site& site) {
   const auto operand = [&](unsigned index) {
     return lanes_[active_.front()].item->getOperand(call->getOperand(index)).getUInt();

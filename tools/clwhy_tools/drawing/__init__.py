@@ -10,7 +10,7 @@ from .curves import draw_sweep
 from .heat_map import draw_groups
 from .roofline import draw_roofline
 from .rows import draw_cases, draw_ladder, draw_verdicts
-from .style import house_style
+from .style import house_style, settle_layout
 
 DRAW = {
     Kind.LADDER: draw_ladder,
@@ -27,6 +27,7 @@ def render(chart: Chart, runs: Sequence[Run], image_format: str) -> bytes:
     with house_style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the box drawn in its place says as much
         figure = DRAW[chart.kind](chart, runs)
+        settle_layout(figure)
         # Without a date, the same results give the same file.
         figure.savefig(image, format=image_format, metadata={"Date": None})
     return image.getvalue()

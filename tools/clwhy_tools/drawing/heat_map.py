@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from .. import words
 from ..charts import Chart
-from ..model import Run, grouped
-from .style import INK, clipped, new_figure, tick_in_words
+from ..model import AxisKind, Run, grouped
+from .style import INK, LONGEST_DESCRIPTION, clipped, new_figure, tick_in_words
 
 MOST_LABELLED_SHAPES = 128
 
@@ -20,14 +20,16 @@ def flatness(shape: str) -> tuple[float, float]:
 
 
 def draw_groups(chart: Chart, runs: Sequence[Run]) -> Figure:
-    shapes = sorted({name.value("group") for name in chart.names}, key=flatness)
+    shapes = sorted({one.group for one in chart.ids}, key=flatness)
     columns = [
-        (run, problem, {case.name.value("group"): case for case in cases})
+        (run, problem, {case.id.group: case for case in cases})
         for run in runs
-        for problem, cases in grouped(chart.cases(run), lambda case: case.name.without("group")).items()
+        for problem, cases in grouped(chart.cases(run), lambda case: case.id.without(AxisKind.GROUP)).items()
     ]
     step = math.ceil(len(shapes) / MOST_LABELLED_SHAPES)
-    figure = new_figure(chart, runs, 1.2 + 0.33 * len(shapes) / step)
+    description = clipped(chart.description(chart.subject), LONGEST_DESCRIPTION)
+    note = f"{clipped(chart.subject)}: {description}" if description else ""
+    figure = new_figure(chart, runs, 1.2 + 0.33 * len(shapes) / step, note)
     axes = figure.add_subplot()
     slowdowns = [[math.nan] * len(columns) for _ in shapes]
     texts = []
@@ -59,6 +61,6 @@ def draw_groups(chart: Chart, runs: Sequence[Run]) -> Figure:
     axes.set(ylim=(len(shapes), 0), ylabel="work-items, width x height")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    bar = figure.colorbar(image, label="time over the column's best")
+    bar = figure.colorbar(image, label="time vs the column's fastest")
     tick_in_words(bar.ax.yaxis, words.factor)
     return figure

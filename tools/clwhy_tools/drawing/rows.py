@@ -1,8 +1,9 @@
 """Plots with a row for each case: ladders, times and verdicts."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -12,11 +13,12 @@ from matplotlib.patches import Patch
 
 from .. import words
 from ..charts import Chart
-from ..model import Case, Name, Run, Verdict
+from ..model import Bound, Case, Identity, Residency, Role, Run, Step, Verdict
 from .style import (
     BLUE,
     GREY,
     INK,
+    LONGEST_DESCRIPTION,
     MARKERS,
     ORANGE,
     PALE,
@@ -27,6 +29,7 @@ from .style import (
     clipped,
     colour,
     new_figure,
+    relative_error,
     runs_in,
     tick_in_words,
 )
@@ -37,33 +40,68 @@ VERDICT_COLOURS = {
     Verdict.SAME: GREY,
     Verdict.INCONCLUSIVE: ORANGE,
 }
-ROLE_COLOURS = {"variant": SKY, "tuned": BLUE, "peer": ORANGE, "plain copy": GREY}
+BAR_COLOURS = {"variant": SKY, "tuned": BLUE, "baseline": ORANGE}
+DESCRIPTION_WIDTH = 48
+
+
+def descriptions(chart: Chart) -> list[str]:
+    """For each row, what its case is, unless an earlier row says the same of the same variant."""
+    first_rows = {(one.variant, one.description): one for one in reversed(chart.ids)}
+    return [
+        textwrap.fill(clipped(one.description, LONGEST_DESCRIPTION), DESCRIPTION_WIDTH)
+        if first_rows[one.variant, one.description] == one and not one.is_comparison
+        else ""
+        for one in chart.ids
+    ]
 
 
 class Rows:
-    """Axes with a labelled row for each of a chart's names, and a line within it for each run."""
+    """Axes with a labelled row for each of a chart's cases, and a line within it for each run."""
 
     def __init__(self, chart: Chart, runs: Sequence[Run], labels: list[str], note: str = "") -> None:
         self.chart, self.runs, self.is_overlay = chart, runs_in(chart, runs), len(runs) > 1
-        lines = max(len(self.runs), *(label.count("\n") * 0.6 + 1 for label in labels))
-        self.figure = new_figure(chart, runs, 1 + 0.25 * lines * len(labels), note)
+        captions = descriptions(chart)
+        # In lines of text. A row is as tall as its label and description need.
+        self.heights = [
+            max(len(self.runs), 1 + 0.6 * label.count("\n") + 0.55 * len(caption.splitlines()))
+            for label, caption in zip(labels, captions, strict=True)
+        ]
+        self.middles = [
+            end - height / 2 for end, height in zip(accumulate(self.heights), self.heights, strict=True)
+        ]
+        self.figure = new_figure(chart, runs, 1 + 0.25 * sum(self.heights), note)
         self.axes: Axes = self.figure.add_subplot()
-        self.axes.set_yticks(range(len(labels)), labels, size=9)
-        self.axes.set_ylim(len(labels) - 0.5, -0.5)
+        ticks = [
+            y - 0.275 * len(caption.splitlines()) for y, caption in zip(self.middles, captions, strict=True)
+        ]
+        self.axes.set_yticks(ticks, labels, size=9)
+        for y, caption in zip(ticks, captions, strict=True):
+            if caption:
+                self.caption(y, caption)
+        self.axes.set_ylim(sum(self.heights), 0)
         self.axes.tick_params(axis="y", length=0)
         self.axes.grid(axis="x")
-        self.thickness = 0.76 / len(self.runs)
+        self.thickness = 0.76
 
     def lines(self) -> Iterator[tuple[float, int, Case]]:
         """The height, the run's index and the case of each line."""
+        middles = dict(zip(self.chart.ids, self.middles, strict=True))
         for place, (index, run) in enumerate(self.runs.items()):
-            for row, name in enumerate(self.chart.names):
-                if name.text in run.cases:
-                    yield (
-                        row + (place - (len(self.runs) - 1) / 2) * self.thickness,
-                        index,
-                        run.cases[name.text],
-                    )
+            for case in self.chart.cases(run):
+                yield middles[case.id] + (place - (len(self.runs) - 1) / 2) * self.thickness, index, case
+
+    def caption(self, y: float, text: str) -> None:
+        self.axes.annotate(
+            text,
+            (0, y),
+            (-3.5, -7),
+            xycoords=self.axes.get_yaxis_transform(),
+            textcoords="offset points",
+            ha="right",
+            va="top",
+            size=7.5,
+            color=GREY,
+        )
 
     def remark(self, y: float, text: str) -> None:
         self.axes.text(1.015, y, text, transform=self.axes.get_yaxis_transform(), va="center", size=8.5)
@@ -75,86 +113,115 @@ class Rows:
 
     def run_legend(self) -> list[tuple[Artist, str]]:
         return [
-            (Patch(color=colour(index)), run.title) for index, run in self.runs.items() if self.is_overlay
+            (Patch(color=colour(index)), clipped(run.title, 32))
+            for index, run in self.runs.items()
+            if self.is_overlay
         ]
 
 
-def role(name: Name) -> str:
-    if name.variant.startswith("peer_") or name.variant.endswith("eigen"):
-        return "peer"
-    return {"tuned": "tuned", "copy": "plain copy"}.get(name.variant, "variant")
+def bar_kind(identity: Identity) -> str:
+    if identity.role == Role.BASELINE:
+        return "baseline"
+    return "tuned" if identity.step == Step.LAST else "variant"
 
 
 def in_ladder_order(chart: Chart, runs: Sequence[Run]) -> Chart:
-    """By role, with the naive kernel on top, and then from slow to fast."""
-    seconds = {
-        case.name: case.timing.median for run in runs[::-1] for case in chart.cases(run) if case.timing
-    }
+    """By kind, with the first step on top, and then from slow to fast."""
+    seconds = {case.id: case.timing.median for run in runs[::-1] for case in chart.cases(run) if case.timing}
 
-    def place(name: Name) -> tuple[int, bool, float]:
-        return list(ROLE_COLOURS).index(role(name)), name.variant != "naive", -seconds.get(name, 0)
+    def place(one: Identity) -> tuple[int, bool, float]:
+        return list(BAR_COLOURS).index(bar_kind(one)), one.step != Step.FIRST, -seconds.get(one, 0)
 
-    return replace(chart, names=tuple(sorted(chart.names, key=place)))
+    return replace(chart, ids=tuple(sorted(chart.ids, key=place)))
 
 
 def ladder_remark(case: Case) -> str:
     if case.timing is None:
         return case.status
-    share = words.share_of_limit(case)
-    where = f", {share} of limit" if share else ", on the host" if "on the host" in case.notes else ""
-    if any(note.startswith("launch-bound") for note in case.notes):
-        where += ", launch-bound"
-    return words.duration(case.timing.median) + where
+    parts = [words.duration(case.timing.median)]
+    if share := words.share_of_limit(case):
+        parts.append(f"{share} of limit")
+    if case.bound in (Bound.ON_HOST, Bound.LAUNCH, Bound.IMPOSSIBLE):
+        parts.append(case.bound)
+    return ", ".join(parts)
 
 
 def passes_limit_in_cache(case: Case) -> bool:
-    is_cached = any(note.endswith(("in cache", "partly cached")) for note in case.notes)
+    is_cached = case.residency in (Residency.IN_CACHE, Residency.PARTLY_CACHED)
     return is_cached and case.counters.get("pct_of_limit", 0) > 105
 
 
-def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
-    chart = in_ladder_order(chart, runs)
-    labels = [clipped(f"{name.variant} {name.value('group')}".strip(), 36) for name in chart.names]
+def add_bars(rows: Rows, length: Callable[[int, Case], float]) -> list[tuple[Artist, str]]:
+    """Takes a bar's length from its run's index and its case, and returns the legend."""
+    for y, index, case in rows.lines():
+        rows.remark(y, ladder_remark(case))
+        if value := length(index, case):
+            shade = colour(index) if rows.is_overlay else BAR_COLOURS[bar_kind(case.id)]
+            error = value * relative_error(case)
+            rows.axes.barh(y, value, rows.thickness, color=shade, xerr=error or None, ecolor=INK)
+    kinds = dict.fromkeys(bar_kind(case.id) for _, _, case in rows.lines() if case.timing)
+    return rows.run_legend() or [(Patch(color=BAR_COLOURS[kind]), kind) for kind in kinds if len(kinds) > 1]
+
+
+def add_limits(rows: Rows, metric: Metric) -> list[tuple[Artist, str]]:
+    limits = [
+        (y, 100 * metric.value(case) / percent)
+        for y, _, case in rows.lines()
+        if (percent := case.counters.get("pct_of_limit"))
+    ]
+    if not limits:
+        return []
+    heights, ends = zip(*limits, strict=True)
+    rows.axes.barh(heights, ends, rows.thickness, color=PALE, zorder=0.9)
+    half = rows.thickness / 2
+    rows.axes.vlines(ends, [y - half for y in heights], [y + half for y in heights], color=INK)
+    return [(Line2D([], [], color=INK, marker="|", markersize=10, linestyle="none"), "limit")]
+
+
+def ladder_of_one_device(chart: Chart, runs: Sequence[Run], labels: list[str]) -> Figure:
     metric = Metric.suiting(chart, runs)
-    shown = runs_in(chart, runs).values()
-    if metric.counter and len({run.device for run in shown}) > 1:
-        metric = Metric("pct_of_limit")  # on one scale of speed, a CPU's bars would vanish beside a GPU's
-    cases = [case for run in shown for case in chart.cases(run)]
+    cases = [case for run in runs for case in chart.cases(run)]
     shares = [case.counters["pct_of_limit"] for case in cases if "pct_of_limit" in case.counters]
     is_limit_far = bool(shares) and max(shares) < 10
     note = "The limit is too far off to draw." if is_limit_far else ""
     if any(map(passes_limit_in_cache, cases)):
         note = "The limit is for data in main memory, so data in cache can pass it."
     rows = Rows(chart, runs, labels, note)
-    limits = []
-    for y, index, case in rows.lines():
-        rows.remark(y, ladder_remark(case))
-        value, error = metric.value(case), metric.error(case)
-        if not value:
-            continue
-        shade = colour(index) if rows.is_overlay else ROLE_COLOURS[role(case.name)]
-        rows.axes.barh(y, value, rows.thickness, color=shade, xerr=error or None, ecolor=INK)
-        if metric.counter and not is_limit_far and (percent := case.counters.get("pct_of_limit")):
-            limits.append((y, 100 * value / percent))
-    roles = dict.fromkeys(role(case.name) for _, _, case in rows.lines() if case.timing)
-    legend = rows.run_legend() or [
-        (Patch(color=ROLE_COLOURS[name]), name) for name in roles if len(roles) > 1
-    ]
-    if limits:
-        heights, ends = zip(*limits, strict=True)
-        rows.axes.barh(heights, ends, rows.thickness, color=PALE, zorder=0.9)
-        half = rows.thickness / 2
-        rows.axes.vlines(ends, [y - half for y in heights], [y + half for y in heights], color=INK)
-        legend.append((Line2D([], [], color=INK, marker="|", markersize=10, linestyle="none"), "limit"))
+    legend = add_bars(rows, lambda _, case: metric.value(case))
+    if metric.counter and not is_limit_far:
+        legend += add_limits(rows, metric)
     rows.axes.set_xlabel(metric.label)
-    rows.axes.locator_params(axis="x", nbins=6)
+    rows.axes.locator_params(axis="x", nbins=5)
     tick_in_words(rows.axes.xaxis, metric.in_words)
     add_legend(rows.figure, legend)
     return rows.figure
 
 
+def ladder_of_several_devices(chart: Chart, runs: Sequence[Run], labels: list[str]) -> Figure:
+    """On any one scale of time or rate, one device's bars would vanish beside another's."""
+    rows = Rows(chart, runs, labels, "Each run has its own scale: compare devices by the times on the right.")
+    fastest = {
+        index: min((case.timing.median for case in chart.cases(run) if case.timing), default=0)
+        for index, run in rows.runs.items()
+    }
+    legend = add_bars(
+        rows, lambda index, case: 100 * fastest[index] / case.timing.median if case.timing else 0
+    )
+    rows.axes.set_xlabel("speed (% of each run's fastest)")
+    add_legend(rows.figure, legend)
+    return rows.figure
+
+
+def draw_ladder(chart: Chart, runs: Sequence[Run]) -> Figure:
+    chart = in_ladder_order(chart, runs)
+    labels = [clipped(f"{one.variant} {one.group}".strip(), 36) for one in chart.ids]
+    devices = {(run.device, run.context.get("platform")) for run in runs_in(chart, runs).values()}
+    draw = ladder_of_several_devices if len(devices) > 1 else ladder_of_one_device
+    return draw(chart, runs, labels)
+
+
 def draw_cases(chart: Chart, runs: Sequence[Run]) -> Figure:
-    rows = Rows(chart, runs, [clipped(name.within_fixture) for name in chart.names])
+    rows = Rows(chart, runs, [clipped(words.variant_at(one)) for one in chart.ids])
     rows.axes.set(xscale="log", xlabel="time (log scale), lower is faster")
     time = Metric()
     times = [time.value(case) for _, _, case in rows.lines() if case.timing]
@@ -171,18 +238,16 @@ def draw_cases(chart: Chart, runs: Sequence[Run]) -> Figure:
     return rows.figure
 
 
-def verdict_label(name: Name, runs: Sequence[Run]) -> str:
-    cases = [run.cases[name.text] for run in runs if name.text in run.cases]
-    changes = {case.comparison.change for case in cases if case.comparison}
+def verdict_label(identity: Identity, runs: Sequence[Run]) -> str:
+    changes = {run.cases[identity.name].change for run in runs if identity.name in run.cases} - {""}
     if len(changes) != 1:
-        return clipped(name.within_fixture)
-    keys = f" ({words.keys(name.keys)})" if name.keys else ""
-    return textwrap.fill(clipped(changes.pop() + keys, 150), 58)
+        return clipped(words.variant_at(identity))
+    return textwrap.fill(clipped(words.with_keys(changes.pop(), identity.keys), 150), 58)
 
 
 def draw_verdicts(chart: Chart, runs: Sequence[Run]) -> Figure:
-    rows = Rows(chart, runs, [verdict_label(name, runs) for name in chart.names], "Lines: 95% intervals.")
-    rows.axes.set(xscale="log", xlabel="time over the control's (log scale)")
+    rows = Rows(chart, runs, [verdict_label(one, runs) for one in chart.ids], "Lines: 95% intervals.")
+    rows.axes.set(xscale="log", xlabel="time vs the control's (log scale)")
     for y, index, case in rows.lines():
         found = case.comparison
         rows.remark(y, words.verdict(found) if found else case.status)

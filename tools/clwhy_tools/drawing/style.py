@@ -10,20 +10,23 @@ from typing import Literal
 import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from .. import words
-from ..charts import Chart
-from ..model import Case, Run, Status
+from ..charts import Chart, Kind
+from ..model import Bound, Case, Run, Status
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, _ = COLOURS
 INK, GREY, PALE = "#1c2430", "#66707d", "#e6e9ee"
 MARKERS = "osD^vPX"
-DASHES: tuple[Literal["-", "--", ":", "-."], ...] = ("-", "--", ":", "-.")
+Dashes = Literal["-", "--", ":", "-."]
+DASHES: tuple[Dashes, ...] = ("-", "--", ":", "-.")
 WIDTH_INCHES = 8
+LONGEST_DESCRIPTION = 160
 
 
 def house_style() -> AbstractContextManager[None]:
@@ -33,7 +36,8 @@ def house_style() -> AbstractContextManager[None]:
             "text.usetex": False,
             "svg.fonttype": "none",
             "svg.hashsalt": "clwhy",
-            "savefig.dpi": 120,
+            "figure.dpi": 120,
+            "savefig.dpi": "figure",
             "font.size": 10,
             "text.color": INK,
             "axes.edgecolor": GREY,
@@ -60,10 +64,16 @@ def runs_in(chart: Chart, runs: Sequence[Run]) -> dict[int, Run]:
     return {index: run for index, run in enumerate(runs) if chart.cases(run)}
 
 
+def run_line(run: Run, is_one_of_several: bool) -> str:
+    flaws = {"simulated: not hardware times": run.is_simulated, "incomplete run": not run.is_complete}
+    device = clipped(f"{run.title}: {run.device}" if is_one_of_several else run.device, 80)
+    return device + "".join(f" ({flaw})" for flaw, applies in flaws.items() if applies)
+
+
 def new_figure(chart: Chart, runs: Sequence[Run], height: float, note: str = "") -> Figure:
     shown = runs_in(chart, runs).values()
-    lines = [clipped(f"{run.title}: {run.device}" if len(runs) > 1 else run.device, 100) for run in shown]
-    if chart.kind in ("ladder", "sweep", "cases") and any(
+    lines = [run_line(run, len(runs) > 1) for run in shown]
+    if chart.kind in (Kind.LADDER, Kind.SWEEP, Kind.CASES) and any(
         case.timing and case.timing.repetitions > 1 for run in shown for case in chart.cases(run)
     ):
         note += " Error bars: one standard deviation over repetitions."
@@ -71,15 +81,23 @@ def new_figure(chart: Chart, runs: Sequence[Run], height: float, note: str = "")
     header = 0.42 + 0.16 * len(lines)
     total = height + header
     figure = Figure(figsize=(WIDTH_INCHES, total))
+    FigureCanvasAgg(figure)  # keeps one renderer for measuring text
     figure.set_layout_engine("constrained", rect=(0.005, 0, 0.985, height / total))
     figure.text(0.015, 1 - 0.1 / total, clipped(chart.title, 72), size=12, weight="bold", va="top")
     figure.text(0.015, 1 - 0.36 / total, "\n".join(lines), size=8.5, color=GREY, va="top", linespacing=1.3)
     return figure
 
 
+def settle_layout(figure: Figure) -> None:
+    """Fixes where the axes are. It also spares saving a trial drawing of everything."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+
+
 def add_legend(figure: Figure, entries: Sequence[tuple[Artist, str]]) -> None:
     if entries:
-        labels = [clipped(label, 32) for _, label in entries]
+        labels = [textwrap.fill(clipped(label, LONGEST_DESCRIPTION), 105) for _, label in entries]
         fits = sum(len(label) + 8 for label in labels) < 110
         columns = len(labels) if fits else max(1, 110 // (max(map(len, labels)) + 8))
         figure.legend([handle for handle, _ in entries], labels, loc="outside lower center", ncols=columns)
@@ -107,7 +125,7 @@ class Metric:
     @classmethod
     def suiting(cls, chart: Chart, runs: Sequence[Run]) -> "Metric":
         measured = [(run, case) for run in runs for case in chart.cases(run) if case.timing]
-        if not any("pct_of_limit" in case.counters for _, case in measured):
+        if not any("pct_of_limit" in case.counters or case.bound == Bound.UNKNOWN for _, case in measured):
             return cls()  # off the roofline, a rate would say nothing that the time does not
         for counter, _ in Counter(words.rate_counter(run, case) for run, case in measured).most_common():
             if all(case.counters.get(counter) for _, case in measured):
@@ -120,7 +138,6 @@ class Metric:
             "": "time, lower is faster",
             "GBps": "useful GB/s, higher is faster",
             "GFLOPS": "nominal GFLOPS, higher is faster",
-            "pct_of_limit": "% of each device's own limit, higher is better",
         }
         return known.get(self.counter, f"{clipped(words.unit(self.counter))}, higher is faster")
 
@@ -135,5 +152,9 @@ class Metric:
         return case.counters.get(self.counter, 0) if self.counter else case.timing.median
 
     def error(self, case: Case) -> float:
-        # Capped, so that a bar's lower end stays above zero.
-        return self.value(case) * min(case.timing.deviation / case.timing.mean, 0.99) if case.timing else 0
+        return self.value(case) * relative_error(case)
+
+
+def relative_error(case: Case) -> float:
+    # Capped, so that a bar's lower end stays above zero.
+    return min(case.timing.deviation / case.timing.mean, 0.99) if case.timing else 0

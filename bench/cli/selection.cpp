@@ -1,0 +1,73 @@
+#include "cli/selection.hpp"
+
+#include <regex>
+#include <set>
+
+#include "describe/choices.hpp"
+#include "experiment/cases.hpp"
+#include "output/console.hpp"
+#include "support/error.hpp"
+
+namespace clwhy {
+namespace {
+
+constexpr const char* kNameSuffix = "/manual_time";  // Google Benchmark appends it
+
+std::vector<Entry> select(std::vector<Entry> entries, const std::string& filter) {
+  if (filter.empty() || filter == "all") return entries;
+  const bool inverted = filter.starts_with('-');
+  std::regex pattern;
+  try {
+    pattern.assign(filter.substr(inverted ? 1 : 0), std::regex::extended);
+  } catch (const std::regex_error& error) {
+    throw Refusal(fmt::format("--benchmark_filter={} is not a regular expression: {}", filter, error.what()));
+  }
+  std::erase_if(entries, [&](const Entry& entry) {
+    return inverted == (std::regex_search(entry.name(), pattern) ||
+                        std::regex_search(entry.name() + kNameSuffix, pattern));
+  });
+  if (entries.empty()) {
+    throw Refusal(
+        fmt::format("--benchmark_filter={} matches no case. --benchmark_list_tests names them", filter));
+  }
+  return entries;
+}
+
+}  // namespace
+
+std::vector<Entry> chosen_entries(const Options& options, const TuningFile* winners) {
+  if (options.experiment.empty()) return select(describe_fixtures(options.setup), options.filter);
+  const Experiment experiment = read_experiment(options.experiment);
+  require_inputs_kept(options, files_read_by(experiment));
+  std::vector<Entry> entries = describe_experiment(options.check ? at_check_values(experiment) : experiment,
+                                                   options.setup, winners, options.tuning.tune);
+  if (!options.check)
+    require_room(experiment, entries, options.setup.device);  // --check has limits of its own
+  return select(std::move(entries), options.filter);
+}
+
+void choose_setup(Options& options) {
+  const DeviceInfo& device = options.setup.device = describe_device(options.device);
+  options.setup.gpu_kernels = options.kernels.empty() ? !device.is_cpu : options.kernels == "gpu";
+}
+
+std::vector<const Case*> cases_with_kernels(const std::vector<Entry>& entries, const std::string& purpose) {
+  std::vector<const Case*> cases;
+  std::set<std::string> seen;
+  for (const Entry& entry : entries) {
+    for (const Case* variant : entry.cases()) {
+      if (!default_launches(*variant).empty() && seen.insert(variant->name).second) cases.push_back(variant);
+    }
+  }
+  if (cases.empty()) throw Refusal("none of the chosen cases has a kernel for " + purpose);
+  return cases;
+}
+
+int list_entries(const std::vector<Entry>& entries) {
+  std::string text;
+  for (const Entry& entry : entries) text += entry.name() + kNameSuffix + "\n";
+  say(text);
+  return 0;
+}
+
+}  // namespace clwhy

@@ -1,0 +1,21 @@
+// Which entries a run is about.
+#pragma once
+
+#include "cli/options.hpp"
+#include "describe/suite.hpp"
+
+namespace clwhy {
+
+// The experiment's entries, or else the fixtures', that pass the filter. Refuses when there is none.
+std::vector<Entry> chosen_entries(const Options& options, const TuningFile* winners = nullptr);
+
+// Returns the run's status.
+int list_entries(const std::vector<Entry>& entries);
+
+// Adds the device, and the kernels that suit it.
+void choose_setup(Options& options);
+
+// Once each, and without the libraries and transfers, which have no source. Refuses if there are none.
+std::vector<const Case*> cases_with_kernels(const std::vector<Entry>& entries, const std::string& purpose);
+
+}  // namespace clwhy

@@ -1,0 +1,113 @@
+#include "diagnose/check/sizes.hpp"
+
+#include <cmath>
+#include <numeric>
+#include <regex>
+
+#include "cli/selection.hpp"
+#include "describe/choices.hpp"
+#include "support/error.hpp"
+
+namespace clwhy {
+namespace {
+
+// Looking for races takes about 50 bytes for each byte of a buffer.
+constexpr double kMostWorkItems = 262144;
+constexpr double kMostMiB = 32;
+
+// The names of the flags that set how large a problem is.
+std::vector<std::string> scale_flags() {
+  std::vector<std::string> names{kSizeAxis.name};
+  for (const Flag& flag : fixture_flags()) {
+    if (flag.is_scale) names.push_back(flag.name);
+  }
+  return names;
+}
+
+Options at_small_sizes(Options options) {
+  Setup& setup = options.setup;
+  setup.quick = true;
+  setup.size = setup.size.value_or(Size{37, 35});  // neither square nor whole groups
+  for (const Flag& flag : fixture_flags()) {
+    if (!flag.under_check.empty()) setup.flags.try_emplace(flag.name, flag.under_check);
+  }
+  // A name copied from a real run still finds its case.
+  const std::regex scale(fmt::format("({}):[0-9x]+", fmt::join(scale_flags(), "|")));
+  options.filter = std::regex_replace(options.filter, scale, "$1:[0-9x]+");
+  return options;
+}
+
+double work_items(const Launch& launch) {
+  return std::reduce(launch.global.begin(), launch.global.end(), 1.0, std::multiplies<double>());
+}
+
+// Some effects work long on each element. Where a case's groups are plain rows and its name gives neither
+// size nor group, a few short rows run the same code.
+void shorten_rows(std::vector<Entry>& entries, Setup setup) {
+  setup.size = Size{13, 11};
+  setup.group = Size{32, 1};
+  std::map<std::string, Case> shorter;
+  for (const Entry& entry : describe_fixtures(setup)) {
+    for (const Case* variant : entry.cases()) shorter.emplace(variant->name, *variant);
+  }
+  const auto shorten = [&](Case& variant) {
+    const auto other = shorter.find(variant.name);
+    if (other == shorter.end() || variant.launches.size() != 1 ||
+        std::ranges::count(variant.name.params(), AxisKind::scale, &Param::kind) > 0)
+      return;
+    const Launch& launch = variant.launches.front();
+    const bool is_row = launch.local.size() < 2 || launch.local[1] == 1;
+    if (is_row && work_items(other->second.launches.at(0)) < work_items(launch)) variant = other->second;
+  };
+  for (Entry& entry : entries) {
+    if (auto* comparison = std::get_if<Comparison>(&entry.what)) {
+      shorten(comparison->control);
+      shorten(comparison->treatment);
+    } else {
+      shorten(std::get<Case>(entry.what));
+    }
+  }
+}
+
+// Launches that only repeat the one before, on buffers that none of them updates, show nothing new.
+void drop_repeats(Case& variant) {
+  if (std::ranges::any_of(all_buffers(*variant.problem, variant), &Buffer::is_in_place)) return;
+  const auto is_first_again = [&](const Launch& launch) { return launch == variant.launches.front(); };
+  if (variant.launches.size() > 2 && std::ranges::all_of(variant.launches, is_first_again))
+    variant.launches.resize(2);
+}
+
+void require_small(const Case& variant, const Options& options) {
+  const std::string advice =
+      options.experiment.empty()
+          ? fmt::format("Choose a smaller --{}", fmt::join(scale_flags(), " or --"))
+          : "Give smaller values in the [check] table of " + options.experiment.string();
+  const auto require = [&](double amount, double most, const char* unit) {
+    if (amount <= most) return;
+    throw Refusal(fmt::format("{} has {:.0f} {}, and --check takes up to {}. {}", variant.name.c_str(),
+                              std::ceil(amount), unit, most, advice));
+  };
+  for (const Launch& launch : default_launches(variant))
+    require(work_items(launch), kMostWorkItems, "work-items in a launch");
+  require(total_bytes(all_buffers(*variant.problem, variant)) / kMiB, kMostMiB, "MiB of buffers");
+}
+
+}  // namespace
+
+std::vector<Entry> entries_to_check(Options options) {
+  const bool is_built_in = options.experiment.empty();
+  const auto is_given = [&](const std::string& flag) { return options.setup.flags.contains(flag); };
+  const bool is_sized_by_user =
+      !is_built_in || options.setup.size || std::ranges::any_of(scale_flags(), is_given);
+  if (is_built_in) options = at_small_sizes(options);
+  std::vector<Entry> entries = chosen_entries(options);
+  if (!is_sized_by_user && !options.setup.group) shorten_rows(entries, options.setup);
+  for (Entry& entry : entries) {
+    if (auto* variant = std::get_if<Case>(&entry.what); variant != nullptr && is_built_in)
+      drop_repeats(*variant);
+    if (is_sized_by_user && !options.list_cases) require_small(entry.subject(), options);
+  }
+  return entries;
+}
+
+}  // namespace clwhy

@@ -1,0 +1,117 @@
+#include "diagnose/explain/explain.hpp"
+
+#include "cli/selection.hpp"
+#include "diagnose/explain/findings.hpp"
+#include "diagnose/explain/json.hpp"
+#include "diagnose/explain/simulate.hpp"
+#include "diagnose/explain/text.hpp"
+#include "diagnose/simulator.hpp"
+#include "output/console.hpp"
+#include "run/capacity.hpp"
+#include "run/preflight.hpp"
+#include "support/files.hpp"
+
+namespace clwhy {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Requests, count, cost, least, straddled, split, values, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, instructions, active, masked, doubles, divisions, barriers,
+                                   atomics, requests)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelCounts, name, group, is_group_assumed, group_items, groups,
+                                   groups_run, cut_short, readable_bytes, lines, total)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, name, kernels, sources)
+
+namespace {
+
+// Fixtures then describe the launches that they would give a large GPU, and not a simulator.
+DeviceInfo as_a_gpu(DeviceInfo device) {
+  device.is_gpu = true;
+  device.is_simulator = false;
+  device.shares_host_memory = true;
+  device.compute_units = kModelUnits;
+  device.local_bytes = 48 * kKiB;
+  device.global_bytes = device.largest_buffer = 64 * kKiB * kMiB;
+  return device;
+}
+
+// The worker's side.
+class Simulator {
+ public:
+  explicit Simulator(const Options& options)
+      : options_(options), device_(find_device(kSimulator, false)), programs_(device_, options.kernel_dir) {}
+
+  Programs& programs() { return programs_; }
+
+  Explanation count(const Case& variant) {
+    if (const auto reason = lack_of_memory({&variant}, options_.setup.device)) throw Unsupported(*reason);
+    if (!workspace_ || &workspace_->problem() != variant.problem.get())
+      workspace_.emplace(device_, variant.problem);
+    return simulate(variant, options_.model, *workspace_, programs_);
+  }
+
+ private:
+  const Options& options_;
+  Device device_;
+  Programs programs_;
+  std::optional<Workspace> workspace_;
+};
+
+int explain_entries(const Options& options, const std::vector<Entry>& entries) {
+  const std::vector<const Case*> cases = cases_with_kernels(entries, "--explain to simulate");
+  std::optional<Simulator> simulator;
+  Supervisor supervisor(options.limits, [&](const Message& index, const Worker::Listener&) -> Message {
+    if (!simulator) simulator.emplace(options);
+    if (!index.is_null()) return simulator->count(*cases.at(index));
+    require_launchable(entries, simulator->programs());
+    return {};
+  });
+  supervisor.prepare({});
+  say(preface(options.model));
+
+  ExplanationFile file(options.model);
+  bool has_result = false;
+  const auto use = [&](const Message& counts) {
+    auto explanation = counts.get<Explanation>();
+    explanation.findings = findings_in(explanation.kernels, options.model);
+    say(as_text(explanation, options.model));
+    file.add(explanation);
+  };
+  const auto finish = [&](bool is_complete) {
+    report_failures(supervisor.failures());
+    if (has_result && !options.explain_out.empty()) replace_file(options.explain_out, file.text(is_complete));
+  };
+  try {
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+      const std::string& name = cases[index]->name;
+      const std::optional<Stop> stop = supervisor.attempt(name, {cases[index]}, index, use);
+      if (stop) file.add_unexplained(name, stop->is_failure ? "failed" : "skipped", stop->reason);
+      if (stop && !stop->is_failure) say(fmt::format("\n{}\n  skipped: {}\n", name, stop->reason));
+      has_result |= !stop || stop->is_failure;
+    }
+  } catch (...) {
+    finish(false);
+    throw;
+  }
+  finish(true);
+  if (!has_result) throw Refusal("none of the chosen cases can be simulated");
+  return supervisor.status();
+}
+
+}  // namespace
+
+int explain(Options options) {
+  if (!options.explain_out.empty()) require_writable(options.explain_out);
+  const std::filesystem::path plugin = find_plugin();
+  // Without --quick, Oclgrind would list every group of a launch. The plugin picks its own.
+  // Oclgrind charges a kernel with the local arrays of all others whose names start with its own.
+  const DeviceInfo simulator =
+      enter_simulator(options, "--explain",
+                      {"--quick", "--local-mem-size", "4194304", "--plugins", plugin, "--build-options",
+                       "-fpass-plugin=" + plugin.filename().string()});
+  options.setup.device = as_a_gpu(simulator);
+  options.setup.gpu_kernels = options.kernels != "cpu";
+  const std::vector<Entry> entries = chosen_entries(options);
+  return options.list_cases ? list_entries(entries) : explain_entries(options, entries);
+}
+
+}  // namespace clwhy

@@ -1,0 +1,81 @@
+// What --explain learns of one case.
+#pragma once
+
+#include "diagnose/explain/counts.hpp"
+
+namespace clwhy {
+
+struct AccessNames {
+  const char* key;
+  const char* words;
+  const char* unit;
+};
+
+constexpr std::array<AccessNames, kAccesses.size()> kAccessNames{{
+    {"global_load", "global loads", "sectors"},
+    {"global_store", "global stores", "sectors"},
+    {"local_load", "local loads", "passes"},
+    {"local_store", "local stores", "passes"},
+    {"constant_load", "constant loads", "passes"},
+}};
+
+// One launch. Counts are scaled from the groups that ran to all of them.
+struct KernelCounts {
+  std::string name;
+  std::vector<std::size_t> group;
+  bool is_group_assumed = false;  // the launch leaves it to the driver
+  std::size_t group_items = 0;
+  std::size_t groups = 0;
+  std::size_t groups_run = 0;
+  bool cut_short = false;
+  double readable_bytes = 0;  // of its buffers, but for those that are only outputs
+  std::map<SourceLine, Counts> lines;
+  Counts total;
+
+  [[nodiscard]] double items() const {
+    return static_cast<double>(groups) * static_cast<double>(group_items);
+  }
+  [[nodiscard]] bool is_whole() const { return groups_run == groups && !cut_short; }
+};
+
+struct Advice {
+  std::string kind;
+  std::size_t launch = 0;  // an index into the case's kernels
+  SourceLine place;
+  std::string what;
+  std::string cure;     // the fix, named as its JSON key is
+  std::string fixture;  // a filter for the cases that measure this effect, or the nearest one
+  double waste = 0;     // in steps of one warp: sectors, passes or instructions
+};
+
+struct Explanation {
+  std::string name;
+  std::vector<KernelCounts> kernels;
+  std::vector<Advice> findings;                             // the worst first
+  std::map<std::string, std::vector<std::string>> sources;  // each file's lines
+
+  [[nodiscard]] std::string source_at(const SourceLine& place) const {
+    const auto file = sources.find(place.file);
+    const bool is_known = file != sources.end() && place.line >= 1 && place.line <= file->second.size();
+    return is_known ? file->second[place.line - 1] : "";
+  }
+};
+
+inline double active_share(const Counts& counts, const Model& model) {
+  return counts.instructions > 0 ? counts.active / counts.instructions / static_cast<double>(model.warp) : 1;
+}
+
+// Values loaded from global memory for each one stored there; 0 if none is stored.
+inline double loads_an_output(const Counts& counts) {
+  const double outputs = counts.requests[kGlobalStore].values;
+  return outputs > 0 ? counts.requests[kGlobalLoad].values / outputs : 0;
+}
+
+// Leaves out the lines that only compute, with most of their lanes.
+inline bool is_worth_showing(const Counts& line) {
+  double notable = line.doubles + line.divisions + line.barriers + line.atomics;
+  for (const Requests& requests : line.requests) notable += requests.count;
+  return notable > 0 || line.masked >= line.active;
+}
+
+}  // namespace clwhy

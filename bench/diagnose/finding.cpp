@@ -1,0 +1,80 @@
+#include "diagnose/finding.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <sstream>
+#include <tuple>
+
+namespace clwhy {
+namespace {
+
+// How Oclgrind's messages start, and our word for them.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kKinds{{
+    {"Read-write data race", "race"},
+    {"Write-write data race", "race"},
+    {"Invalid read of", Finding::kOutOfBounds},
+    {"Invalid write of", Finding::kOutOfBounds},
+    {"Index exceeds", Finding::kOutOfBounds},
+    {"Uninitialized", "uninitialised"},
+    {"Controlflow depends on uninitialized", "uninitialised"},
+    {"Work-group divergence", "divergence"},
+    {"Work-item finished without waiting", "copy not awaited"},
+}};
+
+std::string between(const std::string& text, std::string_view open, std::string_view close) {
+  const std::size_t start = text.find(open);
+  if (start == std::string::npos) return "";
+  const std::size_t first = start + open.size();
+  return text.substr(first, text.find(close, first) - first);
+}
+
+Finding titled(std::string title) {
+  title = title.substr(0, title.find(" address 0x"));
+  if (title.starts_with("Index (")) title = "Index exceeds" + between(title, "exceeds", "\n");
+  for (const auto& [start, word] : kKinds) {
+    if (title.starts_with(start)) return {std::string(word), title};
+  }
+  return {"", title};
+}
+
+}  // namespace
+
+std::string Finding::headline() const {
+  std::string text;
+  if (!lines.empty()) text = fmt::format("{}:{}: ", lines.front().file, lines.front().line);
+  text += kind.empty() ? what : kind + ": " + what;
+  if (lines.size() > 1) text += fmt::format(", with {}:{}", lines.back().file, lines.back().line);
+  return kernel.empty() ? text : text + ", in kernel " + kernel;
+}
+
+Finding parse_finding(const std::string& message) {
+  std::istringstream lines(message);
+  std::string line;
+  std::getline(lines >> std::ws, line);
+  Finding finding = titled(line);
+  // Its second line is the cause.
+  if (line.starts_with("OCLGRIND FATAL") && std::getline(lines >> std::ws, line)) {
+    finding.what = "Oclgrind cannot simulate this: " + line;
+  }
+  while (std::getline(lines >> std::ws, line)) {
+    if (line.starts_with("Kernel:")) std::istringstream(between(line, ":", "\n")) >> finding.kernel;
+    if (line.starts_with("At line ")) {
+      const std::filesystem::path file = between(line.substr(0, line.rfind(':')), " of ", "\n");
+      finding.lines.push_back({file.lexically_normal().string(), std::stoul(between(line, "At line ", " "))});
+    }
+    if (line.find("ntity: ") != std::string::npos && line.find("Global(") != std::string::npos) {
+      finding.example +=
+          (finding.example.empty() ? "work-item (" : " and (") + between(line, "Global(", ")") + ")";
+    }
+  }
+  const auto order = [](const SourceLine& at) { return std::tie(at.file, at.line); };
+  std::ranges::sort(finding.lines, {}, order);
+  if (finding.lines.size() > 1 && order(finding.lines.front()) == order(finding.lines.back()))
+    finding.lines.resize(1);
+  return finding;
+}
+
+}  // namespace clwhy

@@ -1,0 +1,35 @@
+// A fault that Oclgrind reports, reduced to what is the same for every work-item.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clwhy {
+
+struct SourceLine {
+  std::string file;
+  std::size_t line = 0;
+
+  bool operator<(const SourceLine& other) const {
+    return file != other.file ? file < other.file : line < other.line;
+  }
+};
+
+struct Finding {
+  static constexpr std::string_view kOutOfBounds = "out of bounds";
+
+  std::string kind;  // our word for it, if we have one
+  std::string what;  // Oclgrind's words
+  std::string kernel;
+  std::vector<SourceLine> lines;  // a race has two, unless they are the same
+  std::string example;            // the work-items or the group in this one message
+
+  [[nodiscard]] std::string headline() const;
+  [[nodiscard]] bool is_out_of_bounds() const { return kind == kOutOfBounds; }
+};
+
+// A message of an unknown kind is a finding too, in Oclgrind's own words.
+Finding parse_finding(const std::string& message);
+
+}  // namespace clwhy

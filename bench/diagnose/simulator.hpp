@@ -1,0 +1,32 @@
+// Runs this program's cases under Oclgrind.
+#pragma once
+
+#include <sstream>
+
+#include "cli/options.hpp"
+
+namespace clwhy {
+
+constexpr const char* kSimulator = "oclgrind";  // as --device would name it
+
+// Starts the program again, in place of this process, under Oclgrind with these flags. There the same call
+// describes the simulator's device. `purpose` is the flag to blame if Oclgrind is missing.
+DeviceInfo enter_simulator(const Options& options, const std::string& purpose,
+                           std::vector<std::string> oclgrind_flags);
+
+// While it lives, `listener` gets each of Oclgrind's messages as it is made, one at a time.
+class SimulatorLog : private std::stringbuf {
+ public:
+  explicit SimulatorLog(std::function<void(const std::string&)> listener);
+  SimulatorLog(const SimulatorLog&) = delete;
+  SimulatorLog& operator=(const SimulatorLog&) = delete;
+  ~SimulatorLog() override;
+
+ private:
+  int sync() override;
+
+  std::function<void(const std::string&)> listener_;
+  std::streambuf* before_;
+};
+
+}  // namespace clwhy

@@ -1,0 +1,139 @@
+#include "diagnose/why/lab/bench.hpp"
+
+#include <algorithm>
+
+#include "diagnose/why/rewrite/rewrite.hpp"
+#include "measure/statistics.hpp"
+#include "measure/timer.hpp"
+#include "run/capacity.hpp"
+#include "run/control.hpp"
+#include "run/verify.hpp"
+#include "run/watchdog.hpp"
+#include "support/error.hpp"
+
+namespace clwhy::why {
+namespace {
+
+constexpr double kSecondsToCheckAgain = 0.1;
+constexpr double kBaselineSeconds = 0.1;
+constexpr double kClearlySlower = 1.5;
+constexpr double kSharp = 1.02;  // an interval that more samples need not narrow
+
+void zero(std::span<std::byte> bytes) { std::ranges::fill(bytes, std::byte{0}); }
+
+// What it writes then counts as right. Zeroed outputs let it write only a part of them, or add to them.
+Case as_own_control(Case variant, bool zeroes_outputs) {
+  Problem problem = *variant.problem;
+  for (Buffer& buffer : problem.buffers) {
+    if (zeroes_outputs && buffer.role == Role::output && !buffer.fill) buffer.fill = zero;
+  }
+  problem.unverified = false;
+  problem.control = std::make_shared<const Case>(variant);
+  variant.problem = share(std::move(problem));
+  return variant;
+}
+
+}  // namespace
+
+Bench::Bench(const Case& variant, Programs& programs, Clocks clocks) : programs_(programs), clocks_(clocks) {
+  if (const auto reason = lack_of_memory({&variant}, programs.device().info)) throw Unsupported(*reason);
+  if (variant.problem->unverified) {
+    unverifiable_ = "no buffer has output = true";
+    for (const bool zeroes_outputs : {false, true}) {
+      if (std::ranges::count(variant.problem->buffers, Role::output, &Buffer::role) == 0) break;
+      try {
+        hold(as_own_control(variant, zeroes_outputs));
+        unverifiable_.clear();
+        return;
+      } catch (const Failure&) {
+        unverifiable_ = "the kernel's own outputs hold NaNs, or differ from run to run";
+      }
+    }
+  }
+  hold(variant);
+}
+
+void Bench::hold(const Case& variant) {
+  variant_ = variant;
+  workspace_.emplace(programs_.device(), variant.problem);
+  learn_from_control(*workspace_, programs_);
+  const std::shared_ptr<const Case>& control = variant.problem->control;
+  if (control && control->launches == variant.launches) return;
+  verify(variant_, *start_kernels(variant_, variant_.launches, *workspace_, programs_), *workspace_);
+}
+
+std::unique_ptr<Execution> Bench::start(const Case& variant, const Launches& launches) {
+  std::unique_ptr<Execution> execution = start_kernels(variant, launches, *workspace_, programs_);
+  prepare_unchecked(variant, *execution, *workspace_);
+  return execution;
+}
+
+Baseline Bench::baseline() {
+  const std::unique_ptr<Execution> execution = start(variant_, variant_.launches);
+  Timer timer(*execution, clocks_);
+  Series series({timer}, clocks_.trusted);
+  series.fill([](const Series& so_far) {
+    return so_far.size() < 3 || (so_far.size() < 50 && so_far.wall_seconds() < kBaselineSeconds);
+  });
+  Baseline found{series.first(), {}, series.clock(), unverifiable_};
+  while (found.by_launch.size() < (variant_.launches.size() > 1 ? kFewestPairs : 1)) {
+    timer.by_events();
+    found.by_launch.push_back(execution->launch_seconds());
+  }
+  return found;
+}
+
+std::string Bench::wrongness(const Launches& launches) {
+  const std::unique_ptr<Execution> execution = start_kernels(variant_, launches, *workspace_, programs_);
+  try {
+    Verification found = verify(variant_, *execution, *workspace_);
+    verify_again(variant_, *execution, *workspace_, kSecondsToCheckAgain, found);
+    return "";
+  } catch (const Failure& failure) {
+    for (const Buffer& buffer : variant_.problem->buffers) {
+      if (buffer.role == Role::input)
+        workspace_->on_device(buffer.name).write(0, workspace_->expected(buffer));
+    }
+    return failure.what();
+  }
+}
+
+std::vector<Samples> Bench::time(const std::vector<Launches>& columns, const Sampling& sampling) {
+  std::vector<std::unique_ptr<Execution>> executions(columns.size());
+  std::ranges::transform(columns, executions.begin(),
+                         [&](const Launches& one) { return start(variant_, one); });
+  std::vector<Timer> timers;
+  timers.reserve(columns.size());
+  for (const auto& execution : executions) timers.emplace_back(*execution, clocks_);
+  Series series(std::move(timers), clocks_.trusted);
+  series.fill([&](const Series& so_far) {
+    if (so_far.size() == 0) return true;
+    const std::vector<Samples>& taken = so_far.columns();
+    const bool is_hopeless = std::all_of(taken.begin(), taken.end() - 1, [&](const Samples& other) {
+      return std::ranges::min(taken.back()) > kClearlySlower * std::ranges::max(other);
+    });
+    if (so_far.size() < sampling.least && !(sampling.gives_up && is_hopeless)) return true;
+    if (so_far.size() >= kFewestPairs) {
+      const Ratio ratio = paired_ratio(taken.front(), taken.back());
+      if (ratio.high < kSharp * ratio.low) return false;
+    }
+    return so_far.size() < sampling.most && so_far.wall_seconds() < sampling.seconds;
+  });
+  return series.columns();
+}
+
+std::vector<std::uint8_t> Bench::log_of(const Launches& launches, std::size_t words) {
+  Case logging = variant_;
+  logging.scratch.push_back({kLogBuffer, std::uint32_t{}, words, Role::scratch, zero});
+  const std::unique_ptr<Execution> execution = start(logging, launches);
+  execution->restore();
+  {
+    const watchdog::Deadline deadline(watchdog::Scope::launch);
+    execution->run(1);
+  }
+  std::vector<std::uint8_t> log(words * sizeof(std::uint32_t));
+  execution->storage(kLogBuffer).read(0, std::as_writable_bytes(std::span(log)));
+  return log;
+}
+
+}  // namespace clwhy::why

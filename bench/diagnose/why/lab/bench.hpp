@@ -1,0 +1,55 @@
+// The worker's side of the lab: one case in memory, and launches that are run on its buffers.
+#pragma once
+
+#include "measure/clock.hpp"
+#include "run/execution.hpp"
+#include "run/programs.hpp"
+
+namespace clwhy::why {
+
+using Launches = std::vector<Launch>;
+using Samples = std::vector<double>;
+
+// At least `least` of each, and up to `most` while they take less than `seconds`.
+struct Sampling {
+  std::size_t least = 0;
+  std::size_t most = 0;
+  double seconds = 0;
+  bool gives_up = false;  // after one, where the last column is clearly the slowest
+};
+
+struct Baseline {
+  Samples seconds;
+  std::vector<Samples> by_launch;  // a few runs, each with the time of every launch
+  Clock clock = Clock::events;
+  std::string unverifiable;  // why no rewrite can be checked against it
+};
+
+class Bench {
+ public:
+  // Verifies the case. Throws Unsupported or a Failure.
+  Bench(const Case& variant, Programs& programs, Clocks clocks);
+
+  Baseline baseline();
+
+  // What is wrong with the outputs of these launches, or nothing.
+  std::string wrongness(const Launches& launches);
+
+  // In turns.
+  std::vector<Samples> time(const std::vector<Launches>& columns, const Sampling& sampling);
+
+  // What the launches write to a zeroed buffer of so many words.
+  std::vector<std::uint8_t> log_of(const Launches& launches, std::size_t words);
+
+ private:
+  void hold(const Case& variant);
+  std::unique_ptr<Execution> start(const Case& variant, const Launches& launches);
+
+  Case variant_;
+  Programs& programs_;
+  Clocks clocks_;
+  std::optional<Workspace> workspace_;
+  std::string unverifiable_;
+};
+
+}  // namespace clwhy::why

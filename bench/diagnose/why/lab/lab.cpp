@@ -1,0 +1,170 @@
+#include "diagnose/why/lab/lab.hpp"
+
+#include <cstring>
+
+#include "measure/statistics.hpp"
+#include "support/json.hpp"
+
+namespace clwhy {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalBytes, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Number, value)
+
+}  // namespace clwhy
+
+template <>
+struct nlohmann::adl_serializer<clwhy::Define> {
+  static void to_json(json& to, const clwhy::Define& define) { to = json::array({define.name, define.text}); }
+  static clwhy::Define from_json(const json& from) { return {from.at(0), from.at(1).get<std::string>()}; }
+};
+
+template <>
+struct nlohmann::adl_serializer<clwhy::Argument> {
+  static void to_json(json& to, const clwhy::Argument& argument) {
+    std::visit([&](const auto& value) { to = json::array({argument.index(), value}); }, argument);
+  }
+
+  template <std::size_t kIndex = 0>
+  static void from_json(const json& from, clwhy::Argument& argument) {
+    if constexpr (kIndex < std::variant_size_v<clwhy::Argument>) {
+      if (from.at(0) != kIndex) return from_json<kIndex + 1>(from, argument);
+      from.at(1).get_to(argument.emplace<kIndex>());
+    }
+  }
+};
+
+namespace clwhy {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UserCode, folder, options, kernel_place, args_place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, file, kernel, defines, args, global, local, user, rewritten,
+                                   added_options)
+
+namespace why {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, least, most, seconds, gives_up)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Baseline, seconds, by_launch, clock, unverifiable)
+
+namespace {
+
+// Some drivers compile during a kernel's first launch.
+constexpr double kShortestLaunchLimit = 15;
+constexpr double kMostSlowdown = 50;
+
+std::map<std::string, std::int64_t> probe_macros(const std::set<std::string>& names, Launch launch,
+                                                 Programs& programs) {
+  launch.kernel = "clwhy_macros";
+  launch.added_options = "-w";
+  launch.rewritten = "__kernel void clwhy_macros(__global long* found) {\n";
+  for (const std::string& name : names) {
+    launch.rewritten += fmt::format(
+        "#ifdef {0}\nfound[0] = 1;\n#if {0} + 0\nfound[1] = {0};\n#endif\n#endif\nfound += 2;\n", name);
+  }
+  launch.rewritten += "}\n";
+  std::vector<std::int64_t> found(2 * names.size());
+  const cl::CommandQueue& queue = programs.device().queue;
+  const cl::Buffer buffer(queue, found.begin(), found.end(), false);
+  cl::Kernel kernel = programs.kernel(launch).kernel;
+  kernel.setArg(0, buffer);
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(1));
+  cl::copy(queue, buffer, found.begin(), found.end());
+  std::map<std::string, std::int64_t> values;
+  auto next = found.begin();
+  for (const std::string& name : names) {
+    if (next[0] != 0) values[name] = next[1];
+    next += 2;
+  }
+  return values;
+}
+
+}  // namespace
+
+struct Lab::InWorker {
+  explicit InWorker(const LabOptions& options)
+      : device(find_device(options.device, false)), programs(device, options.kernel_dir) {}
+
+  Device device;
+  Programs programs;
+  std::size_t held = 0;
+  std::optional<Bench> bench;
+};
+
+Lab::Lab(LabOptions options, const std::vector<Case>& cases)
+    : options_(std::move(options)),
+      cases_(cases),
+      worker_(options_.limits,
+              [this](const Message& request, const Worker::Listener&) { return serve(request); }) {}
+
+Message Lab::serve(const Message& request) {
+  const watchdog::Deadline deadline(watchdog::Scope::whole_case);
+  if (!in_worker_) in_worker_ = std::make_shared<InWorker>(options_);
+  InWorker& worker = *in_worker_;
+  if (request.contains("macros"))
+    return probe_macros(request.at("macros"), request.at("launch"), worker.programs);
+  if (const std::size_t index = request.at("case"); !worker.bench || worker.held != index) {
+    worker.bench.emplace(cases_.at(index), worker.programs, clocks_);
+    worker.held = index;
+  }
+  if (request.contains("baseline")) return worker.bench->baseline();
+  const auto columns = request.at("columns").get<std::vector<Launches>>();
+  try {
+    for (const Launches& column : columns) {
+      for (const Launch& launch : column) worker.programs.kernel(launch);
+    }
+  } catch (const Failure& failure) {
+    throw Unsupported(failure.what());  // nothing has run, so the process can stay
+  }
+  if (request.contains("sampling")) return worker.bench->time(columns, request.at("sampling"));
+  if (request.contains("words"))
+    return Message::binary(worker.bench->log_of(columns.front(), request.at("words")));
+  return worker.bench->wrongness(columns.front());
+}
+
+void Lab::allow(double seconds) {
+  clock_ = {};
+  allowed_ = seconds;
+}
+
+Message Lab::ask(const Message& request) {
+  if (seconds_left() <= 0) throw OutOfTime();
+  watchdog::Limits limits = options_.limits;
+  limits.case_seconds = std::min(limits.case_seconds, seconds_left());
+  if (const auto own = launch_limits_.find(request.value("case", SIZE_MAX)); own != launch_limits_.end())
+    limits.launch_seconds = std::min(limits.launch_seconds, own->second);
+  worker_.set_limits(limits);
+  try {
+    return worker_.ask(request);
+  } catch (const Died&) {
+    if (seconds_left() <= 0) throw OutOfTime();
+    throw;
+  }
+}
+
+Baseline Lab::baseline(std::size_t index) {
+  auto found = ask({{"case", index}, {"baseline", true}}).get<Baseline>();
+  launch_limits_[index] = std::max(kShortestLaunchLimit, std::ceil(kMostSlowdown * median(found.seconds)));
+  return found;
+}
+
+std::string Lab::wrongness(std::size_t index, const Launches& launches) {
+  return ask({{"case", index}, {"columns", std::vector<Launches>{launches}}});
+}
+
+std::vector<Samples> Lab::time(std::size_t index, const std::vector<Launches>& columns,
+                               const Sampling& sampling) {
+  return ask({{"case", index}, {"columns", columns}, {"sampling", sampling}});
+}
+
+std::vector<std::uint32_t> Lab::log_of(std::size_t index, const Launches& launches, std::size_t words) {
+  const Message bytes =
+      ask({{"case", index}, {"columns", std::vector<Launches>{launches}}, {"words", words}});
+  std::vector<std::uint32_t> log(words);
+  std::memcpy(log.data(), bytes.get_binary().data(), bytes.get_binary().size());
+  return log;
+}
+
+std::map<std::string, std::int64_t> Lab::macros(const std::set<std::string>& names, const Launch& launch) {
+  return ask({{"macros", names}, {"launch", launch}});
+}
+
+}  // namespace why
+}  // namespace clwhy

@@ -1,0 +1,60 @@
+// Times the rewrites of one case against the case itself.
+#pragma once
+
+#include "diagnose/why/lab/lab.hpp"
+#include "diagnose/why/rewrite/trace.hpp"
+
+namespace clwhy::why {
+
+enum class Effort {
+  screen,   // a few pairs, to choose by
+  confirm,  // fresh ones, enough for an interval
+};
+
+// Its functions throw Unsupported, with a reason that is fit to print, whatever became of the rewrite.
+class Meter {
+ public:
+  Meter(Lab& lab, const Subject& subject, const Baseline& baseline);
+
+  // Over the whole case. With a control, what the scaffolding alone changes is left out.
+  Speedup speedup(const Rewrite& rewrite, Effort effort, bool has_control = false);
+
+  // The same for the launches that it changes, without the others.
+  Speedup own_speedup(const Rewrite& rewrite, Effort effort, bool has_control = false);
+
+  // Why its outputs are not the case's, or nothing.
+  std::string wrongness(const Rewrite& rewrite);
+
+  // With another `global`, the accesses are kept in bounds, and the trace says if they had to be.
+  Trace trace(std::size_t launch, const std::vector<std::size_t>& global = {});
+
+  [[nodiscard]] const std::string& unverifiable() const { return unverifiable_; }
+  [[nodiscard]] double share_of(std::size_t launch) const { return shares_.at(launch); }
+
+ private:
+  template <class Request>
+  auto with_either_build(const Rewrite& rewrite, const Request& request);
+
+  Speedup timed(const Rewrite& rewrite, Effort effort, bool has_control);
+
+  Lab& lab_;
+  const Subject& subject_;
+  std::vector<double> shares_;
+  std::string unverifiable_;
+  std::vector<std::pair<std::vector<Launches>, Speedup>> screened_;
+  std::vector<std::pair<Launches, std::string>> verified_;
+};
+
+// Of the case's time, for each launch.
+std::vector<double> launch_shares(const Baseline& baseline);
+
+// The ratio of the times in each pair. With too few for an interval, it spans them all.
+Speedup speedup_of(const Samples& before, const Samples& after);
+
+// What the case gains if this share of its time gets so much faster.
+Speedup over_the_whole(Speedup own, double share);
+
+// Of an error's message, the part that names the cause.
+std::string brief(const std::string& message);
+
+}  // namespace clwhy::why

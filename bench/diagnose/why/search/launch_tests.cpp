@@ -1,0 +1,195 @@
+#include "diagnose/why/search/launch_tests.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "diagnose/why/rewrite/filling.hpp"
+#include "measure/statistics.hpp"
+#include "output/words.hpp"
+
+namespace clwhy::why {
+namespace {
+
+using Sides = std::vector<std::size_t>;
+
+// A launch is short while it takes less than so many empty ones.
+constexpr double kShort = 3;
+constexpr std::size_t kManyLaunches = 4;
+
+// Half the groups gain 2 on a full device.
+constexpr double kFull = 1.6;
+constexpr std::size_t kItemsOnAUnit = 2048;
+
+class Filling {
+ public:
+  Filling(const Planner& planner, double seconds, const Ceilings& ceilings, Meter& meter, Results& results)
+      : planner_(planner),
+        ceilings_(ceilings),
+        meter_(meter),
+        results_(results),
+        global_(planner.launch().rounded_global()),
+        group_(group_of(planner.launch(), planner.subject.device)),
+        groups_(product(global_) / product(group_)),
+        seconds_(seconds * planner.unit.share),
+        places_(planner.places_of({&planner.kernel().function()})),
+        subject_("the number of work-groups of " + planner.launch().kernel) {}
+
+  void run() {
+    try {
+      if (seconds_ < kShort * ceilings_.launch_seconds * launches())
+        throw Unsupported("it takes little longer than an empty launch");
+      if (groups_ > 1) {
+        const double gain = meter_.own_speedup(with_half_the_groups(planner_), Effort::screen).value;
+        const std::string half = fmt::format("half as many take {:.0f}% of the time", 100 / gain);
+        // The cost of launching does not halve.
+        const double fixed = ceilings_.launch_seconds * launches();
+        if (seconds_ - fixed > kFull * (seconds_ / gain - fixed))
+          return results_.harmless.push_back({Fault::underfilled, subject_, places_, half});
+        evidence_ = ", and " + half;
+      }
+      try_more_groups();
+      bound_by_copies();
+    } catch (const Unsupported& reason) {
+      results_.not_tried.push_back({Fault::underfilled, subject_, places_, reason.what()});
+    }
+  }
+
+ private:
+  [[nodiscard]] double launches() const { return static_cast<double>(planner_.unit.launches.size()); }
+
+  [[nodiscard]] std::size_t copies_to_fill() const {
+    const std::size_t units = planner_.subject.device.compute_units;
+    return std::max<std::size_t>(
+        planner_.on_cpu() ? ceil_div(units, groups_) : ceil_div(units * kItemsOnAUnit, product(global_)), 2);
+  }
+
+  [[nodiscard]] std::string title() const {
+    return fmt::format("too few work-groups: {} of {} work-item{} on {} compute units{}", groups_,
+                       product(group_), product(group_) == 1 ? "" : "s",
+                       planner_.subject.device.compute_units, evidence_);
+  }
+
+  // A grid-stride loop shares its work among however many there are.
+  void try_more_groups() {
+    const Kernel& kernel = planner_.kernel();
+    const auto strides = [&](const Node& node) {
+      return node.kind == Kind::loop && kernel.depends_on(node, asks_size);
+    };
+    if (global_.size() > 1 || !planner_.unit.trace || kernel.find(strides).empty() ||
+        !meter_.unverifiable().empty() || !std::ranges::all_of(kernel.accesses(), &Access::can_move))
+      return;
+    const Sides more{global_[0] * copies_to_fill()};
+    if (std::ranges::any_of(meter_.trace(planner_.unit.typical(), more).accesses,
+                            &AccessTrace::is_out_of_bounds))
+      return;
+    Results own;
+    examine({.fault = Fault::underfilled,
+             .subject = subject_,
+             .parts = {{"", for_launches(planner_.unit.launches, {.global = more}), places_}},
+             .words = always(
+                 title(),
+                 fmt::format("Its loop strides by the launch's size, so launch {} work-items.", more[0]))},
+            meter_, own);
+    std::ranges::move(own.findings, std::back_inserter(results_.findings));
+  }
+
+  // What the unit's launches take at the least, even as one.
+  [[nodiscard]] double floor_seconds() const {
+    constexpr double kProbeMargin = 1.1;
+    constexpr double kCacheMargin = 2;
+    const double bytes = touched_bytes(planner_.unit);
+    const double memory = kProbeMargin * std::max({ceilings_.read, ceilings_.copy, ceilings_.write});
+    const double cached = std::min(
+        bytes,
+        std::max(ceilings_.cache_bytes, static_cast<double>(planner_.subject.device.reported_cache_bytes)) *
+            kCacheMargin);
+    const double moving = ceilings_.missing.empty()
+                              ? std::max((bytes - cached) / memory,
+                                         bytes / std::max(memory, kCacheMargin * ceilings_.cache_read))
+                              : 0;
+    return std::max({ceilings_.launch_seconds, launches() * moving, 1e-9});
+  }
+
+  void bound_by_copies() {
+    // In steps, so that no launch takes many times as long as the kernel's own.
+    std::size_t copies = std::min<std::size_t>(4, copies_to_fill());
+    while (copies < copies_to_fill() &&
+           meter_.own_speedup(with_copies(planner_, copies), Effort::screen).value > 0.5)
+      copies = std::min(4 * copies, copies_to_fill());
+    const Rewrite rewrite = with_copies(planner_, copies);
+    const Speedup slowed = meter_.own_speedup(rewrite, Effort::confirm);
+    const auto per_copy =
+        [&, count = static_cast<double>(rewrite.changes.begin()->second.global.back())](double gain) {
+          return std::max(std::min(gain * count, seconds_ / floor_seconds()), 1.0);
+        };
+    const Speedup own{per_copy(slowed.value), per_copy(slowed.low), per_copy(slowed.high)};
+    const bool are_many = planner_.unit.launches.size() >= kManyLaunches;
+    const Words words = are_many
+                            ? Words{fmt::format("{} small launches, each with {}", launches(), title()),
+                                    "Do the work of many in one launch."}
+                            : Words{title(),
+                                    "Split the work among more groups: fewer elements for each work-item, "
+                                    "and a second launch or an atomic to join partial results."};
+    record({{are_many ? Fault::launch_overhead : Fault::underfilled, Evidence::upper_bound,
+             over_the_whole(own, planner_.unit.share), words, places_},
+            subject_,
+            rewrite},
+           results_);
+  }
+
+  const Planner& planner_;
+  const Ceilings& ceilings_;
+  Meter& meter_;
+  Results& results_;
+  Sides global_;
+  Sides group_;
+  std::size_t groups_;
+  double seconds_;  // of the unit
+  Places places_;
+  std::string subject_;
+  std::string evidence_;
+};
+
+}  // namespace
+
+double touched_bytes(const Unit& unit) {
+  double bytes = 0;
+  for (const auto& memory : unit.trace ? unit.trace->touched_bytes : std::map<Location, double>{})
+    bytes += memory.second;
+  return bytes;
+}
+
+void test_filling(const Subject& subject, const Unit& unit, double seconds, const Ceilings& ceilings,
+                  Meter& meter, Results& results) {
+  Plan unused;
+  Filling({subject, unit, unused}, seconds, ceilings, meter, results).run();
+}
+
+void test_overhead(const Subject& subject, const Baseline& baseline, const Ceilings& ceilings,
+                   Results& results) {
+  const std::vector<double> shares = launch_shares(baseline);
+  std::vector<std::size_t> short_ones;
+  Places places;
+  for (std::size_t index = 0; index < shares.size(); ++index) {
+    if (shares[index] * median(baseline.seconds) >= kShort * ceilings.launch_seconds) continue;
+    short_ones.push_back(index);
+    if (const auto& kernel = subject.kernels[index])
+      places.insert(kernel->program().line_of(kernel->function()));
+  }
+  if (short_ones.size() < 2 || baseline.clock != Clock::events) return;
+  Samples whole;
+  Samples as_one;
+  for (const Samples& run : baseline.by_launch) {
+    whole.push_back(std::reduce(run.begin(), run.end()));
+    as_one.push_back(whole.back() + ceilings.launch_seconds);
+    for (const std::size_t index : short_ones) as_one.back() -= run[index];
+  }
+  const Words words{fmt::format("{} launches that each take little more than an empty one ({})",
+                                short_ones.size(), duration_text(ceilings.launch_seconds)),
+                    "Do the work of many in one launch, or fuse the kernels."};
+  record({{Fault::launch_overhead, Evidence::upper_bound, speedup_of(whole, as_one), words, places},
+          "the short launches"},
+         results);
+}
+
+}  // namespace clwhy::why

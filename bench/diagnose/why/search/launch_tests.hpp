@@ -1,0 +1,20 @@
+// Whether the launches are large enough: to fill the device, and to outlast their own overhead.
+#pragma once
+
+#include "diagnose/why/search/search.hpp"
+#include "measure/roofline.hpp"
+
+namespace clwhy::why {
+
+// Times half the groups. If that is no faster, it times more groups, and copies of the launch side by side.
+void test_filling(const Subject& subject, const Unit& unit, double seconds, const Ceilings& ceilings,
+                  Meter& meter, Results& results);
+
+// Sets each launch beside an empty one.
+void test_overhead(const Subject& subject, const Baseline& baseline, const Ceilings& ceilings,
+                   Results& results);
+
+// Of each launch of the unit, in whole sectors.
+double touched_bytes(const Unit& unit);
+
+}  // namespace clwhy::why

@@ -1,0 +1,19 @@
+// Turns findings into a short list, and measures them together.
+#pragma once
+
+#include "diagnose/why/search/search.hpp"
+
+namespace clwhy::why {
+
+// Sorts them, best first, and leaves out those that say again what a stronger kind of evidence says.
+void rank(std::vector<Measured>& findings);
+
+struct Combination {
+  Gain gain;
+  std::vector<Measured> members;
+};
+
+// Starts from the best finding whose evidence is at least `weakest`, and adds whatever still gains.
+std::optional<Combination> combine(const Results& results, Evidence weakest, Meter& meter);
+
+}  // namespace clwhy::why

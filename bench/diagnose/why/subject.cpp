@@ -1,0 +1,41 @@
+#include "diagnose/why/subject.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace clwhy::why {
+
+std::size_t Subject::argument_of(const Location& memory, std::size_t launch) const {
+  return memory.declaration - kernels.at(launch)->function().children.data();
+}
+
+const Buffer* Subject::buffer_of(const Location& memory, std::size_t launch) const {
+  if (!memory.is_pointee) return nullptr;
+  const auto* name = std::get_if<std::string>(&launches.at(launch).args.at(argument_of(memory, launch)));
+  return name == nullptr ? nullptr : &*std::ranges::find(buffers, *name, &Buffer::name);
+}
+
+std::size_t Subject::bytes_of(const Location& memory, std::size_t launch) const {
+  if (!memory.is_pointee) return memory.declaration->type.bytes;
+  if (const Buffer* buffer = buffer_of(memory, launch)) return buffer->bytes();
+  return std::get<LocalBytes>(launches.at(launch).args.at(argument_of(memory, launch))).bytes;
+}
+
+std::size_t product(const std::vector<std::size_t>& sides) {
+  return std::reduce(sides.begin(), sides.end(), std::size_t{1}, std::multiplies<>());
+}
+
+std::vector<std::size_t> group_of(const Launch& launch, const DeviceInfo& device) {
+  if (!launch.local.empty()) return launch.local;
+  std::vector<std::size_t> group;
+  std::size_t room = std::min<std::size_t>(256, device.largest_group);
+  for (const std::size_t items : launch.global) {
+    std::size_t side = group.size() < 2 ? room : 1;
+    while (items % side != 0) --side;
+    room /= side;
+    group.push_back(side);
+  }
+  return group;
+}
+
+}  // namespace clwhy::why

@@ -1,0 +1,144 @@
+#include "diagnose/why/text.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "output/words.hpp"
+
+namespace clwhy::why {
+namespace {
+
+constexpr std::size_t kWidth = 110;
+constexpr std::size_t kMostLines = 4;
+constexpr double kNearALimit = 0.5;
+
+// The first line starts with `head`, and the others with so many spaces.
+std::string wrapped(const std::string& head, std::size_t indent, const std::string& text) {
+  std::string lines;
+  std::string line = head;
+  std::istringstream words(text);
+  for (std::string word; words >> word; line += " " + word) {
+    if (line.size() + word.size() >= kWidth && line.size() > indent)
+      lines += std::exchange(line, std::string(indent - 1, ' ')) + "\n";
+  }
+  return lines + line + "\n";
+}
+
+std::string places_text(const Places& places) {
+  std::string text;
+  const std::string* file = nullptr;
+  std::size_t count = 0;
+  for (const SourceLine& place : places) {
+    if (++count > kMostLines) return text + ",…";
+    text += file != nullptr && *file == place.file ? "," : (text.empty() ? "" : " ") + place.file + ":";
+    text += std::to_string(place.line);
+    file = &place.file;
+  }
+  return text;
+}
+
+std::string source_at(const SourceLine& place, const Diagnosis& diagnosis) {
+  std::istringstream lines(diagnosis.sources.at(place.file));
+  std::string line;
+  for (std::size_t number = 0; number < place.line; ++number) std::getline(lines >> std::noskipws, line);
+  std::ranges::replace_if(
+      line, [](unsigned char letter) { return letter < ' '; }, ' ');
+  line.erase(line.find_last_not_of(' ') + 1).erase(0, line.find_first_not_of(' '));
+  return line.size() > kWidth ? line.substr(0, line.rfind(' ', kWidth)).substr(0, kWidth) + " …" : line;
+}
+
+std::string finding_text(const Gain& finding, std::size_t number, const Diagnosis& diagnosis) {
+  std::string text =
+      wrapped(fmt::format("  {}. {}   {} ", number, gain_text(finding), places_text(finding.places)), 5,
+              finding.words.title);
+  std::size_t shown = 0;
+  for (const SourceLine& place : finding.places) {
+    if (++shown <= kMostLines) text += "       " + source_at(place, diagnosis) + "\n";
+  }
+  return text + wrapped("    ", 5, finding.words.advice);
+}
+
+std::string harmless_text(const std::vector<Remark>& remarks) {
+  std::vector<std::string> timed;
+  std::vector<std::string> traced;
+  for (const Remark& remark : remarks) {
+    std::vector<std::string>& list = remark.speedup ? timed : traced;
+    const std::string entry = fmt::format(
+        "{} ({})", remark.subject, remark.speedup ? fmt::format("{:.2f}×", *remark.speedup) : remark.reason);
+    if (std::ranges::count(list, entry) == 0) list.push_back(entry);
+  }
+  return (timed.empty() ? "" : wrapped("  Cost nothing here:", 5, fmt::to_string(fmt::join(timed, ", ")))) +
+         (traced.empty() ? "" : wrapped("  Already right:", 5, fmt::to_string(fmt::join(traced, ", "))));
+}
+
+std::string not_tried_text(const std::vector<Remark>& remarks) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const Remark& remark : remarks) {
+    const std::string entry =
+        remark.subject + (remark.places.empty() ? "" : " (" + places_text(remark.places) + ")");
+    if (std::ranges::count(by_reason[remark.reason], entry) == 0) by_reason[remark.reason].push_back(entry);
+  }
+  std::string text;
+  for (const auto& [reason, subjects] : by_reason)
+    text += wrapped("  Not tried:", 5, fmt::format("{}, because {}", fmt::join(subjects, ", "), reason));
+  return text;
+}
+
+}  // namespace
+
+std::string gain_text(const Gain& gain) {
+  const std::string factor = figure(gain.speedup.value);
+  if (gain.evidence == Evidence::fix) return factor + "× faster with a fix (verified)";
+  return gain.evidence == Evidence::what_if ? "about " + factor + "× faster if mended (what-if)"
+                                            : "at most " + factor + "× faster (upper bound)";
+}
+
+std::string limit_text(const Diagnosis& diagnosis) {
+  const Placement& placement = diagnosis.placement;
+  if (placement.bound == Bound::launch)
+    return fmt::format("launch-bound: as many empty launches take {:.0f}% of its time",
+                       100 * std::min(diagnosis.launch_share, 1.0));
+  if (placement.bound == Bound::arithmetic)
+    return fmt::format("{}: {:.0f}% of the peak", keyword(placement.bound), *placement.percent);
+  if (diagnosis.touched_share == 0) return bound_text(placement);
+  if (diagnosis.touched_share > 1.1) return "it moves its data faster than memory can, so a cache serves it";
+  const std::string share =
+      fmt::format("the bytes that it touches take {:.2g}% of its time at the memory's speed",
+                  100 * std::min(diagnosis.touched_share, 0.99));
+  if (diagnosis.touched_share >= kNearALimit) return "memory-bound: " + share;
+  if (!diagnosis.findings.empty()) return "below the memory's limit: " + share;
+  if (diagnosis.reuse < 4)
+    return "not memory-bound: " + share + ". That leaves arithmetic and latency (inferred)";
+  return fmt::format(
+      "not memory-bound: {}. It loads each of them {} times, so keeping them in registers or tiles may gain "
+      "(inferred)",
+      share, figure(diagnosis.reuse));
+}
+
+std::string as_text(const Diagnosis& diagnosis, const std::string& device, const std::string& patch_hint) {
+  if (!diagnosis.skipped.empty())
+    return fmt::format("{}\n  skipped: {}\n\n", diagnosis.name, diagnosis.skipped);
+  if (!diagnosis.failed.empty()) return "";
+  std::string text = fmt::format("{}: {} on {}\n", diagnosis.name, duration_text(diagnosis.seconds), device);
+  for (std::size_t index = 0; index < diagnosis.findings.size(); ++index)
+    text += finding_text(diagnosis.findings[index], index + 1, diagnosis);
+  if (diagnosis.ran_out_of_time) {
+    text += "  The time ran out, so a cause may be missing. A larger --why_budget tries more.\n";
+  } else if (diagnosis.findings.empty()) {
+    text += "  No single change that was tried makes it faster.\n";
+  }
+  const auto add_combination = [&](const char* head, const std::optional<Gain>& gain) {
+    const auto is_it = [&](const Gain& finding) { return finding.words.title == gain->words.title; };
+    if (gain && std::ranges::none_of(diagnosis.findings, is_it))
+      text += wrapped(head, 5, gain_text(*gain) + ": " + gain->words.title);
+  };
+  add_combination("  Fixes together:", diagnosis.best_fix);
+  if (diagnosis.combined && diagnosis.combined->evidence != Evidence::fix)
+    add_combination("  All together:", diagnosis.combined);
+  if (diagnosis.best_fix)
+    text += wrapped(" ", 5, "Fixes are verified on this input and size only. " + patch_hint);
+  return text + wrapped("  Limit:", 5, limit_text(diagnosis)) + harmless_text(diagnosis.harmless) +
+         not_tried_text(diagnosis.not_tried) + "\n";
+}
+
+}  // namespace clwhy::why

@@ -1,0 +1,17 @@
+// A diagnosis in words.
+#pragma once
+
+#include "diagnose/why/diagnosis.hpp"
+
+namespace clwhy::why {
+
+// "14.5× faster with a fix (verified)"
+std::string gain_text(const Gain& gain);
+
+// What limits the case, as far as it was measured.
+std::string limit_text(const Diagnosis& diagnosis);
+
+// `patch_hint` follows the fixes, if there are any.
+std::string as_text(const Diagnosis& diagnosis, const std::string& device, const std::string& patch_hint);
+
+}  // namespace clwhy::why

@@ -1,0 +1,155 @@
+#include "diagnose/why/why.hpp"
+
+#include <algorithm>
+
+#include "cli/selection.hpp"
+#include "describe/choices.hpp"
+#include "diagnose/why/diagnose.hpp"
+#include "diagnose/why/json.hpp"
+#include "diagnose/why/text.hpp"
+#include "measure/timed_run.hpp"
+#include "output/console.hpp"
+#include "support/exit_code.hpp"
+#include "support/files.hpp"
+
+namespace clwhy::why {
+namespace {
+
+constexpr double kSecondsForACase = 110;
+
+// Of a budget, what the ceilings may take, and what is kept for trying the patch.
+constexpr double kCeilingShare = 0.15;
+constexpr double kPatchShare = 0.2;
+
+// Each once, with the values that a timed run would give it.
+void add_cases(const std::vector<Entry>& entries, const TuningFile& winners, std::vector<Case>& cases) {
+  for (const Case* variant : cases_with_kernels(entries, "--why to rewrite")) {
+    if (std::ranges::count(cases, variant->name, &Case::name) > 0) continue;
+    Case& fixed = cases.emplace_back(*variant);
+    fixed.launches = launches_of(*variant, variant->tunable.launches ? winners.find(*variant) : std::nullopt);
+    fixed.tunable = {};
+  }
+}
+
+Conditions conditions_for(const Options& options, const std::vector<Entry>& entries) {
+  show_progress("measuring the ceilings");
+  RunOptions probing{options.device, options.setup, {options.kernel_dir}, options.limits};
+  probing.setup.quick = true;  // they only place the case, and bound its launch tests
+  if (options.why_budget > 0) probing.ceiling_seconds = kCeilingShare * options.why_budget;
+  TimedRun run(probing, entries);
+  run.start();
+  return run.conditions();
+}
+
+class Run {
+ public:
+  Run(const Options& options, const std::vector<Entry>& entries, const TuningFile& winners)
+      : options_(options),
+        lab_({options.device, options.kernel_dir, options.limits}, cases_),
+        library_(lab_, options.kernel_dir) {
+    add_cases(entries, winners, cases_);
+    chosen_ = cases_.size();
+    if (!options.why_patch.empty()) {
+      Options unfiltered = options;
+      unfiltered.filter.clear();
+      add_cases(chosen_entries(unfiltered), winners, cases_);
+    }
+    conditions_ = conditions_for(options, entries);
+    lab_.set_clocks(conditions_.ceilings.clocks);
+  }
+
+  int complete() {
+    try {
+      for (std::size_t index = 0; index < chosen_; ++index) diagnose_case(index);
+    } catch (...) {
+      finish(false);
+      throw;
+    }
+    finish(true);
+    if (!has_result()) throw Refusal("none of the chosen cases could be timed");
+    if (!options_.why_patch.empty()) write_patch();
+    return status_;
+  }
+
+ private:
+  [[nodiscard]] bool has_result() const {
+    return std::ranges::any_of(diagnoses_, [](const Diagnosis& one) { return one.skipped.empty(); });
+  }
+
+  void diagnose_case(std::size_t index) {
+    const Case& variant = cases_[index];
+    const double for_cases = options_.why_budget * (options_.why_patch.empty() ? 1 : 1 - kPatchShare);
+    lab_.allow(options_.why_budget > 0 ? (for_cases - spent_.seconds()) / static_cast<double>(chosen_ - index)
+                                       : kSecondsForACase);
+    const Stopwatch wall;
+    Diagnosis diagnosis{.name = variant.name};
+    try {
+      if (!variant.skip.empty()) throw Unsupported(variant.skip);
+      if (!variant.uploads.empty() || !variant.downloads.empty())
+        throw Unsupported("its time includes transfers, which no rewrite changes");
+      Diagnosed found = diagnose(variant, index, conditions_, library_, lab_);
+      diagnosis = std::move(found.diagnosis);
+      if (!found.remedy.fixes.empty() && !options_.why_patch.empty())
+        remedies_.push_back(std::move(found.remedy));
+    } catch (const Unsupported& reason) {
+      diagnosis.skipped = reason.what();
+    } catch (const Failure& failure) {
+      diagnosis.failed = failure.what();
+      failures_.push_back({{true, failure.what()}, variant.name});
+      const auto* death = dynamic_cast<const Died*>(&failure);
+      if (status_ == 0 || status_ == kExitFailed) status_ = death != nullptr ? death->status : kExitFailed;
+    }
+    diagnosis.wall_seconds = wall.seconds();
+    const bool could_patch = !options_.experiment.empty() && options_.why_patch.empty();
+    say(as_text(diagnosis, conditions_.device.name, could_patch ? "Patch: --why_patch=FILE" : ""));
+    diagnoses_.push_back(std::move(diagnosis));
+  }
+
+  void finish(bool is_complete) {
+    report_failures(failures_);
+    if (has_result() && !options_.why_out.empty())
+      replace_file(options_.why_out, as_json(diagnoses_, conditions_.device, is_complete));
+  }
+
+  void write_patch() {
+    lab_.allow(options_.why_budget > 0 ? options_.why_budget - spent_.seconds()
+                                       : kSecondsForACase * static_cast<double>(remedies_.size()));
+    const Patch patch = make_patch(options_.experiment, options_.setup, cases_, remedies_, library_, lab_);
+    if (patch.diff.empty() && status_ != 0) return;
+    replace_file(options_.why_patch, patch.diff);
+    const std::string file = options_.why_patch.string();
+    say(patch.diff.empty()
+            ? fmt::format("{} is empty: there is no verified fix to put in it.\n", file)
+            : fmt::format("Wrote {}. Apply it with patch -p1, in the experiment's folder.\n", file));
+    for (const std::string& note : patch.notes) say("  " + note + "\n");
+  }
+
+  const Options& options_;
+  Stopwatch spent_;
+  std::vector<Case> cases_;  // the chosen ones, then the others that a patch can reach
+  std::size_t chosen_ = 0;
+  Lab lab_;
+  Library library_;
+  Conditions conditions_;
+  std::vector<Diagnosis> diagnoses_;
+  std::vector<Remedy> remedies_;
+  std::vector<FailedCase> failures_;
+  int status_ = 0;
+};
+
+}  // namespace
+
+int diagnose_cases(Options options) {
+  for (const std::filesystem::path& out : {options.why_out, options.why_patch}) {
+    if (!out.empty()) require_writable(out);
+  }
+  if (!options.why_out.empty() && !options.why_patch.empty() && !is_stream(options.why_out) &&
+      is_same_file(options.why_out, options.why_patch))
+    throw Refusal("--why_out and --why_patch name the same file");
+  choose_setup(options);
+  const TuningFile winners(options.tuning.file, options.setup.device, KernelFiles(options.kernel_dir));
+  const std::vector<Entry> entries = chosen_entries(options, &winners);
+  return options.list_cases ? list_entries(entries) : Run(options, entries, winners).complete();
+}
+
+}  // namespace clwhy::why

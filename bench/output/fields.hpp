@@ -1,0 +1,19 @@
+// What the JSON results hold beyond Google Benchmark's own keys. docs/flags.md describes it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "measure/timed_run.hpp"
+
+namespace clwhy {
+
+using Json = nlohmann::ordered_json;
+
+Json context_fields(const Setup& setup, const TimedRun& run);
+
+// Who the row is: the same whatever became of it.
+Json identity_fields(const Entry& entry);
+
+Json measured_fields(const Entry& entry, const Row& row);
+
+}  // namespace clwhy

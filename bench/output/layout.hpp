@@ -1,0 +1,27 @@
+// The console's width, and text that keeps within it.
+#pragma once
+
+#include <sstream>
+#include <string>
+
+namespace clwhy {
+
+constexpr std::size_t kColumns = 120;
+
+inline std::string rule() { return std::string(kColumns, '-') + "\n"; }
+
+// `lead` stands in the first line's indent.
+inline std::string wrapped(const std::string& text, std::size_t indent, std::string lead = "") {
+  std::string lines;
+  std::string line = std::move(lead);
+  line.resize(indent, ' ');
+  std::istringstream words(text);
+  for (std::string word; words >> word; line += word + " ") {
+    if (line.size() == indent || line.size() + word.size() <= kColumns) continue;
+    lines += line.substr(0, line.size() - 1) + "\n";
+    line.assign(indent, ' ');
+  }
+  return lines + line.substr(0, line.size() - 1) + "\n";
+}
+
+}  // namespace clwhy

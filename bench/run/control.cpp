@@ -1,0 +1,70 @@
+#include "run/control.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "describe/choices.hpp"
+#include "run/verify.hpp"
+#include "run/watchdog.hpp"
+#include "support/error.hpp"
+
+namespace clwhy {
+namespace {
+
+constexpr const char* kFillAdvice = "An output that is written in part, or added to, needs a fill";
+
+// Outputs start as NaNs, and so do the guards. Two variants that agree on a NaN have shown nothing.
+template <class T>
+void require_numbers(std::span<T> values, const std::string& name, const Padding& padding) {
+  const auto is_nan = [&](const T& value) {
+    return std::isnan(static_cast<double>(value)) && !padding.covers((&value - values.data()) * sizeof(T));
+  };
+  const auto first = std::ranges::find_if(values, is_nan);
+  if (first == values.end()) return;
+  throw Failure(fmt::format("{} of {} elements of {} are unwritten or NaN; the first is {}[{}]. {}",
+                            std::ranges::count_if(values, is_nan), values.size(), name, name,
+                            first - values.begin(), kFillAdvice));
+}
+
+void learn_from(const Case& control, Workspace& workspace, Programs& programs) {
+  const std::unique_ptr<Execution> execution = start_kernels(control, control.launches, workspace, programs);
+  verify(control, *execution, workspace);
+  for (const Buffer& buffer : workspace.problem().buffers) {
+    if (!workspace.lacks_answer(buffer)) continue;
+    const std::span<std::byte> answer = workspace.keep_answer(buffer, execution->padding(buffer.name));
+    std::visit([&]<class T>(
+                   T) { require_numbers(view_as<T>(answer), buffer.name, execution->padding(buffer.name)); },
+               buffer.element);
+  }
+  try {
+    verify(control, *execution, workspace);  // this time integers, too, start from other values
+  } catch (const Failure& difference) {
+    throw Failure(fmt::format("{}. So it races, leaves elements unwritten or reads them before writing. {}",
+                              difference.what(), kFillAdvice));
+  }
+}
+
+}  // namespace
+
+void learn_from_control(Workspace& workspace, Programs& programs) {
+  const Problem& problem = workspace.problem();
+  const auto lacks_answer = [&](const Buffer& buffer) { return workspace.lacks_answer(buffer); };
+  if (!problem.control || std::ranges::none_of(problem.buffers, lacks_answer)) return;
+  const std::string before = watchdog::blame(problem.control->name);
+  std::string refusal;
+  for (const Case& control : with_each_choice(*problem.control)) {
+    try {
+      learn_from(control, workspace, programs);
+      watchdog::blame(before);
+      return;
+    } catch (const Unsupported& reason) {
+      refusal = reason.what();
+    } catch (const Failure& failure) {
+      watchdog::blame(before);
+      throw Failure(fmt::format("in the control, {}: {}", control.name, failure.what()));
+    }
+  }
+  throw Unsupported("the control cannot run: " + refusal);
+}
+
+}  // namespace clwhy

@@ -1,0 +1,191 @@
+#include "run/device.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <functional>
+#include <map>
+#include <tuple>
+
+#include "run/driver_cache.hpp"
+#include "support/error.hpp"
+
+namespace clwhy {
+namespace {
+
+// Some drivers pad names with spaces.
+std::string trimmed(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(' ') - first + 1);
+}
+
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return text;
+}
+
+DeviceInfo query(const cl::Platform& platform, const cl::Device& device) {
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+  const auto sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+  const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
+  const std::string platform_name = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+  const bool is_simulator = platform_name == "Oclgrind";  // it claims every device type
+  return {.name = trimmed(device.getInfo<CL_DEVICE_NAME>()),
+          .platform = platform_name,
+          .driver = trimmed(device.getInfo<CL_DRIVER_VERSION>()),
+          .is_gpu = !is_simulator && (type & CL_DEVICE_TYPE_GPU) != 0,
+          .is_cpu = !is_simulator && (type & CL_DEVICE_TYPE_CPU) != 0,
+          .is_nvidia = extensions.find("cl_nv_compiler_options") != std::string::npos,
+          .is_simulator = is_simulator,
+          .has_double = extensions.find("cl_khr_fp64") != std::string::npos,
+          .shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE,
+          .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+          .clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
+          .float_lanes = device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(),
+          .largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+          .largest_group_sides = {sides.at(0), sides.at(1)},
+          .local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+          .global_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+          .largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+          .reported_cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>()};
+}
+
+std::vector<DeviceInfo> infos_of(const std::vector<FoundDevice>& devices) {
+  std::vector<DeviceInfo> infos(devices.size());
+  std::ranges::transform(devices, infos.begin(), &FoundDevice::info);
+  return infos;
+}
+
+std::string device_table(const std::vector<DeviceInfo>& devices) {
+  std::string table;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    const DeviceInfo& device = devices[index];
+    table += fmt::format("{}: {} [{}, {} compute units, {} MiB] {} {}\n", index, device.name, device.kind(),
+                         device.compute_units, device.global_bytes / kMiB, device.platform, device.driver);
+  }
+  return table;
+}
+
+bool matches(const DeviceInfo& device, std::size_t index, const std::string& wanted) {
+  if (wanted.empty()) return true;
+  if (wanted == "gpu" || wanted == "cpu") return device.kind() == wanted;
+  if (wanted.find_first_not_of("0123456789") == std::string::npos && wanted.size() <= 2) {
+    return wanted == std::to_string(index);  // longer numbers are model names, such as 4090
+  }
+  const std::string nickname = device.platform == "Portable Computing Language" ? "pocl" : "";
+  return lower_case(device.name + "\n" + device.platform + "\n" + nickname).find(wanted) != std::string::npos;
+}
+
+auto strength(const DeviceInfo& device) {
+  return std::tuple(device.is_gpu, device.is_gpu && !device.shares_host_memory, device.is_cpu,
+                    device.is_gpu ? device.compute_units * device.clock_mhz : 0);
+}
+
+DriverTraits traits_of(const DeviceInfo& device) {
+  if (device.is_simulator) return {.tracks_accesses = true, .source_in_logs = R"(\binput\.cl)"};
+  DriverTraits traits{.prefers_pinned = !device.shares_host_memory,
+                      .source_in_logs = "<(?:kernel|source|program source)>"};
+  // PoCL 5 and 6 lack this overload for OpenCL C 1.2, and abort at the launch. Their other one is as empty.
+  const bool is_pocl = device.is_cpu && device.platform == "Portable Computing Language";
+  if (is_pocl && (device.driver.starts_with("5.") || device.driver.starts_with("6."))) {
+    traits.preamble =
+        "__attribute__((overloadable)) void wait_group_events(int count, private event_t* events) {}\n";
+  }
+  return traits;
+}
+
+}  // namespace
+
+std::vector<FoundDevice> find_devices(bool warns) {
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_PLATFORM_NOT_FOUND_KHR) throw;
+  }
+  std::vector<FoundDevice> found;
+  for (std::size_t index = 0; index < platforms.size(); ++index) {
+    const cl::Platform& platform = platforms[index];
+    std::string name = std::to_string(index);
+    const auto attempt = [&](const char* part, const std::function<void()>& ask) {
+      try {
+        ask();
+      } catch (const cl::Error& error) {
+        if (warns) fmt::print(stderr, "clwhy: leaving out {} {}: {}\n", part, name, describe(error));
+      }
+    };
+    std::vector<cl::Device> devices;
+    attempt("the platform", [&] {
+      name = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    });
+    for (const cl::Device& device : devices) {
+      attempt("a device of the platform", [&] { found.push_back({device, query(platform, device)}); });
+    }
+  }
+  if (!found.empty()) return found;
+  if (const std::optional<std::string> trouble = platforms.empty() ? std::nullopt : driver_cache_trouble())
+    throw Refusal("no OpenCL driver offers a device. " + *trouble);
+  throw Refusal(
+      "no OpenCL driver offers a device. Install your GPU vendor's OpenCL driver, or PoCL for the CPU "
+      "(on Debian and Ubuntu: apt install pocl-opencl-icd)");
+}
+
+std::size_t choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
+  std::optional<std::size_t> best;
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    if (!matches(devices[index], index, lower_case(wanted))) continue;
+    if (!best || strength(devices[index]) > strength(devices[*best])) best = index;
+  }
+  if (best) return *best;
+  std::string table = device_table(devices);
+  table.pop_back();
+  throw Refusal(fmt::format("--device={} matches no device. These exist:\n{}", wanted, table));
+}
+
+FoundDevice find_device(const std::string& wanted, bool warns) {
+  const std::vector<FoundDevice> devices = find_devices(warns);
+  return devices[choose_device(infos_of(devices), wanted)];
+}
+
+std::string list_devices() { return device_table(infos_of(find_devices())); }
+
+Device::Device(const FoundDevice& found)
+    : info(found.info),
+      handle(found.handle),
+      context(handle),
+      queue(context, handle, CL_QUEUE_PROFILING_ENABLE),
+      traits(traits_of(info)) {}
+
+std::string describe(const cl::Error& error) {
+#define NAMED(code) \
+  { code, #code }
+  static const std::map<cl_int, const char*> names = {NAMED(CL_DEVICE_NOT_AVAILABLE),
+                                                      NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+                                                      NAMED(CL_OUT_OF_RESOURCES),
+                                                      NAMED(CL_OUT_OF_HOST_MEMORY),
+                                                      NAMED(CL_INVALID_VALUE),
+                                                      NAMED(CL_INVALID_PLATFORM),
+                                                      NAMED(CL_INVALID_CONTEXT),
+                                                      NAMED(CL_BUILD_PROGRAM_FAILURE),
+                                                      NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+                                                      NAMED(CL_INVALID_COMMAND_QUEUE),
+                                                      NAMED(CL_INVALID_MEM_OBJECT),
+                                                      NAMED(CL_INVALID_KERNEL_NAME),
+                                                      NAMED(CL_INVALID_ARG_INDEX),
+                                                      NAMED(CL_INVALID_ARG_VALUE),
+                                                      NAMED(CL_INVALID_ARG_SIZE),
+                                                      NAMED(CL_INVALID_KERNEL_ARGS),
+                                                      NAMED(CL_INVALID_WORK_GROUP_SIZE),
+                                                      NAMED(CL_INVALID_WORK_ITEM_SIZE),
+                                                      NAMED(CL_INVALID_BUFFER_SIZE),
+                                                      NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
+                                                      NAMED(CL_INVALID_BUILD_OPTIONS)};
+#undef NAMED
+  const auto name = names.find(error.err());
+  return fmt::format("{} failed with {} ({})", error.what(), name == names.end() ? "an error" : name->second,
+                     error.err());
+}
+
+}  // namespace clwhy

@@ -1,0 +1,248 @@
+#include "run/execution.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "run/signature.hpp"
+#include "run/types.hpp"
+#include "support/error.hpp"
+
+namespace clwhy {
+namespace {
+
+cl::NDRange to_range(const std::vector<std::size_t>& sides) {
+  if (sides.empty()) return cl::NullRange;
+  if (sides.size() == 1) return {sides[0]};
+  if (sides.size() == 2) return {sides[0], sides[1]};
+  return {sides[0], sides[1], sides[2]};
+}
+
+bool refuses_shape(const cl::Error& error) {
+  return error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_INVALID_WORK_ITEM_SIZE ||
+         error.err() == CL_INVALID_GLOBAL_WORK_SIZE || error.err() == CL_OUT_OF_RESOURCES;
+}
+
+cl_ulong timestamp(const cl::Event& event, cl_profiling_info which) {
+  cl_ulong nanoseconds = 0;  // it stays so where the driver keeps no times, and the timer then notices
+  clGetEventProfilingInfo(event(), which, sizeof(nanoseconds), &nanoseconds, nullptr);
+  return nanoseconds;
+}
+
+class KernelExecution : public Execution {
+ public:
+  KernelExecution(const Case& variant, const std::vector<Launch>& launches, Workspace& workspace,
+                  Programs& programs)
+      : workspace_(workspace),
+        device_(workspace.device()),
+        programs_(programs),
+        caveat_(rounding_caveat(launches)) {
+    for (const Buffer& buffer : variant.scratch) {
+      scratch_.try_emplace(buffer.name, device_, buffer.bytes());
+      if (buffer.is_in_place()) scratch_values_.try_emplace(buffer.name, device_, buffer);
+    }
+    for (const Launch& launch : launches) {
+      BuiltKernel built = programs.kernel(launch);
+      if (launch.user) adapt_to_signature(launch, all_buffers(workspace.problem(), variant), built.kernel);
+      bind(launch, std::move(built));
+    }
+    for (const Transfer& upload : variant.uploads) {
+      uploads_.push_back(stage(upload.from, upload.to, upload.pinned));
+      uploads_.back().host->write(0, workspace.expected(workspace.buffer(upload.from)));
+    }
+    for (const Transfer& download : variant.downloads) {
+      downloads_.emplace(download.to, stage(download.to, download.from, download.pinned));
+    }
+  }
+
+  double run(std::size_t count) override {
+    std::vector<cl::Event>& events = last_events_ = {};
+    // A batch is timed by the host, often against a library that has no events to pay for.
+    for (std::size_t i = 0; i < count; ++i) enqueue_once(i + 1 == count ? &events : nullptr);
+    device_.queue.finish();
+    const double seconds = wait_for(events);
+    if (!events.empty()) last_start_ = timestamp(events.front(), CL_PROFILING_COMMAND_START);
+    if (!std::exchange(has_run_, true)) {
+      for (const Bound& bound : kernels_) programs_.note_launched(bound.launch);
+    }
+    return seconds;
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> last_start() const override { return last_start_; }
+  [[nodiscard]] std::size_t launches() const override { return kernels_.size(); }
+
+  [[nodiscard]] std::vector<double> launch_seconds() const override {
+    std::vector<double> seconds(last_events_.size());
+    std::ranges::transform(last_events_, seconds.begin(),
+                           [](const cl::Event& event) { return wait_for({event}); });
+    return seconds;
+  }
+
+  // Part of a transfer's cost falls on the host, where events do not see it.
+  [[nodiscard]] bool has_events() const override { return uploads_.empty() && downloads_.empty(); }
+
+  bool restore() override {
+    const std::vector<Buffer>& buffers = workspace_.problem().buffers;
+    for (const Buffer& buffer : buffers) {
+      if (buffer.is_in_place()) workspace_.restore(buffer);
+    }
+    for (const auto& [name, values] : scratch_values_) values.restore(scratch_.at(name));
+    return !scratch_values_.empty() || std::ranges::any_of(buffers, &Buffer::is_in_place);
+  }
+
+  Storage& storage(const std::string& name) override {
+    if (downloads_.contains(name)) return *downloads_.at(name).host;
+    return on_device(name);
+  }
+
+  [[nodiscard]] Padding padding(const std::string& name) const override {
+    return paddings_.contains(name) ? paddings_.at(name) : Padding{};
+  }
+  [[nodiscard]] std::string caveat() const override { return caveat_; }
+  [[nodiscard]] std::map<std::string, double> resources() const override { return resources_; }
+
+ private:
+  struct Bound {
+    Launch launch;
+    cl::Kernel kernel;
+    cl::NDRange global;
+    cl::NDRange local;
+  };
+
+  struct Staged {
+    std::unique_ptr<HostStorage> host;
+    cl::Buffer device;
+  };
+
+  DeviceStorage& on_device(const std::string& name) {
+    return scratch_.contains(name) ? scratch_.at(name) : workspace_.on_device(name);
+  }
+
+  Staged stage(const std::string& host_name, const std::string& device_name, bool pinned) {
+    const std::size_t bytes = workspace_.buffer(host_name).bytes();
+    return {pinned ? std::make_unique<HostStorage>(device_, bytes) : std::make_unique<HostStorage>(bytes),
+            on_device(device_name).buffer()};
+  }
+
+  void set_argument(cl::Kernel& kernel, cl_uint index, const std::string& name) {
+    kernel.setArg(index, on_device(name).buffer());
+  }
+  static void set_argument(cl::Kernel& kernel, cl_uint index, LocalBytes local) {
+    kernel.setArg(index, cl::Local(local.bytes));
+  }
+  static void set_argument(cl::Kernel& kernel, cl_uint index, auto scalar) { kernel.setArg(index, scalar); }
+  static void set_argument(cl::Kernel& /*kernel*/, cl_uint /*index*/, Number /*set once it has a type*/) {}
+
+  void adapt_to_signature(const Launch& launch, const std::vector<Buffer>& buffers, cl::Kernel& kernel) {
+    const Match match = match_signature(launch, buffers, programs_);
+    for (const auto& number : match.numbers) {
+      std::visit([&](auto value) { kernel.setArg(number.first, value); }, number.second);
+    }
+    for (const auto& [name, type] : match.written_types) {
+      const Padding padding = padding_of(type, launch, programs_);
+      if (!padding.empty()) paddings_[name] = padding;
+    }
+  }
+
+  void bind(const Launch& launch, BuiltKernel built) {
+    for (cl_uint index = 0; index < launch.args.size(); ++index) {
+      std::visit([&, this](const auto& value) { this->set_argument(built.kernel, index, value); },
+                 launch.args[index]);
+    }
+    const std::size_t local_bytes = built.kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.handle);
+    if (local_bytes > device_.info.local_bytes) {
+      throw Unsupported(fmt::format("it needs {} bytes of local memory, and the device has {}", local_bytes,
+                                    device_.info.local_bytes));
+    }
+    record("local_bytes", local_bytes);
+    record("private_bytes", built.kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device_.handle));
+    if (built.registers) record("registers", *built.registers);
+
+    kernels_.push_back({launch, built.kernel, to_range(launch.rounded_global()), to_range(launch.local)});
+  }
+
+  // A variant of several launches reports the most that any of them uses.
+  void record(const std::string& counter, std::size_t amount) {
+    resources_[counter] = std::max(resources_[counter], static_cast<double>(amount));
+  }
+
+  // CL_KERNEL_WORK_GROUP_SIZE understates what NVIDIA's driver runs, so the launch itself decides.
+  void enqueue(const Bound& bound, cl::Event* event) {
+    try {
+      device_.queue.enqueueNDRangeKernel(bound.kernel, cl::NullRange, bound.global, bound.local, nullptr,
+                                         event);
+    } catch (const cl::Error& error) {
+      if (programs_.has_launched(bound.launch))
+        throw Failure(fmt::format("{} ran before, and now {}", bound.launch.kernel, describe(error)));
+      if (!refuses_shape(error)) throw;
+      device_.queue.finish();  // this throws if the error was an earlier kernel's fault
+      const std::vector<std::size_t>& local = bound.launch.local;
+      const std::string shape = local.empty() ? "its own choice" : fmt::to_string(fmt::join(local, "x"));
+      throw Unsupported(fmt::format("the device refuses groups of {}: {}", shape, describe(error)));
+    }
+  }
+
+  void enqueue_once(std::vector<cl::Event>* events) {
+    for (const auto& [host, device] : uploads_) {
+      device_.queue.enqueueWriteBuffer(device, CL_FALSE, 0, host->bytes(), host->data().data());
+    }
+    for (const Bound& bound : kernels_) enqueue(bound, events != nullptr ? &events->emplace_back() : nullptr);
+    for (const auto& [name, staged] : downloads_) {
+      device_.queue.enqueueReadBuffer(staged.device, CL_TRUE, 0, staged.host->bytes(),
+                                      staged.host->data().data());
+    }
+  }
+
+  Workspace& workspace_;
+  const Device& device_;
+  Programs& programs_;
+  std::string caveat_;
+  std::map<std::string, DeviceStorage> scratch_;
+  std::map<std::string, FirstValues> scratch_values_;
+  std::map<std::string, Padding> paddings_;
+  std::optional<std::uint64_t> last_start_;
+  std::vector<cl::Event> last_events_;
+  bool has_run_ = false;
+  std::vector<Bound> kernels_;
+  std::vector<Staged> uploads_;
+  std::map<std::string, Staged> downloads_;
+  std::map<std::string, double> resources_;
+};
+
+}  // namespace
+
+double wait_for(const std::vector<cl::Event>& events) {
+  if (!events.empty()) cl::Event::waitForEvents(events);  // only this reports a kernel that faulted
+  cl_ulong nanoseconds = 0;
+  for (const cl::Event& event : events) {
+    nanoseconds += timestamp(event, CL_PROFILING_COMMAND_END) - timestamp(event, CL_PROFILING_COMMAND_START);
+  }
+  return 1e-9 * static_cast<double>(nanoseconds);
+}
+
+std::string rounding_caveat(const std::vector<Launch>& launches) {
+  for (const Launch& launch : launches) {
+    if (!launch.user || launch.rounded_global() == launch.global) continue;
+    return fmt::format("global was rounded up from {} to {} for whole groups, so {} must check its bounds",
+                       fmt::join(launch.global, "x"), fmt::join(launch.rounded_global(), "x"), launch.kernel);
+  }
+  return "";
+}
+
+std::unique_ptr<Execution> start_kernels(const Case& variant, const std::vector<Launch>& launches,
+                                         Workspace& workspace, Programs& programs) {
+  return std::make_unique<KernelExecution>(variant, launches, workspace, programs);
+}
+
+Peer built_without(const std::string& library) {
+  return {
+      [library](Workspace&) -> std::unique_ptr<Execution> { throw Unsupported("built without " + library); }};
+}
+
+Peer on_host(Routine routine) {
+  auto start = [routine = std::move(routine)](Workspace& workspace) {
+    return std::make_unique<RoutineExecution<HostStorage>>(workspace, routine);
+  };
+  return {.start = start, .on_host = true};
+}
+
+}  // namespace clwhy

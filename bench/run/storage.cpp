@@ -1,0 +1,58 @@
+#include "run/storage.hpp"
+
+#include <new>
+
+namespace clwhy {
+
+DeviceStorage::DeviceStorage(const Device& device, std::size_t bytes)
+    : Storage(bytes, device.traits.tracks_accesses ? 0 : kGuardBytes),
+      queue_(device.queue),
+      whole_(device.context, CL_MEM_READ_WRITE, bytes + 2 * guard()) {
+  const cl_buffer_region region{guard(), bytes};
+  data_ = guard() == 0 ? whole_
+                       : whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+}
+
+void DeviceStorage::write(std::ptrdiff_t offset, std::span<const std::byte> from) {
+  queue_.enqueueWriteBuffer(whole_, CL_TRUE, guard() + offset, from.size(), from.data());
+}
+
+void DeviceStorage::read(std::ptrdiff_t offset, std::span<std::byte> to) {
+  queue_.enqueueReadBuffer(whole_, CL_TRUE, guard() + offset, to.size(), to.data());
+}
+
+FirstValues::FirstValues(const Device& device, const Buffer& buffer) : queue_(device.queue) {
+  const HostStorage values(buffer.bytes());
+  buffer.fill(values.data());
+  values_ = cl::Buffer(device.context, CL_MEM_COPY_HOST_PTR, buffer.bytes(), values.data().data());
+}
+
+void FirstValues::restore(const DeviceStorage& storage) const {
+  queue_.enqueueCopyBuffer(values_, storage.buffer(), 0, 0, storage.bytes());
+  queue_.finish();
+}
+
+HostStorage::HostStorage(std::size_t bytes)
+    : Storage(bytes, kGuardBytes),
+      whole_(static_cast<std::byte*>(operator new (bytes + 2 * guard(), std::align_val_t{kGuardBytes})),
+             [](std::byte* memory) { operator delete (memory, std::align_val_t{kGuardBytes}); }) {}
+
+HostStorage::HostStorage(const Device& device, std::size_t bytes) : Storage(bytes, kGuardBytes) {
+  const std::size_t size = bytes + 2 * guard();
+  const cl::Buffer pinned(device.context, CL_MEM_ALLOC_HOST_PTR, size);
+  void* mapped = device.queue.enqueueMapBuffer(pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size);
+  whole_.reset(static_cast<std::byte*>(mapped), [queue = device.queue, pinned](std::byte* memory) {
+    clEnqueueUnmapMemObject(queue(), pinned(), memory, 0, nullptr, nullptr);  // the C calls do not throw
+    clFinish(queue());
+  });
+}
+
+void HostStorage::write(std::ptrdiff_t offset, std::span<const std::byte> from) {
+  copy_bytes(from, data().data() + offset);
+}
+
+void HostStorage::read(std::ptrdiff_t offset, std::span<std::byte> to) {
+  copy_bytes({data().data() + offset, to.size()}, to.data());
+}
+
+}  // namespace clwhy

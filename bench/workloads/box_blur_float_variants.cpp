@@ -1,0 +1,176 @@
+#include "workloads/box_blur_float_variants.hpp"
+
+#include "describe/choices.hpp"
+
+namespace clwhy::float_box {
+namespace {
+
+constexpr std::size_t kRun = 128;            // outputs between restarts of a running sum
+constexpr std::size_t kScanlineGroup = 256;  // about twice the widest mask
+
+// One launch's share of the work: all of it, or one direction of a separable blur.
+struct Pass {
+  Size mask;
+  Size size;
+  std::size_t pitch;
+  const char* from;
+  const char* to;
+
+  // `extra` arguments follow the two buffers.
+  template <class... Extra>
+  [[nodiscard]] Launch start(const char* name, Extra... extra) const {
+    return kernel("workloads/box_blur.cl", name)
+        .with_defines(mask_defines(mask))
+        .with_args(from, to, extra..., as_int(size.width), as_int(size.height), as_int(pitch));
+  }
+};
+
+Pass whole(const Image& image) {
+  return {.mask = image.mask(), .size = image.size, .pitch = image.pitch(), .from = "in", .to = "out"};
+}
+
+// What the first pass writes: the output's width, and the halo's rows too.
+Size between_passes(const Image& image) { return {image.size.width, image.with_halo().height}; }
+
+Buffer rows_between(const Image& image) { return scratch<float>("rows", between_passes(image).count()); }
+
+std::vector<Pass> separated(const Image& image) {
+  const Size mask = image.mask();
+  return {
+      {.mask = {mask.width, 1},
+       .size = between_passes(image),
+       .pitch = image.pitch(),
+       .from = "in",
+       .to = "rows"},
+      {.mask = {1, mask.height}, .size = image.size, .pitch = image.size.width, .from = "rows", .to = "out"}};
+}
+
+// Each step of a running sum rounds twice, at the size of the whole sum.
+Tolerance running_tolerance(const Image& image, std::size_t steps) {
+  return sum_tolerance(static_cast<double>(2 * steps + image.mask().width + image.mask().height), 1);
+}
+
+Launch blocked_pass(const Pass& pass, Traits traits, const Choice& choice, Size group) {
+  const Size block{choice.at("BLOCK_X"), choice.at("BLOCK_Y")};
+  const Size copy{choice.at("CACHE_X") + pass.mask.width - 1, block.height + pass.mask.height - 1};
+  const LocalBytes staging{group.count() * copy.count() * sizeof(float)};
+  return (traits.staged ? pass.start("staged", staging) : pass.start("blocked"))
+      .with_defines(as_defines(choice, {{"INTERLEAVED", traits.interleaved ? 1 : 0}}))
+      .over(blocks_of(pass.size, block))
+      .in_groups_of(group);
+}
+
+// The floats that a work-item of the tuned kernel may keep: of 255 registers, or 128 in a larger group.
+std::size_t register_budget(std::size_t group) { return group > 256 ? 100 : 200; }
+
+Tunable tuned_for_gpu(const Image& image) {
+  const Size mask = image.mask();
+  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
+    const std::size_t group = choice.at("GROUP");
+    const std::size_t columns = choice.at("COLUMNS");
+    const std::size_t span = group * columns;
+    const std::size_t overlap = round_up(mask.width - 1, kSectorFloats);
+    const std::size_t rows_kept = mask.height + 2 * choice.at("BATCH");  // the window, and a batch in flight
+    if (rows_kept * columns > register_budget(group)) return {};
+    if (2 * overlap > span) return {};  // most of a strip would be halo
+    const Size strips = blocks_of(image.size, {span - overlap, choice.at("ROWS")});
+    return {stencil_kernel(image, "box_blur_gpu.cl", "tuned", {"in", "out"})
+                .with_defines(as_defines(choice, mask_defines(mask)))
+                .with_defines({{"FLOATS", vector_of("float", columns)},
+                               {"OVERLAP", overlap},
+                               ragged(image.size.width, kGpuVectorFloats)})
+                .over(Size{strips.width * group, strips.height})
+                .in_groups_of(Size{group, 1})};
+  };
+  // A larger mask needs more registers per column, and a longer strip to pay for its halo.
+  const std::size_t side = std::max(mask.width, mask.height);
+  const bool is_small = side <= 9;
+  const bool is_large = side > 17;
+  const std::size_t rows = is_small ? 8 : is_large ? 128 : 16;
+  return {.parameters = {starting_at("COLUMNS", is_large ? 1 : 2, {1, 2, 4}),
+                         starting_at("GROUP", is_large ? 256 : 128, {64, 128, 256, 512}),
+                         starting_at("ROWS", rows, {8, 16, 32, 64, 128, 256}),
+                         {.name = "BATCH", .values = {8, 4}}},
+          .launches = launches};
+}
+
+}  // namespace
+
+Case naive(const Box& box, Size group) {
+  return launching(box.name("naive"), box.problem,
+                   whole(box.image).start("naive").over(box.image.size).in_groups_of(group));
+}
+
+Case running_sums(const Box& box, Size group) {
+  Case variant{.name = box.name("running_sums"),
+               .problem = box.problem,
+               .scratch = {rows_between(box.image)},
+               .own_tolerance = running_tolerance(box.image, 2 * kRun),  // a run in each pass
+               .params = {kGroupAxis(group)}};
+  for (const Pass& pass : separated(box.image)) {
+    const Size run = pass.mask.width == 1 ? Size{1, kRun} : Size{kRun, 1};
+    variant.launches.push_back(pass.start("running_sum")
+                                   .with_defines({{"RUN", kRun}})
+                                   .over(blocks_of(pass.size, run))
+                                   .in_groups_of(group));
+  }
+  return variant;
+}
+
+Case scanline(const Box& box) {
+  const Size strips = blocks_of(box.image.size, {kScanlineGroup - (box.image.mask().width - 1), kRun});
+  Case variant = launching(box.name("scanline"), box.problem,
+                           whole(box.image)
+                               .start("scanline")
+                               .with_defines({{"RUN", kRun}, {"SCANLINE_GROUP", kScanlineGroup}})
+                               .over(Size{strips.width * kScanlineGroup, strips.height})
+                               .in_groups_of(Size{kScanlineGroup, 1}));
+  variant.own_tolerance = running_tolerance(box.image, kRun);
+  return variant;
+}
+
+Case best_blocks(const Setup& setup, const Box& box, std::string variant, Traits traits) {
+  const auto launches = [image = box.image, traits, chosen = setup.group](const Choice& choice) {
+    std::vector<Launch> passes;
+    if (choice.at("BLOCK_X") % choice.at("CACHE_X") != 0) return passes;
+    const Size group = chosen.value_or(Size{choice.at("GROUP"), 1});
+    for (const Pass& pass : traits.separable ? separated(image) : std::vector{whole(image)})
+      passes.push_back(blocked_pass(pass, traits, choice, group));
+    return passes;
+  };
+  // Few values, because every run without a saved winner tries them all.
+  const std::vector<Parameter> for_gpu{{.name = "GROUP", .values = {32}},
+                                       {.name = "BLOCK_X", .values = {8, 2}},
+                                       {.name = "BLOCK_Y", .values = {8, 2}},
+                                       {.name = "CACHE_X", .values = {2, 8}}};
+  const std::vector<Parameter> for_cpu{{.name = "GROUP", .values = {8}},
+                                       {.name = "BLOCK_X", .values = {32, 128}},
+                                       {.name = "BLOCK_Y", .values = {8, 32}},
+                                       {.name = "CACHE_X", .values = {32, 8}}};
+  Case best{.name = box.name(std::move(variant)),
+            .problem = box.problem,
+            .tunable = {.parameters = setup.gpu_kernels ? for_gpu : for_cpu,
+                        .launches = launches,
+                        .search = Search::unless_saved}};
+  if (traits.separable) best.scratch = {rows_between(box.image)};
+  const std::vector<std::size_t> group = default_launches(best).front().local;  // the same for every choice
+  best.params = {kGroupAxis(Size{group.at(0), group.at(1)})};
+  return best;
+}
+
+Case fixed_blocks(const Setup& setup, const Box& box, std::string variant, Traits traits) {
+  Case fixed = best_blocks(setup, box, std::move(variant), traits);
+  fixed.note = to_string(default_choice(fixed.tunable));
+  fixed.launches = default_launches(fixed);
+  fixed.tunable = {};
+  return fixed;
+}
+
+Case tuned(const Setup& setup, const Box& box) {
+  return {.name = box.name("tuned"),
+          .problem = box.problem,
+          .tunable = setup.gpu_kernels ? tuned_for_gpu(box.image) : box.tuned_for_cpu(),
+          .own_tolerance = running_tolerance(box.image, kLongestStrip)};
+}
+
+}  // namespace clwhy::float_box

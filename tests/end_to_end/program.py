@@ -1,0 +1,78 @@
+"""The built program, and the device that the tests give it."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLWHY_BUILD", ROOT / "build"))
+
+# PoCL 5 can fail a build when two processes compile one program into one cache.
+os.environ["POCL_CACHE_DIR"] = str(BUILD / "pocl" / os.environ.get("PYTEST_XDIST_WORKER", "pytest"))
+
+
+# What tools/test --device=D gives. Without it the tests use the CPU, where faults do no harm.
+DEVICE = os.environ.get("CLWHY_TEST_DEVICE")
+
+
+def mock(**settings):
+    """The environment in which tests/mock/driver.cpp has these faults."""
+    variables = {f"MOCK_{name.upper()}": str(value) for name, value in settings.items()}
+    return {"LD_PRELOAD": str(BUILD / "tests/libmock_driver.so"), **variables}
+
+
+# With so little memory, the ceilings take a moment.
+SMALL_DEVICE = mock(memory_mib=64, cache_mib=1)
+
+
+class Bench:
+    """The built program, run in a test's own folder and with no tuning file of the user's."""
+
+    root = ROOT
+    build = BUILD
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def start(self, *flags, program=BUILD / "bench", env=None, full_size=False, **pipes):
+        is_simulated = "--check" in flags or "--explain" in flags
+        if DEVICE and is_simulated:
+            pytest.skip("it runs on the simulator, whatever the device")
+        small = {} if DEVICE or is_simulated or full_size else SMALL_DEVICE
+        environment = {**os.environ, "XDG_CONFIG_HOME": str(self.folder / "config"), **small, **(env or {})}
+        flags = (f"--device={DEVICE or 'cpu'}", *flags)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **pipes}
+        return subprocess.Popen([program, *flags], cwd=self.folder, env=environment, text=True, **pipes)
+
+    def __call__(self, *flags, **options):
+        process = self.start(*flags, **options)
+        out, errors = process.communicate(timeout=900)
+        return subprocess.CompletedProcess(flags, process.returncode, out, errors)
+
+    def json(self, name):
+        return json.loads((self.folder / name).read_text(), parse_constant=pytest.fail)
+
+    def measure(self, *flags, **options):
+        """Returns a quick run, and its rows by name."""
+        run = self(*flags, "--quick", "--benchmark_out=out.json", **options)
+        assert run.returncode != 2, run.stderr
+        rows = self.json("out.json")["benchmarks"]
+        return run, {row["name"].removesuffix("/manual_time"): row for row in rows}
+
+    def explain(self, *flags):
+        """Returns the printed report, and the cases of the JSON by name."""
+        run = self("--explain", "--explain_out=counts.json", *flags)
+        assert run.returncode == 0, run.stderr
+        return run.stdout, {case["name"]: case for case in self.json("counts.json")["cases"]}
+
+    def edit_kernel(self, file, old, new):
+        """Returns the flag that makes a run use the edited file."""
+        source = (ROOT / "kernels" / file).read_text()
+        assert old in source
+        edited = self.folder / "kernels" / file
+        edited.parent.mkdir(parents=True, exist_ok=True)
+        edited.write_text(source.replace(old, new, 1))
+        return "--kernel_dir=kernels"

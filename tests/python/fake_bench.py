@@ -1,0 +1,29 @@
+"""Stands in for the program under score-why. It logs each call, and a pair's name says how that goes."""
+
+import os
+import sys
+from pathlib import Path
+
+from made_up import new, write
+from made_up_why import case, finding, save, why_document
+
+flags = dict(flag.removeprefix("--").partition("=")[::2] for flag in sys.argv[1:])
+device = flags["device"]
+if device == "none":
+    sys.exit("error: no such device")
+if "benchmark_list_tests" in flags:
+    sys.exit()
+names = flags["benchmark_filter"].removeprefix("^(").split(")")[0].split("|")
+with Path(os.environ["FAKE_LOG"]).open("a") as log:
+    print("why" if "why" in flags else "time", *names, file=log)
+
+if names == ["broken/slow"]:
+    sys.exit(f"error: {Path.cwd()}/kernel.cl includes /usr/include/gone.h")
+elif "why" in flags:
+    found = finding("atomics", 4, file=str(Path.cwd() / "kernel.cl"))
+    save(Path(flags["why_out"]), why_document(case(names[0], found), context={"device": device}))
+elif "experiment" in flags:
+    write(Path(flags["benchmark_out"]), [new.paired(names[0], "faster", 0.25)], device=device)
+else:
+    rows = [new.row(name, 300 if "slow" in name else 100) for name in names if "absent" not in name]
+    write(Path(flags["benchmark_out"]), rows, device=device)

@@ -1,0 +1,116 @@
+import re
+
+import pytest
+from made_up import MARKUP, new, text_of, tool, write
+from made_up_why import case, finding, gain, places, save, why_document
+
+
+@pytest.fixture
+def report(tmp_path):
+    def page(*cases, beside=(), **fields):
+        path = save(tmp_path / "why.json", why_document(*cases, **fields))
+        assert tool("report", path, *beside, "-o", tmp_path / "report.html").code == 0
+        return (tmp_path / "report.html").read_text().split("</style>")[1]
+
+    return page
+
+
+def listing(page):
+    return text_of("<" + page.split('class="listing costed"', 1)[1])
+
+
+def test_a_case_shows_its_findings_and_the_cost_of_each_line(report):
+    page = report(
+        case(
+            "Mine/gram",
+            finding("bank_conflicts", 16),
+            finding("uncoalesced", 4, "what_if"),
+            finding("atomics", 2, "upper_bound", line=1, file="sum.h"),
+            combined=gain(20, "what_if", "both"),
+            best_fix=gain(16, text="the padding"),
+            harmless=[places(1) | {"text": "the loads of a", "speedup": 1.01}],
+            not_tried=[places(3) | {"text": "the loads of index", "reason": "they feed an address"}],
+            sources={"kernel.cl": "one\r\ntwo\fmore\r\nthree\r\n", "sum.h": "add"},
+        )
+    )
+    for expected in (
+        "timed on Test GPU",
+        "Mine/gram 4.38 ms 3 findings Local memory limits it. 16x faster verified fix",
+        "kernel.cl:2 bank_conflicts on q Change it. about 4x faster what-if",
+        "Together: about 20x faster",
+        "the padding",
+        "Costs nothing here kernel.cl:1 the loads of a (1.01x)",
+        "Not tried kernel.cl:3 the loads of index: they feed an address",
+    ):
+        assert expected in text_of(page)
+    assert listing(page) == (
+        "1 one costs nothing 2 two more 1. 16x verified fix 2. about 4x what-if 3 three not tried "
+        "sum.h 1 add 3. at most 2x upper bound"
+    )
+    assert re.findall(r"width: ([0-9.]+)%", page) == ["100.0", "50.0", "25.0"]
+
+
+def test_one_fix_is_no_combination_and_an_untimed_access_has_no_cost(report):
+    alone = gain(16, text="bank_conflicts on q")
+    traced = places(1) | {"text": "the loads of a", "reason": "coalesced"}
+    page = text_of(report(case("A/b", finding("bank_conflicts", 16), combined=alone, harmless=[traced])))
+    assert "Already right kernel.cl:1 the loads of a: coalesced" in page
+    assert "Together" not in page and "Costs nothing here" not in page
+
+
+def test_a_long_file_is_cut_to_the_lines_that_matter(report):
+    sources = {"kernel.cl": "code\n" * 500, "unused.h": "code\n" * 500}
+    page = report(
+        case("A/b", finding("atomics", 2, line=300), finding("barriers", 2, line=900), sources=sources)
+    )
+    assert re.findall(r"(\d+) code", listing(page)) == [str(number) for number in range(295, 306)]
+    assert "unused.h" not in page
+
+
+def test_failures_and_an_incomplete_run_show_beside_results(report, tmp_path):
+    failed = case("A/b", status="failed", reason="wrong at element 3", seconds=None)
+    times = write(tmp_path / "run.json", [new.row("F/a")])
+    page = report(failed, case("A/c"), beside=[times], complete=False)
+    for expected in (
+        "A/b failed wrong at element 3",
+        "A/c 4.38 ms no findings",
+        "incomplete",
+        "Every fixture",
+    ):
+        assert expected in text_of(page)
+
+
+def test_the_user_s_text_stays_text(report):
+    odd = f'">{MARKUP}\ud800'
+    remark = places(1, file=odd) | {"text": odd, "reason": odd}
+    fields = {"bound": odd, "combined": gain(3, text=odd), "harmless": [remark], "not_tried": [remark]}
+    own = finding(odd, 2, line=1, file=odd, title=odd, advice=odd)
+    page = report(case(odd, own, sources={odd: odd}, **fields), context={"device": odd})
+    assert "<img" not in page and '"">' not in page and MARKUP in listing(page)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ({"why_format": 2}, "why_format is 2, and these tools read 1"),
+        ({"cases": 3}, '"cases" of the file must be a list'),
+        ({"context": {}}, 'lacks "device"'),
+        ({"cases": [{}]}, 'lacks "name"'),
+        ({"cases": [case("A/b", seconds=None)]}, '"seconds" of A/b'),
+        ({"cases": [case("A/b", finding("atomics", 0))]}, '"speedup" of "findings" of A/b'),
+        ({"cases": [case("A/b", finding("atomics", float("nan")))]}, "not NaN"),
+        ({"cases": [case("A/b", finding("atomics", 2, "guess"))]}, '"evidence"'),
+        ({"cases": [case("A/b", finding("atomics", 2, line="2"))]}, '"line"'),
+        ({"cases": [case("A/b", combined=[])]}, '"combined"'),
+        ({"cases": [case("A/b", sources={"k.cl": ["one"]})]}, '"k.cl"'),
+    ],
+)
+def test_a_damaged_file_is_refused(tmp_path, damage, cause):
+    run = tool("report", save(tmp_path / "why.json", why_document(**damage)), "-o", tmp_path / "report.html")
+    assert run.code == 2 and "why.json: " in run.errors and cause in run.errors
+    assert not (tmp_path / "report.html").exists()
+
+
+def test_tools_that_need_times_say_what_the_file_is(tmp_path):
+    run = tool("plot", save(tmp_path / "why.json", why_document()), "-o", tmp_path / "plots")
+    assert run.code == 2 and "--why_out; only the report" in run.errors

@@ -1,0 +1,209 @@
+// Runs every rewrite that --why would time under Oclgrind, for a GPU and for a CPU. Each must stay in bounds,
+// end, and lower the count that it is about; a fix must also keep the outputs. Takes the program's own flags.
+// With --why_patch, it writes every fix of the first case there instead.
+#include <iostream>
+
+#include "cli/selection.hpp"
+#include "describe/choices.hpp"
+#include "diagnose/check/sizes.hpp"
+#include "diagnose/explain/simulate.hpp"
+#include "diagnose/simulator.hpp"
+#include "diagnose/why/patch/patch.hpp"
+#include "diagnose/why/rewrite/filling.hpp"
+#include "support/files.hpp"
+
+namespace clwhy::why {
+namespace {
+
+std::optional<double> claimed_count(const Hypothesis& hypothesis, const Counts& counts, bool on_cpu) {
+  const auto cost = [&](clwhy::Access load, clwhy::Access store) {
+    return counts.requests[load].cost + counts.requests[store].cost;
+  };
+  switch (hypothesis.fault) {
+    case Fault::uncoalesced:
+    case Fault::array_of_structs:
+    case Fault::gather:
+      if (on_cpu || hypothesis.evidence == Evidence::fix)
+        return std::nullopt;  // a search, in which most shapes lose
+      return cost(kGlobalLoad, kGlobalStore);
+    case Fault::bank_conflicts:
+      return cost(kLocalLoad, kLocalStore);
+    case Fault::constant_memory:
+      return counts.requests[kConstantLoad].cost;
+    case Fault::double_precision:
+      return counts.doubles;
+    case Fault::integer_division:
+      return counts.divisions;
+    case Fault::atomics:
+      return counts.atomics;
+    case Fault::barriers:
+      return counts.barriers;
+    case Fault::divergence:
+      return on_cpu ? std::nullopt : std::optional(counts.masked);
+    default:
+      return std::nullopt;
+  }
+}
+
+class Trial {
+ public:
+  Trial(const Case& variant, const Subject& subject, Meter& meter, Programs& programs)
+      : variant_(variant),
+        subject_(subject),
+        meter_(meter),
+        programs_(programs),
+        workspace_(programs.device(), variant.problem) {}
+
+  void check_all() {
+    try {
+      count(variant_.launches);
+    } catch (const Failure& failure) {
+      return attempt("the original", [&] { throw Unsupported(failure.what()); });
+    }
+    for (const Hypothesis& hypothesis : plan_for(subject_).hypotheses) {
+      if (hypothesis.gate)
+        attempt("the gate of " + hypothesis.subject, [&] { count(launches_of(*hypothesis.gate, subject_)); });
+      for (const Part& part : hypothesis.parts)
+        attempt(hypothesis.subject + " [" + part.name + "]", [&] { check(hypothesis, part.rewrite); });
+    }
+    for (const Unit& unit : subject_.units) {
+      Plan unused;
+      const Planner planner{subject_, unit, unused};
+      attempt("the trace", [&] {
+        if (!unit.trace) throw Failure(unit.untraced);
+      });
+      attempt("copies", [&] { count(launches_of(with_copies(planner, 2), subject_)); });
+      if (product(planner.launch().rounded_global()) > planner.group_items())
+        attempt("half the groups", [&] { count(launches_of(with_half_the_groups(planner), subject_)); });
+    }
+  }
+
+ private:
+  void attempt(const std::string& what, const std::function<void()>& step) {
+    const std::string title =
+        fmt::format("{} on a {}: {}", variant_.name.c_str(), subject_.device.is_cpu ? "CPU" : "GPU", what);
+    try {
+      step();
+      std::cout << "passed  " << title << std::endl;
+    } catch (const Unsupported& reason) {
+      std::cout << "refused " << title << ": " << reason.what() << std::endl;
+    } catch (const Failure& failure) {
+      std::cout << "FAILED  " << title << ": " << failure.what() << std::endl;
+    }
+  }
+
+  Counts count(const Launches& launches) {
+    for (const auto& [known, counts] : counted_) {
+      if (known == launches) return counts;
+    }
+    Case changed = variant_;
+    changed.launches = launches;
+    Counts total;
+    for (const KernelCounts& kernel : simulate(changed, {}, workspace_, programs_).kernels) {
+      if (kernel.cut_short) throw Failure("it does not end");
+      total.add(kernel.total);
+    }
+    return counted_.emplace_back(launches, total).second;
+  }
+
+  void check(const Hypothesis& hypothesis, const Rewrite& rewrite) {
+    const Launches launches = launches_of(rewrite, subject_);
+    const Launches original = launches_of({.launches_kept = rewrite.launches_kept}, subject_);
+    if (launches == original) throw Failure("it changes nothing");
+    const bool on_cpu = subject_.device.is_cpu;
+    const std::optional<double> after = claimed_count(hypothesis, count(launches), on_cpu);
+    const bool has_control = hypothesis.has_control || hypothesis.fault == Fault::divergence;
+    const std::optional<double> before = claimed_count(
+        hypothesis, count(has_control ? launches_of(rewrite, subject_, {.is_control = true}) : original),
+        on_cpu);
+    if (after && before && *before > 0 && *after >= *before)
+      throw Failure(fmt::format("its count goes from {} to {}", *before, *after));
+    const bool is_exact = hypothesis.fault != Fault::built_ins && !hypothesis.may_round;
+    if ((hypothesis.evidence != Evidence::fix && !hypothesis.keeps_values) || !is_exact) return;
+    if (const std::string wrong = meter_.wrongness(rewrite); !wrong.empty()) throw Failure(wrong);
+  }
+
+  const Case& variant_;
+  const Subject& subject_;
+  Meter& meter_;
+  Programs& programs_;
+  Workspace workspace_;
+  std::vector<std::pair<Launches, Counts>> counted_;
+};
+
+// As if every fix had gained.
+Remedy with_every_fix(const Subject& subject) {
+  Remedy remedy{subject, 1};
+  for (const Hypothesis& hypothesis : plan_for(subject).hypotheses) {
+    if (hypothesis.evidence != Evidence::fix) continue;
+    for (const Part& part : hypothesis.parts) {
+      remedy.fixes.push_back(
+          {{.fault = hypothesis.fault, .words = hypothesis.words({part})}, hypothesis.subject, part.rewrite});
+      if (hypothesis.search == Search::one_of) break;
+    }
+  }
+  return remedy;
+}
+
+// One case for each kernel, but all of an experiment's.
+std::vector<Case> distinct_cases(const std::vector<Entry>& entries) {
+  std::vector<Case> cases;
+  std::set<std::string> seen;
+  for (const Case* variant : cases_with_kernels(entries, "this test")) {
+    const Launches launches = default_launches(*variant);
+    bool is_new = false;
+    if (!variant->skip.empty() || !variant->uploads.empty() || !variant->downloads.empty()) continue;
+    for (const Launch& launch : launches) is_new |= seen.insert(launch.file + " " + launch.kernel).second;
+    if (!is_new && !variant->problem->is_users) continue;
+    cases.push_back(*variant);
+    cases.back().launches = launches;
+    cases.back().tunable = {};
+  }
+  return cases;
+}
+
+void check_rewrites(Options options) {
+  const std::filesystem::path plugin = find_plugin();
+  // Inlining turns `restrict` into a call that Oclgrind does not know.
+  options.setup.device =
+      enter_simulator(options, "this test",
+                      {"--local-mem-size", "4194304", "--plugins", plugin, "--build-options",
+                       "-Drestrict= -fpass-plugin=" + plugin.filename().string()});
+  options.setup.device.local_bytes = 48 * kKiB;
+  options.check = true;  // for the values of [check]
+  options.setup.gpu_kernels = options.kernels != "cpu";
+  const std::vector<Case> cases = distinct_cases(entries_to_check(options));
+  Lab lab({kSimulator}, cases);
+  lab.allow(1e6);
+  Library library(lab, {});
+  const Device device(find_device(kSimulator, false));
+  Programs programs(device, {});
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    const Case& variant = cases[index];
+    Subject subject{index, options.setup.device, all_buffers(*variant.problem, variant), variant.launches};
+    Meter meter(lab, subject, {.by_launch = {Samples(variant.launches.size(), 1)}});
+    for (const Remark& remark : survey(subject, library, meter)) {
+      if (remark.subject.starts_with("the kernel"))
+        std::cout << "FAILED  " << variant.name << ": " << remark.reason << "\n";
+    }
+    if (!options.why_patch.empty()) {
+      const Patch patch =
+          make_patch(options.experiment, options.setup, cases, {with_every_fix(subject)}, library, lab);
+      for (const std::string& note : patch.notes) std::cout << note << "\n";
+      return replace_file(options.why_patch, patch.diff);
+    }
+    Trial trial(variant, subject, meter, programs);
+    for (const bool on_cpu : {false, true}) {
+      subject.device.is_cpu = on_cpu;
+      if (options.kernels.empty() || on_cpu != options.setup.gpu_kernels) trial.check_all();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace clwhy::why
+
+int main(int argc, char** argv) {
+  const std::optional<clwhy::Options> options = clwhy::parse_options(argc, argv);
+  if (options) clwhy::why::check_rewrites(*options);
+}

@@ -1,0 +1,78 @@
+"""Reads the slow and fixed pairs that --why is scored on, with their labels."""
+
+import hashlib
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from .command import Refusal
+from .diagnoses import Place
+from .fields import Fields
+
+EXPERIMENT = "pair.toml"
+MARK = re.compile(rb"\S.*// slow\s*$")
+
+
+@dataclass(frozen=True)
+class Labels:
+    kinds: tuple[str, ...]
+    meant_harmless: bool
+    slow_lines: list[Place]
+
+
+@dataclass(frozen=True)
+class Pair:
+    name: str
+    labels: Labels
+    slow: str
+    fixed: str
+    folder: Path | None  # none for a step of the suite's ladders
+    digest: str  # tells whether an earlier measurement was of this pair
+
+
+def load_pairs(root: Path) -> list[Pair]:
+    path = root / "causes.toml"
+    try:
+        causes = Fields("the file", tomllib.loads(path.read_text(encoding="utf-8")))
+        own, ladders = causes.part("pairs", {}), causes.part("ladders", {})
+        if twice := own.row.keys() & ladders.row.keys():
+            raise Refusal(f"{min(twice)} is both a pair and a ladder")
+        if unlabelled := {file.parent.name for file in root.glob(f"*/{EXPERIMENT}")} - own.row.keys():
+            raise Refusal(f"{min(unlabelled)} has no labels")
+        return [
+            *(own_pair(root / name, own.part(name)) for name in own.row),
+            *(ladder(name, ladders.part(name)) for name in ladders.row),
+        ]
+    except (Refusal, ValueError) as error:
+        raise Refusal(f"{path}: {error}") from None
+
+
+def parse_labels(row: Fields, slow_lines: list[Place]) -> Labels:
+    if not row.texts("kinds"):
+        raise row.refusal("kinds", "a list of one or more kinds")
+    return Labels(row.texts("kinds"), row.flag("harmless"), slow_lines)
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+def own_pair(folder: Path, row: Fields) -> Pair:
+    name = folder.name
+    if not (folder / EXPERIMENT).is_file():
+        raise Refusal(f"{name} has no {EXPERIMENT}")
+    paths = sorted(path for path in folder.iterdir() if path.suffix in (".cl", ".h", ".toml"))
+    files = {path.name: path.read_bytes() for path in paths}
+    marked = [
+        Place(file, number)
+        for file, content in files.items()
+        for number, line in enumerate(content.splitlines(), 1)
+        if MARK.search(line)
+    ]
+    return Pair(name, parse_labels(row, marked), f"{name}/slow", f"{name}/fixed", folder, digest_of(files))
+
+
+def ladder(name: str, row: Fields) -> Pair:
+    slow, fixed = row.text("slow"), row.text("fixed")
+    return Pair(name, parse_labels(row, []), slow, fixed, None, digest_of((slow, fixed)))

@@ -1,0 +1,143 @@
+"""Scores --why on pairs of a slow kernel and its fix."""
+
+import argparse
+import re
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from .command import Refusal, exit_code, printable, replace_file
+from .loading import load
+from .pairs import Pair, load_pairs
+from .score_file import Measurement, Measurements, encoded, parse_measurements
+from .score_runs import Bench, NoResult, without_folders
+from .score_tables import outcome, pairs_table, targets_table
+from .scoring import judge
+
+
+def measured(bench: Bench, pair: Pair, gain: float | None) -> Measurement:
+    why, commit, error = None, "", ""
+    try:
+        gain = gain or bench.real_gain(pair)
+        why, commit = bench.why(pair)
+    except NoResult as cause:
+        error = without_folders(str(cause), pair.folder)
+    return Measurement(pair.name, pair.digest, pair.labels, gain, why, commit, error)
+
+
+def earlier(path: Path | None, pairs: list[Pair], devices: set[str]) -> dict[str, Measurement]:
+    """The file's rows of unchanged pairs, with today's labels. Its device joins `devices`."""
+    if path is None:
+        return {}
+    score = load(path, parse_measurements)
+    devices.update(filter(None, [score.device]))
+    rows = {(row.name, row.digest): row for row in score.pairs}
+    return {
+        pair.name: replace(rows[pair.name, pair.digest], labels=pair.labels)
+        for pair in pairs
+        if (pair.name, pair.digest) in rows
+    }
+
+
+def one_device(names: set[str]) -> str:
+    if len(names) > 1:
+        raise Refusal(f"a score is of one device, not of {' and '.join(sorted(names))}")
+    return next(iter(names), "")
+
+
+def save_score(path: Path, rows: dict[str, Measurement], pairs: list[Pair], devices: set[str]) -> None:
+    in_order = [rows[pair.name] for pair in pairs if pair.name in rows]
+    replace_file(path, encoded(Measurements(one_device(devices), len(pairs), in_order)))
+
+
+def matching(pairs: list[Pair], pattern: str) -> list[Pair]:
+    try:
+        found = [pair for pair in pairs if re.search(pattern, pair.name)]
+    except re.error as error:
+        raise Refusal(f"--only: {error}") from None
+    if not found:
+        raise Refusal(f"no pair matches {pattern}")
+    return found
+
+
+def measure(options: argparse.Namespace) -> int:
+    pairs = load_pairs(options.pairs)
+    devices: set[str] = set()
+    rows = earlier(options.keep, pairs, devices)
+    gains = {name: row.real_gain for name, row in earlier(options.gains, pairs, devices).items()}
+    if options.gains and options.output.exists() and options.output.samefile(options.gains):
+        raise Refusal(f"{options.output}: the output would overwrite the file of --gains")
+    if options.only:
+        chosen = matching(pairs, options.only)
+    else:
+        chosen = [pair for pair in pairs if pair.name not in rows or judge(rows[pair.name]).failure]
+    ladders = [pair for pair in chosen if pair.folder is None and not gains.get(pair.name)]
+    why_flags = [f"--why_budget={options.budget:g}"] if options.budget else []
+    bench = Bench(options.bench, options.device, ladders, why_flags)
+    bench.check_device()
+
+    def save() -> None:
+        save_score(options.output, rows, pairs, devices | bench.device_names)
+
+    for number, pair in enumerate(chosen, 1):
+        start = time.monotonic()
+        row = rows[pair.name] = measured(bench, pair, gains.get(pair.name))
+        save()
+        gain = f"real gain {row.real_gain:.3g}" if row.real_gain else "no real gain"
+        facts = f"{gain}, {outcome(judge(row))} ({time.monotonic() - start:.1f} s)"
+        print(printable(f"{number}/{len(chosen)} {pair.name}: {facts}"), file=sys.stderr)
+    if not chosen:
+        save()
+    return int(any(judge(rows[pair.name]).failure for pair in chosen))
+
+
+def merge(options: argparse.Namespace) -> int:
+    pairs = load_pairs(options.pairs)
+    devices: set[str] = set()
+    rows = {name: row for part in options.parts for name, row in earlier(part, pairs, devices).items()}
+    save_score(options.output, rows, pairs, devices)
+    return 0
+
+
+def show(options: argparse.Namespace) -> int:
+    score = load(options.score, parse_measurements)
+    print(targets_table(score), pairs_table(score), sep="\n", end="")
+    return 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="score-why", description=__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    measuring = commands.add_parser("measure", help="time each pair, and run --why on its slow kernel")
+    measuring.set_defaults(run=measure)
+    add = measuring.add_argument
+    add("--bench", type=Path, required=True, metavar="PATH", help="the program")
+    add("--device", required=True, metavar="D", help="as the program's --device")
+    add("--only", metavar="REGEX", help="measure the pairs whose names match")
+    add("--gains", type=Path, metavar="OLD.json", help="reuse its real gains")
+    add(
+        "--keep", type=Path, metavar="OLD.json", help="keep its rows, and measure the rest or those of --only"
+    )
+    add("--budget", type=float, metavar="SECONDS", help="the --why_budget of each pair")
+
+    merging = commands.add_parser("merge", help="join scores of one device; a later file's row wins")
+    merging.set_defaults(run=merge)
+    merging.add_argument("parts", type=Path, nargs="+", metavar="PART.json")
+
+    for writing in (measuring, merging):
+        add = writing.add_argument
+        add("-o", "--output", type=Path, required=True, metavar="SCORE.json")
+        add("--pairs", type=Path, default=Path(__file__).parents[2] / "tests/pairs", metavar="DIR")
+
+    showing = commands.add_parser("show", help="print the score as Markdown")
+    showing.set_defaults(run=show)
+    showing.add_argument("score", type=Path, metavar="SCORE.json")
+
+    options = parser.parse_args()
+    return exit_code(lambda: options.run(options))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
