@@ -5,6 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(muparser REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus) # its CMake package differs between releases
+find_path(XTENSOR_INCLUDE_DIR xtensor/xnpy.hpp REQUIRED)
 find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*")
@@ -23,8 +24,10 @@ add_custom_target(
 
 file(GLOB harness_sources CONFIGURE_DEPENDS support/*.cpp describe/*.cpp run/*.cpp measure/*.cpp released/*.cpp)
 add_library(harness STATIC ${harness_sources} embedded_kernels.cpp)
-set_source_files_properties(describe/problem.cpp measure/probes.cpp run/differences.cpp run/poison.cpp
+set_source_files_properties(describe/element.cpp describe/problem.cpp measure/probes.cpp run/differences.cpp run/poison.cpp
                             PROPERTIES COMPILE_OPTIONS "${optimised}")
+file(RELATIVE_PATH module_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/clwhy")
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS "MODULE_FOLDER=\"${module_folder}\"")
 include(released/include_paths.cmake)
 target_include_directories(harness PUBLIC . "${released_include}" PRIVATE "${PROJECT_SOURCE_DIR}")
 target_include_directories(harness SYSTEM PUBLIC "${CLHPP_INCLUDE_DIR}")
@@ -45,7 +48,7 @@ add_library(output STATIC ${output_sources} version.cpp)
 add_dependencies(output version)
 target_link_libraries(output PUBLIC harness)
 
-file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS cli/*.cpp diagnose/*.cpp experiment/*.cpp)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS capture/*.cpp cli/*.cpp diagnose/*.cpp draft/*.cpp experiment/*.cpp)
 # --why is built against libclang's headers, and loads the library when it runs.
 file(GLOB llvm_folders /usr/lib/llvm-*)
 list(SORT llvm_folders COMPARE NATURAL ORDER DESCENDING)
@@ -61,11 +64,10 @@ else()
   list(FILTER program_sources EXCLUDE REGEX "libclang_(library|tree)")
   message(STATUS "No libclang: building without --why")
 endif()
-list(FILTER program_sources EXCLUDE REGEX cli/main.cpp)
+list(FILTER program_sources EXCLUDE REGEX "cli/main.cpp|capture/layer/[^/]*$")
 add_library(program OBJECT ${program_sources})
 target_link_libraries(program PUBLIC output CLI11::CLI11 muparser::muparser PkgConfig::toml ${CMAKE_DL_LIBS})
-file(RELATIVE_PATH plugin_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/clwhy")
-set_source_files_properties(diagnose/explain/simulate.cpp PROPERTIES COMPILE_DEFINITIONS "PLUGIN_FOLDER=\"${plugin_folder}\"")
+target_include_directories(program SYSTEM PRIVATE "${XTENSOR_INCLUDE_DIR}")
 
 add_library(entry OBJECT cli/main.cpp)
 target_link_libraries(entry PUBLIC program)
@@ -76,3 +78,5 @@ foreach(name bench clwhy)
   target_link_libraries(${name} PRIVATE entry program fixtures)
 endforeach()
 set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_subdirectory(capture/layer)

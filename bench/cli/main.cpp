@@ -5,10 +5,12 @@
 #include <csignal>
 #include <iostream>
 
+#include "capture/capture.hpp"
 #include "cli/timing.hpp"
 #include "diagnose/check/check.hpp"
 #include "diagnose/explain/explain.hpp"
 #include "diagnose/why/why.hpp"
+#include "draft/init.hpp"
 #include "output/console.hpp"
 #include "support/exit_code.hpp"
 
@@ -16,6 +18,8 @@ namespace clwhy {
 namespace {
 
 int run(const Options& options) {
+  if (!options.capture.folder.empty()) return capture::capture_program(options);
+  if (!options.init.empty()) return write_first_experiment(options);
   if (options.check) return check(options);
   if (options.explain) return explain(options);
   if (options.why) return why::diagnose_cases(options);

@@ -110,6 +110,13 @@ void add_modes(CLI::App& app, Options& options) {
                                            "run your own kernels in place of the built-in fixtures")
                                 ->type_name("FILE.toml");
   for (CLI::Option* flag : add_sizing_flags(app, options.setup)) experiment->excludes(flag);
+  app.add_option("--set", options.settings,
+                 "give a parameter or define of the experiment another value, or a list")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false)
+      ->take_all();
+  app.add_flag("--time_wrong", options.time_wrong,
+               "time a kernel that fails verification too, marked as wrong");
   CLI::Option* check = app.add_flag("--check", options.check,
                                     "look for races and bad accesses under Oclgrind, and time nothing");
   for (const char* flag : {"--tune", "--benchmark_out", "--benchmark_format"}) check->excludes(flag);
@@ -146,11 +153,50 @@ void add_why_flags(CLI::App& app, Options& options) {
   app.add_option("--why_patch", options.why_patch,
                  "write the best verified fixes to this file, as a unified diff")
       ->type_name("FILE")
-      ->needs(why)
-      ->needs("--experiment");
+      ->needs(why);
   add_seconds(app, "--why_budget", options.why_budget,
               "how long the whole run may take (default: 110 for each case)")
       ->needs(why);
+}
+
+// Both write experiments, and so take none of the flags that choose or time cases.
+void add_writing_flags(CLI::App& app, Options& options) {
+  CaptureOptions& settings = options.capture;
+  CLI::Option* init =
+      app.add_option("--init", options.init, "write a first experiment for the kernels in this file")
+          ->type_name("FILE.cl");
+  CLI::Option* capture =
+      app.add_option("--capture", settings.folder,
+                     "profile the program after --, and write experiments for its hottest kernels")
+          ->type_name("DIR");
+  app.add_option("--capture_filter", settings.filter,
+                 "write experiments for the kernels whose names this finds")
+      ->type_name("REGEX")
+      ->needs(capture);
+  app.add_option("--capture_limit", settings.limit_mib,
+                 fmt::format("the most data to save for one launch (default: {})", settings.limit_mib))
+      ->type_name("MIB")
+      ->check(CLI::Range(1, 1 << 20).description(""))
+      ->needs(capture);
+  for (const char* flag :
+       {"--experiment", "--check", "--explain", "--tune", "--size", "--group", "--list_devices",
+        "--benchmark_filter", "--benchmark_list_tests", "--benchmark_out", "--benchmark_format"}) {
+    init->excludes(flag);
+    capture->excludes(flag);
+  }
+  init->excludes(capture)->excludes("--why");
+}
+
+void require_partners(const Options& options) {
+  const bool captures = !options.capture.folder.empty();
+  if (!options.settings.empty() && options.experiment.empty() && options.init.empty())
+    throw Refusal("--set requires --experiment or --init");
+  if (!options.why_patch.empty() && options.experiment.empty() && !captures)
+    throw Refusal("--why_patch requires --experiment or --capture");
+  if (captures && options.capture.command.empty())
+    throw Refusal("--capture needs a program, after two dashes: --capture=DIR -- COMMAND ARGS");
+  if (!captures && !options.capture.command.empty())
+    throw Refusal("a command after -- requires --capture=DIR");
 }
 
 // Left to the library, a mistake in any of these ends with exit code 0, or truncates the output file.
@@ -257,7 +303,7 @@ void require_inputs_kept(const Options& options, const std::vector<std::filesyst
 std::optional<Options> parse_options(int argc, char** argv) {
   Options options;
   LibraryFlags flags;
-  CLI::App app("Measures why OpenCL kernels are slow on this device, and how fast they can be.");
+  CLI::App app("Measures why OpenCL kernels are slow on this device, and how fast they can be.", "clwhy");
   app.allow_extras()->option_defaults()->take_last();
   app.get_formatter()->column_width(36);
   app.set_version_flag("--version", fmt::format("clwhy {} ({})", kVersion, kCommit));
@@ -266,10 +312,13 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add_modes(app, options);
   add_explain_flags(app, options);
   add_why_flags(app, options);
-  options.arguments.assign(argv + 1, argv + argc);
+  add_writing_flags(app, options);
+  char** const dashes = std::find(argv + 1, argv + argc, std::string("--"));
+  options.arguments.assign(argv + 1, dashes);
+  options.capture.command.assign(std::min(dashes + 1, argv + argc), argv + argc);
 
   // Scripts pass an empty filter to mean every case; any other empty value would swallow the next flag.
-  std::vector<std::string> words(std::reverse_iterator(argv + argc), std::reverse_iterator(argv + 1));
+  std::vector<std::string> words(options.arguments.rbegin(), options.arguments.rend());
   std::erase(words, "--benchmark_filter=");
   for (const std::string& word : words) {
     if (word.starts_with("--") && word.find('=') == word.size() - 1) throw Refusal(word + " needs a value");
@@ -282,6 +331,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw Refusal(error.what());
   }
+  require_partners(options);
   require_kernels_in(options.kernel_dir);
   require_inputs_kept(options, named_inputs(options));
   initialise_library(options, flags, app.remaining());

@@ -8,12 +8,23 @@ namespace clwhy {
 
 enum class Format { console, json, csv };
 
+struct CaptureOptions {
+  std::filesystem::path folder;  // empty: nothing is captured
+  std::vector<std::string> command;
+  std::string filter;
+  std::size_t limit_mib = 1024;
+};
+
 struct Options {
   bool list_devices = false;
   std::string device;
   std::string kernels;  // empty: those that suit the device
   bool cold = false;
-  std::filesystem::path experiment;  // empty: the built-in fixtures
+  std::filesystem::path experiment;   // empty: the built-in fixtures
+  std::vector<std::string> settings;  // NAME=VALUE, for the experiment
+  bool time_wrong = false;
+  std::filesystem::path init;
+  CaptureOptions capture;
   bool check = false;
   bool explain = false;
   std::filesystem::path explain_out;

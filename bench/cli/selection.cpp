@@ -37,7 +37,7 @@ std::vector<Entry> select(std::vector<Entry> entries, const std::string& filter)
 
 std::vector<Entry> chosen_entries(const Options& options, const TuningFile* winners) {
   if (options.experiment.empty()) return select(describe_fixtures(options.setup), options.filter);
-  const Experiment experiment = read_experiment(options.experiment);
+  const Experiment experiment = read_experiment(options.experiment, options.settings);
   require_inputs_kept(options, files_read_by(experiment));
   std::vector<Entry> entries = describe_experiment(options.check ? at_check_values(experiment) : experiment,
                                                    options.setup, winners, options.tuning.tune);

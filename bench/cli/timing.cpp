@@ -84,7 +84,7 @@ int time_cases(Options options) {
 
   TimedRun run({.device = options.device,
                 .setup = options.setup,
-                .sampling = {options.kernel_dir, options.tuning, options.min_seconds},
+                .sampling = {options.kernel_dir, options.tuning, options.min_seconds, options.time_wrong},
                 .limits = options.limits,
                 .cold = options.cold},
                entries);

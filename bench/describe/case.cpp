@@ -22,6 +22,8 @@ Peer fastest_of(std::vector<Way> ways, bool on_host) {
 
 std::vector<Buffer> all_buffers(const Problem& problem, const Case& variant) {
   std::vector<Buffer> buffers = problem.buffers;
+  std::erase_if(buffers,
+                [&](const Buffer& one) { return std::ranges::count(variant.others_outputs, one.name) > 0; });
   buffers.insert(buffers.end(), variant.scratch.begin(), variant.scratch.end());
   return buffers;
 }

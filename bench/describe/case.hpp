@@ -81,9 +81,10 @@ struct Case {
   bool is_baseline = false;         // a kernel that is only a yardstick, such as a copy
   std::optional<double> own_bytes;  // where the variant is given other buffers than its rivals
   std::optional<Traffic> own_traffic;
+  std::vector<std::string> others_outputs;  // of the problem, which only its rivals write
 };
 
-// The problem's buffers, then the case's scratch buffers.
+// The problem's buffers but for others' outputs, then the case's scratch buffers.
 std::vector<Buffer> all_buffers(const Problem& problem, const Case& variant);
 
 // Those of the name, the case and the problem. One of them is the problem's real size.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace clwhy {
@@ -62,6 +63,33 @@ std::optional<Element> converted(double value, const Element& like) {
     return static_cast<T>(value);
   };
   return std::visit(convert, like);
+}
+
+Element element_at(std::span<const std::byte> values, std::size_t index, Element type) {
+  std::visit(
+      [&](auto& value) {
+        std::memcpy(static_cast<void*>(&value), &values[index * sizeof(value)], sizeof(value));
+      },
+      type);
+  return type;
+}
+
+std::optional<double> convert_all(std::span<const std::byte> from, const Element& from_type,
+                                  std::span<std::byte> to, const Element& to_type) {
+  if (from_type.index() == to_type.index()) {
+    std::memcpy(to.data(), from.data(), to.size());
+    return std::nullopt;
+  }
+  const std::size_t count = to.size() / size_of(to_type);
+  for (std::size_t index = 0; index < count; ++index) {
+    const double value =
+        std::visit([](auto one) { return static_cast<double>(one); }, element_at(from, index, from_type));
+    const std::optional<Element> made = converted(value, to_type);
+    const bool lost_digits = is_integer(from_type) && is_integer(to_type) && std::abs(value) >= 0x1p53;
+    if (!made || lost_digits) return value;
+    std::visit([&](auto one) { std::memcpy(&to[index * sizeof(one)], &one, sizeof(one)); }, *made);
+  }
+  return std::nullopt;
 }
 
 }  // namespace clwhy

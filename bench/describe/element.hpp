@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -31,5 +32,12 @@ bool is_integer(const Element& element);
 
 // `value` in the type of `like`. Nothing if it is out of range, or a fraction for an integer type.
 std::optional<Element> converted(double value, const Element& like);
+
+// The same for arrays of equal counts. Returns the first value that does not fit, and then stops.
+std::optional<double> convert_all(std::span<const std::byte> from, const Element& from_type,
+                                  std::span<std::byte> to, const Element& to_type);
+
+// Of an array.
+Element element_at(std::span<const std::byte> values, std::size_t index, Element type);
 
 }  // namespace clwhy

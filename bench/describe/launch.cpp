@@ -30,6 +30,22 @@ Launch Launch::in_groups_of(Size items) const {
   return with_range(*this, &Launch::local, {items.width, items.height});
 }
 
+Launch Launch::starting_at(std::vector<std::size_t> first_ids) const {
+  return with_range(*this, &Launch::global_offset, std::move(first_ids));
+}
+
+Launch Launch::with_buffer_offset(std::size_t argument, std::size_t elements) const {
+  Launch changed = *this;
+  changed.views[argument].offset = elements;
+  return changed;
+}
+
+std::vector<Launch> repeated(const std::vector<Launch>& launches, std::size_t times) {
+  std::vector<Launch> all;
+  for (std::size_t time = 0; time < times; ++time) all.insert(all.end(), launches.begin(), launches.end());
+  return all;
+}
+
 std::vector<std::size_t> Launch::rounded_global() const {
   std::vector<std::size_t> sides = global;
   for (std::size_t side = 0; side < local.size(); ++side)

@@ -5,10 +5,12 @@
 #include <fmt/ranges.h>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <variant>
 #include <vector>
 
+#include "describe/image_format.hpp"
 #include "describe/size.hpp"
 
 namespace clwhy {
@@ -26,9 +28,42 @@ struct Number {
   bool operator==(const Number&) const = default;
 };
 
-// A string names a buffer. Scalars have the kernel's own type: int, uint, ulong or float.
-using Argument =
-    std::variant<std::string, std::int32_t, std::uint32_t, std::uint64_t, float, LocalBytes, Number>;
+// The same for the lanes of a vector or the members of a struct, in their order.
+struct Numbers {
+  std::vector<double> values;
+  std::string nesting;  // with a # for each: "{#, {#, #}}"
+
+  bool operator==(const Numbers&) const = default;
+};
+
+// A value of any type, as it lies in memory.
+struct RawValue {
+  std::vector<std::uint8_t> bytes;
+
+  bool operator==(const RawValue&) const = default;
+};
+
+template <class T>
+RawValue by_value(const T& value) {
+  const auto* first = reinterpret_cast<const std::uint8_t*>(&value);
+  return {{first, first + sizeof(T)}};
+}
+
+struct NullPointer {
+  bool operator==(const NullPointer&) const = default;
+};
+
+// A string names a buffer or an image. Scalars have the kernel's own type: int, uint, ulong or float.
+using Argument = std::variant<std::string, std::int32_t, std::uint32_t, std::uint64_t, float, LocalBytes,
+                              Number, Numbers, RawValue, ImageSampler, NullPointer>;
+
+// How an argument sees its buffer.
+struct View {
+  std::size_t offset = 0;  // in the buffer's elements
+  bool is_cast = false;    // the pointer may have another type
+
+  bool operator==(const View&) const = default;
+};
 
 // A size as a kernel's `int` argument.
 inline std::int32_t as_int(std::size_t value) { return static_cast<std::int32_t>(value); }
@@ -54,6 +89,7 @@ struct UserCode {
   std::string options;       // for the compiler
   std::string kernel_place;  // "blur.toml:23", for messages
   std::string args_place;
+  std::size_t position = 0;  // among its variant's launches in the file, before any is repeated
 
   bool operator==(const UserCode&) const = default;
 };
@@ -68,6 +104,9 @@ struct Launch {
   std::optional<UserCode> user;
   std::string rewritten;  // source that takes the place of the file and its headers
   std::string added_options;
+  std::map<std::size_t, View> views;  // by the argument's index
+  std::vector<std::size_t> global_offset;
+  bool rounds_up = true;  // or else the last groups are smaller, where the device allows that
 
   bool operator==(const Launch&) const = default;
 
@@ -77,6 +116,8 @@ struct Launch {
   [[nodiscard]] Launch over(Size items) const;
   [[nodiscard]] Launch in_groups_of(std::size_t items) const;
   [[nodiscard]] Launch in_groups_of(Size items) const;
+  [[nodiscard]] Launch starting_at(std::vector<std::size_t> first_ids) const;
+  [[nodiscard]] Launch with_buffer_offset(std::size_t argument, std::size_t elements) const;
   template <class... Values>
   [[nodiscard]] Launch with_args(Values... values) const {
     Launch changed = *this;
@@ -85,10 +126,19 @@ struct Launch {
   }
 
   [[nodiscard]] std::vector<std::size_t> rounded_global() const;
+  [[nodiscard]] std::vector<std::size_t> launched_global() const {
+    return rounds_up ? rounded_global() : global;
+  }
+  [[nodiscard]] View view_of(std::size_t argument) const {
+    return views.contains(argument) ? views.at(argument) : View{};
+  }
   [[nodiscard]] bool takes(const std::string& buffer) const;
 };
 
 // Starts a launch: kernel(file, name).with_args(...).over(count).in_groups_of(group).
 inline Launch kernel(std::string file, std::string name) { return {std::move(file), std::move(name)}; }
+
+// These launches, so many times over.
+std::vector<Launch> repeated(const std::vector<Launch>& launches, std::size_t times);
 
 }  // namespace clwhy

@@ -49,6 +49,13 @@ Buffer random_input(std::string name, Element element, std::size_t count, double
   return {std::move(name), element, count, Role::input, fill};
 }
 
+Buffer as_image(Buffer buffer, ImageFormat format) {
+  buffer.count = format.order().channels;
+  for (const std::size_t side : format.sides) buffer.count *= side;
+  buffer.image = std::move(format);
+  return buffer;
+}
+
 void copy_bytes(std::span<const std::byte> from, std::byte* to) {
   constexpr std::ptrdiff_t kPiece = 2 << 20;
   reference::in_parallel(std::ssize(from), kPiece, [=](std::size_t first, std::size_t count) {

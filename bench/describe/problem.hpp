@@ -14,6 +14,7 @@
 
 #include "describe/axis.hpp"
 #include "describe/element.hpp"
+#include "describe/image_format.hpp"
 
 namespace clwhy {
 
@@ -38,6 +39,8 @@ struct Buffer {
   std::function<void(std::span<std::byte>)>
       expect;                          // an output's right values, where no reference gives them
   std::optional<Tolerance> tolerance;  // in place of the problem's
+  std::optional<ImageFormat> image;
+  std::string stands_for;  // another output, whose right values this one has in its own type
 
   // Such an output or scratch buffer is filled again before every run.
   [[nodiscard]] bool is_in_place() const { return role != Role::input && fill; }
@@ -73,6 +76,9 @@ template <class T>
 Buffer scratch(std::string name, std::size_t count) {
   return {std::move(name), T{}, count, Role::scratch, {}};
 }
+
+// The buffer as an image, whose format then gives its count.
+Buffer as_image(Buffer buffer, ImageFormat format);
 
 // A problem's buffers by name, as a reference or a peer sees them.
 struct Arrays {

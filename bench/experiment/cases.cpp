@@ -4,59 +4,17 @@
 
 #include "describe/choices.hpp"
 #include "experiment/buffers.hpp"
-#include "experiment/sweep.hpp"
+#include "experiment/launches.hpp"
 #include "run/capacity.hpp"
 #include "support/error.hpp"
 
 namespace clwhy {
 namespace {
 
-constexpr int kGlobalBits = 40;
-constexpr int kLocalBits = 30;
-
 // With less than this share of its bytes on one side, a kernel is held against the other side's ceiling.
 constexpr double kMinorShare = 0.1;
 
 using ExperimentPtr = std::shared_ptr<const Experiment>;
-
-Define define_of(const std::string& name, const Expression& value, const Scope& scope) {
-  return {name, value.plain ? value.text : number_text(scope.number(value))};
-}
-
-Argument argument_of(const ArgumentSpec& spec, const Experiment& experiment, const Scope& scope) {
-  if (spec.is_local) return LocalBytes{scope.size(spec.value, "local_bytes", kGlobalBits)};
-  std::vector<std::string> buffers;
-  for (const BufferSpec& buffer : experiment.buffers) buffers.push_back(buffer.name);
-  if (std::ranges::count(buffers, spec.value.text) > 0) return spec.value.text;
-  return Number{scope.number(spec.value, buffers)};
-}
-
-std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec& variant,
-                                const Point& point) {
-  Scope scope = scope_at(experiment, point);
-  std::vector<Define> defines;
-  for (std::size_t i = 0; i < point.size(); ++i) {
-    const Variable& variable = experiment.variables[i];
-    if (variable.is_define) defines.push_back(define_of(variable.name, variable.values[point[i]], scope));
-  }
-  for (const Variable& own : variant.defines) {
-    defines.push_back(define_of(own.name, own.values.front(), scope));
-    scope.define(own.name, scope.number(own.values.front()));
-  }
-  std::vector<Launch> launches;
-  for (const LaunchSpec& spec : variant.launches) {
-    Launch launch{variant.source.filename().string(), spec.kernel, defines};
-    launch.user = {variant.source.parent_path().string(), variant.options, spec.kernel_place.brief(),
-                   spec.args_place.brief()};
-    for (const ArgumentSpec& argument : spec.args)
-      launch.args.push_back(argument_of(argument, experiment, scope));
-    for (const Expression& side : spec.global)
-      launch.global.push_back(scope.size(side, "global", kGlobalBits));
-    for (const Expression& side : spec.local) launch.local.push_back(scope.size(side, "local", kLocalBits));
-    launches.push_back(std::move(launch));
-  }
-  return launches;
-}
 
 // A variant's scratch buffers, each as large as any of these points needs it.
 std::vector<Buffer> scratch_for(const Experiment& experiment, const VariantSpec& variant,
@@ -107,8 +65,7 @@ Case case_at(const ExperimentPtr& experiment, const VariantSpec& variant, const 
   made.scratch = scratch_for(*experiment, variant, reached);
   count_bytes(*experiment, variant, scope_at(*experiment, point), made);
   for (const BufferSpec& buffer : experiment->buffers) {
-    if (buffer.role != Role::output || variant.takes(buffer)) continue;
-    variant.launches.back().args_place.refuse(variant.name + " never gets the output " + buffer.name);
+    if (buffer.role == Role::output && !variant.takes(buffer)) made.others_outputs.push_back(buffer.name);
   }
   return made;
 }
@@ -122,6 +79,14 @@ Problem problem_at(const Experiment& experiment, const Point& point, const std::
     if (spec.role != Role::scratch)
       problem.buffers.push_back(make_buffer(spec, scope, experiment.is_reduced));
   }
+  for (const Buffer& buffer : problem.buffers) {
+    const auto other = std::ranges::find(problem.buffers, buffer.stands_for, &Buffer::name);
+    if (other == problem.buffers.end() || other->count == buffer.count) continue;
+    std::ranges::find(experiment.buffers, buffer.name, &BufferSpec::name)
+        ->count.place.refuse(
+            fmt::format("{} has {} elements, and is to be compared with the control's {}, which has {}",
+                        buffer.name, buffer.count, other->name, other->count));
+  }
   return problem;
 }
 
@@ -133,7 +98,9 @@ std::vector<Case> cases_at(const ExperimentPtr& experiment, const Point& point,
   for (const VariantSpec& variant : experiment->variants)
     cases.push_back(case_at(experiment, variant, point, tuned));
 
-  const auto has_no_file = [](const Buffer& buffer) { return buffer.role == Role::output && !buffer.expect; };
+  const auto has_no_file = [](const Buffer& buffer) {
+    return buffer.role == Role::output && !buffer.expect && buffer.stands_for.empty();
+  };
   const bool files_suffice = std::ranges::count(problem.buffers, Role::output, &Buffer::role) > 0 &&
                              std::ranges::none_of(problem.buffers, has_no_file);
   if (!files_suffice && cases.size() == 1) {

@@ -4,7 +4,8 @@
 #include <cmath>
 #include <set>
 
-#include "experiment/field.hpp"
+#include "experiment/counterparts.hpp"
+#include "experiment/read_parts.hpp"
 #include "run/kernel_files.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -13,10 +14,8 @@
 namespace clwhy {
 namespace {
 
-constexpr std::size_t kLongestName = 64;
 constexpr std::size_t kMostCases = 1024;  // the points of the sweep times the variants
 constexpr std::size_t kMostLaunches = 64;
-constexpr std::size_t kMostArguments = 128;
 
 template <class Item>
 std::vector<std::string> names_of(const std::vector<Item>& items) {
@@ -26,15 +25,6 @@ std::vector<std::string> names_of(const std::vector<Item>& items) {
 }
 
 bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
-
-// For expressions and the compiler.
-std::string identifier(const Field& field, const std::string& name) {
-  const bool is_valid =
-      !name.empty() && name.size() <= kLongestName && std::ranges::all_of(name, is_word_letter);
-  if (is_valid && (name[0] < '0' || name[0] > '9')) return name;
-  field.refuse(fmt::format("\"{}\" must be up to {} of A-Z, a-z, 0-9 and _, and not start with a digit", name,
-                           kLongestName));
-}
 
 // For a case's name, where / : and ; have meanings, and a leading sign would make a formula of a CSV cell.
 std::string title(const Field& field) {
@@ -64,77 +54,6 @@ std::vector<Variable> read_variables(const std::optional<Field>& table, bool are
   return variables;
 }
 
-FillSpec read_fill(const Field& field) {
-  using Kind = FillSpec::Kind;
-  if (!field.node().is_table()) {
-    const Expression value = field.expression();
-    if (value.text == "random") return {Kind::random};
-    if (value.text == "counting") return {Kind::counting};
-    return {Kind::constant, {value}};
-  }
-  field.allow({"random", "counting", "file"});
-  if (field.members().size() != 1) field.refuse("fill takes one of random, counting and file");
-  const Field only = field.members().front();
-  if (only.key() == "file") return {Kind::file, {}, {only.place(), only.path()}};
-  return {only.key() == "random" ? Kind::random : Kind::counting, only.expressions(2, 2)};
-}
-
-std::optional<ToleranceSpec> read_tolerance(const Field& owner) {
-  const std::optional<Field> field = owner.find("tolerance");
-  if (!field) return std::nullopt;
-  const Expression zero{field->place(), "0", 0};
-  if (!field->node().is_table()) return ToleranceSpec{field->expression(), zero};
-  field->allow({"absolute", "relative"});
-  const auto part = [&](const char* key) { return field->find(key) ? field->at(key).expression() : zero; };
-  return ToleranceSpec{part("absolute"), part("relative")};
-}
-
-BufferSpec read_buffer(const Field& field, const Field& top) {
-  field.allow({"type", "count", "fill", "output", "scratch", "expect", "tolerance"});
-  const Field type = field.at("type");
-  const std::optional<Element> element = element_named(type.text());
-  if (!element) type.refuse(unknown("type", type.text(), element_names()));
-  BufferSpec buffer{identifier(field, field.key()), *element, field.at("count").expression()};
-  if (const auto fill = field.find("fill")) buffer.fill = read_fill(*fill);
-  if (const auto expect = field.find("expect")) buffer.expect = {expect->place(), expect->path()};
-  buffer.tolerance = read_tolerance(field.find("tolerance") ? field : top);
-
-  const auto is_set = [&](const char* key) { return field.find(key) && field.at(key).flag(); };
-  buffer.role = is_set("output") ? Role::output : is_set("scratch") ? Role::scratch : Role::input;
-  if (is_set("scratch") && is_set("output"))
-    field.refuse(buffer.name + " cannot be both scratch and an output");
-  if (buffer.role != Role::output && (buffer.expect || field.find("tolerance"))) {
-    field.refuse(buffer.name + " needs output = true to have expect or tolerance");
-  }
-  if (buffer.role == Role::input && !buffer.fill) {
-    field.refuse(buffer.name + " needs a fill, output = true or scratch = true");
-  }
-  return buffer;
-}
-
-LaunchSpec read_launch(const Field& field) {
-  const Field kernel = field.at("kernel");
-  const Field args = field.at("args");
-  LaunchSpec launch{identifier(kernel, kernel.text()),
-                    kernel.place(),
-                    {},
-                    args.place(),
-                    field.at("global").expressions(1, 3)};
-  for (const Field& argument : args.items(0, kMostArguments)) {
-    const bool is_local = argument.node().is_table();
-    if (is_local) argument.allow({"local_bytes"});
-    launch.args.push_back({(is_local ? argument.at("local_bytes") : argument).expression(), is_local});
-  }
-  if (const auto local = field.find("local")) {
-    launch.local = local->expressions(1, 3);
-    if (launch.local.size() != launch.global.size()) {
-      local->refuse(fmt::format("local has {} dimensions, and global has {}", launch.local.size(),
-                                launch.global.size()));
-    }
-  }
-  return launch;
-}
-
 std::filesystem::path read_source(const Field& field) {
   std::filesystem::path path = field.path();
   try {
@@ -151,13 +70,16 @@ VariantSpec read_variant(const Field& field, const Field& top) {
   }
   VariantSpec variant{.place = field.place()};
   if (const auto launches = field.find("launch")) {
-    field.allow({"name", "source", "options", "defines", "launch"});
+    field.allow({"name", "source", "options", "defines", "launch", "repeat"});
     for (const Field& launch : launches->items(1, kMostLaunches)) {
-      launch.allow({"kernel", "args", "global", "local"});
+      launch.allow(launch_keys());
       variant.launches.push_back(read_launch(launch));
     }
+    if (const auto repeat = field.find("repeat")) variant.repeat = repeat->expression();
   } else {
-    field.allow({"name", "source", "options", "defines", "launch", "kernel", "args", "global", "local"});
+    std::vector<std::string> keys{"name", "source", "options", "defines", "launch"};
+    keys.insert(keys.end(), launch_keys().begin(), launch_keys().end());
+    field.allow(keys);
     variant.launches.push_back(read_launch(field));
   }
   variant.name = field.find("name") ? title(field.at("name")) : variant.launches.front().kernel;
@@ -203,15 +125,55 @@ void require_bounded_sweep(const Experiment& experiment) {
   }
 }
 
+// It holds under --check too.
+void apply_setting(const Variable& setting, Experiment& experiment) {
+  std::vector<std::string> names;
+  const auto apply_to = [&](std::vector<Variable>& variables, bool can_sweep) {
+    for (Variable& variable : variables) {
+      names.push_back(variable.name);
+      if (variable.name != setting.name) continue;
+      if (setting.is_swept && !can_sweep)
+        setting.place.refuse("only [params] and [defines] can sweep a list");
+      variable.values = setting.values;
+      variable.is_swept |= setting.is_swept;
+    }
+  };
+  apply_to(experiment.variables, true);
+  for (VariantSpec& variant : experiment.variants) apply_to(variant.defines, false);
+  if (std::ranges::count(names, setting.name) == 0)
+    setting.place.refuse(unknown("name", setting.name, names));
+  std::erase_if(experiment.check, [&](const Variable& smaller) { return smaller.name == setting.name; });
+}
+
 }  // namespace
 
+Variable read_setting(const std::string& setting) {
+  const Place place{"--set " + setting, 0};
+  const std::size_t equals = setting.find('=');
+  if (equals == std::string::npos) place.refuse("expected NAME=VALUE");
+  const std::string value = setting.substr(equals + 1);
+  const bool is_bare_list =
+      value.find(',') != std::string::npos && value.find_first_of("[(") == std::string::npos;
+  std::string name = setting.substr(0, equals);
+  std::erase(name, ' ');
+  toml::table table;
+  try {
+    table.insert(name,
+                 toml::parse(is_bare_list ? "value = [" + value + "]" : "value = " + value).at("value"));
+  } catch (const toml::parse_error&) {
+    table.insert(name, value);  // an expression needs no quotes here
+  }
+  return read_variables(Field(table, name, place), false).front();
+}
+
 bool VariantSpec::takes(const BufferSpec& buffer) const {
-  const auto names_it = [&](const ArgumentSpec& argument) { return argument.value.text == buffer.name; };
+  const auto names_it = [&](const ArgumentSpec& argument) { return argument.names(buffer.name); };
   return std::ranges::any_of(
       launches, [&](const LaunchSpec& launch) { return std::ranges::any_of(launch.args, names_it); });
 }
 
-Experiment read_experiment(const std::filesystem::path& path, const std::optional<std::string>& text) {
+Experiment read_experiment(const std::filesystem::path& path, const std::vector<std::string>& settings,
+                           const std::optional<std::string>& text) {
   const toml::table document = parse_toml(path, text);
   const Field top(document, "the file", path);
   top.allow({"name", "source", "options", "bytes", "flops", "tolerance", "params", "defines", "check",
@@ -232,7 +194,9 @@ Experiment read_experiment(const std::filesystem::path& path, const std::optiona
   for (const Field& variant : top.at("variant").items(1, kMostCases)) {
     experiment.variants.push_back(read_variant(variant, top));
   }
+  for (const std::string& setting : settings) apply_setting(read_setting(setting), experiment);
   require_distinct_names(experiment);
+  pair_buffers(experiment);
   require_bounded_sweep(experiment);
   if (experiment.variants.size() > 1 &&
       std::ranges::count(experiment.buffers, Role::output, &BufferSpec::role) == 0) {

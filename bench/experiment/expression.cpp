@@ -11,6 +11,7 @@
 namespace clwhy {
 
 void Place::refuse(const std::string& cause) const {
+  if (line == 0) throw Refusal(fmt::format("{}: {}", file.string(), cause));
   throw Refusal(fmt::format("{}:{}: {}", file.string(), line, cause));
 }
 
@@ -68,6 +69,10 @@ std::size_t Scope::size(const Expression& expression, const std::string& what, i
   if (value > std::ldexp(1, most_bits))
     refuse_value(expression, what, fmt::format("be at most 2^{}", most_bits));
   return static_cast<std::size_t>(value);
+}
+
+std::size_t Scope::offset(const Expression& expression, const std::string& what, int most_bits) const {
+  return amount(expression, what) == 0 ? 0 : size(expression, what, most_bits);
 }
 
 double Scope::amount(const Expression& expression, const std::string& what) const {

@@ -13,7 +13,7 @@ class Parser;
 
 namespace clwhy {
 
-// A line of an experiment file.
+// A line of an experiment file, or with line 0 a flag.
 struct Place {
   std::filesystem::path file;
   std::size_t line = 1;
@@ -48,6 +48,10 @@ class Scope {
 
   // Refuses anything but a whole number from 1 to 2^`most_bits`.
   [[nodiscard]] std::size_t size(const Expression& expression, const std::string& what, int most_bits) const;
+
+  // The same, or 0.
+  [[nodiscard]] std::size_t offset(const Expression& expression, const std::string& what,
+                                   int most_bits) const;
 
   // Refuses a negative or infinite one.
   [[nodiscard]] double amount(const Expression& expression, const std::string& what) const;

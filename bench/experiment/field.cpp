@@ -26,6 +26,13 @@ toml::table parse_toml(const std::filesystem::path& path, const std::optional<st
 Field::Field(const toml::node& node, std::string key, const std::filesystem::path& file)
     : node_(&node), key_(std::move(key)), place_{file, std::max<std::size_t>(node.source().begin.line, 1)} {}
 
+Field::Field(const toml::node& node, std::string key, Place place)
+    : node_(&node), key_(std::move(key)), place_(std::move(place)) {}
+
+Field Field::part(const toml::node& node, std::string key) const {
+  return place_.line == 0 ? Field(node, std::move(key), place_) : Field(node, std::move(key), place_.file);
+}
+
 const toml::table& Field::table() const {
   if (!node_->is_table()) refuse(key_ + " must be a table");
   return *node_->as_table();
@@ -33,7 +40,7 @@ const toml::table& Field::table() const {
 
 std::vector<Field> Field::members() const {
   std::vector<Field> members;
-  for (const auto& [key, value] : table()) members.emplace_back(value, std::string(key.str()), place_.file);
+  for (const auto& [key, value] : table()) members.push_back(part(value, std::string(key.str())));
   std::ranges::sort(members, {}, [](const Field& member) {
     return std::pair(member.place().line, member.node().source().begin.column);
   });
@@ -49,7 +56,7 @@ void Field::allow(const std::vector<std::string>& keys) const {
 
 std::optional<Field> Field::find(const std::string& key) const {
   const toml::node* member = table().get(key);
-  return member == nullptr ? std::nullopt : std::optional(Field(*member, key, place_.file));
+  return member == nullptr ? std::nullopt : std::optional(part(*member, key));
 }
 
 Field Field::at(const std::string& key) const {
@@ -61,7 +68,7 @@ Field Field::at(const std::string& key) const {
 std::vector<Field> Field::items(std::size_t least, std::size_t most) const {
   std::vector<Field> items;
   if (const toml::array* array = node_->as_array()) {
-    for (const toml::node& item : *array) items.emplace_back(item, key_, place_.file);
+    for (const toml::node& item : *array) items.push_back(part(item, key_));
   } else {
     items.push_back(*this);
   }

@@ -13,6 +13,7 @@ toml::table parse_toml(const std::filesystem::path& path, const std::optional<st
 class Field {
  public:
   Field(const toml::node& node, std::string key, const std::filesystem::path& file);
+  Field(const toml::node& node, std::string key, Place place);  // with line 0, of a value that is in no file
 
   [[nodiscard]] const toml::node& node() const { return *node_; }
   [[nodiscard]] const std::string& key() const { return key_; }
@@ -37,6 +38,7 @@ class Field {
   [[nodiscard]] std::filesystem::path path() const;
 
  private:
+  [[nodiscard]] Field part(const toml::node& node, std::string key) const;
   [[nodiscard]] const toml::table& table() const;
 
   const toml::node* node_;

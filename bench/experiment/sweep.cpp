@@ -15,6 +15,9 @@ std::vector<double> problem_numbers(const Experiment& experiment, const Point& p
   std::vector<double> numbers;
   for (const BufferSpec& buffer : experiment.buffers) {
     if (buffer.role != Role::scratch) numbers.push_back(scope.number(buffer.count));
+    if (buffer.image && buffer.role != Role::scratch) {
+      for (const Expression& side : buffer.image->sides) numbers.push_back(scope.number(side));
+    }
     for (const Expression& part : buffer.fill.value_or(FillSpec{}).numbers)
       numbers.push_back(scope.number(part));
   }

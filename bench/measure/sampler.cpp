@@ -2,6 +2,7 @@
 
 #include "measure/probes.hpp"
 #include "measure/statistics.hpp"
+#include "run/watchdog.hpp"
 #include "support/error.hpp"
 
 namespace clwhy {
@@ -25,7 +26,8 @@ Sampler::Sampler(const Device& device, Prober& prober, const Conditions& conditi
       conditions_(conditions),
       min_seconds_(options.min_seconds),
       session_(device, {options.kernel_dir,
-                        Tuner(options.tuning, device.info, options.kernel_dir, conditions.ceilings.clocks)}),
+                        Tuner(options.tuning, device.info, options.kernel_dir, conditions.ceilings.clocks),
+                        options.times_wrong}),
       flush_(conditions.cold ? prober.cache_flush() : nullptr) {
   prober_.free_memory();
 }
@@ -84,7 +86,14 @@ Measurement Sampler::measure(const Entry& entry, std::size_t count) {
   } catch (const Unsupported& refusal) {
     throw Failure(fmt::format("it ran before, and now {}", refusal.what()));
   }
-  found.look = look_again(entry.subject(), median(found.treatment), *ready_.back().execution);
+  for (const Case* variant : cases) {
+    found.wrong = session_.record(*variant).wrong;
+    if (!is_comparison || found.wrong.empty()) continue;
+    watchdog::blame(variant->name);
+    throw Failure(found.wrong);
+  }
+  if (found.wrong.empty())
+    found.look = look_again(entry.subject(), median(found.treatment), *ready_.back().execution);
 
   const Record& record = session_.record(entry.subject());
   found.verification = *record.verification;

@@ -18,12 +18,14 @@ struct Measurement {
   std::size_t control_way = 0;
   std::map<std::string, double> resources;
   std::optional<SecondLook> look;
+  std::string wrong;  // why it does not verify, under times_wrong
 };
 
 struct SamplingOptions {
   std::filesystem::path kernel_dir;
   TuningOptions tuning;
   std::optional<double> min_seconds;  // without it, a count of samples is followed whatever it costs
+  bool times_wrong = false;
 };
 
 class Sampler {

@@ -14,7 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, choice, origin, way, wrong_ways)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Excess, is_arithmetic, footprint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SecondLook, excess, rate, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, control, treatment, clock, distrusts_events, verification,
-                                   selection, control_way, resources, look)
+                                   selection, control_way, resources, look, wrong)
 
 struct TimedRun::InWorker {
   explicit InWorker(const RunOptions& options)
@@ -89,6 +89,10 @@ const Outcome& TimedRun::measure(const Entry& entry, std::size_t count) {
   const Message request{{"entry", index}, {"count", count}, {"ceilings", conditions_.ceilings}};
   outcome.stop = supervisor_.attempt(entry.name(), entry.cases(), request, [&](const Message& answer) {
     const auto measured = answer.get<Measurement>();
+    if (!measured.wrong.empty()) {
+      outcome.wrong_row = make_row(entry, measured, conditions_);
+      throw Failure(measured.wrong);
+    }
     outcome.pooled = make_row(entry, pooled(outcome.pooled.measured, measured), conditions_);
     outcome.repetitions.push_back(make_row(entry, measured, conditions_));
   });

@@ -10,7 +10,8 @@ namespace clwhy {
 struct Outcome {
   std::vector<Row> repetitions;
   Row pooled;
-  std::optional<Stop> stop;  // it voids the rows of earlier repetitions too
+  std::optional<Stop> stop;      // it voids the rows of earlier repetitions too
+  std::optional<Row> wrong_row;  // of a case that failed, and was timed all the same
 };
 
 struct RunOptions {

@@ -61,6 +61,8 @@ Selection Tuner::best_choice(const Case& variant, Trials& trials) const {
       return seconds;
     } catch (const Unsupported&) {
       return std::nullopt;
+    } catch (const WrongResult& wrong) {
+      throw WrongResult(fmt::format("with {}: {}", to_string(choice), wrong.what()));
     } catch (const Failure& failure) {
       throw Failure(fmt::format("with {}: {}", to_string(choice), failure.what()));
     }

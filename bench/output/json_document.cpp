@@ -50,6 +50,7 @@ class JsonDocument : public Document {
       } else {
         row.update({{"status", one.stop->is_failure ? "failed" : "skipped"},
                     {"reason", without_folders(one.stop->reason)}});
+        if (one.row != nullptr) row["wrong"] = true;
       }
       text += (std::exchange(has_rows_, true) ? ",\n" : "\n") + dumped(row, "    ");
     }

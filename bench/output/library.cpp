@@ -56,6 +56,17 @@ LibraryRun stopped(const LibraryRun& first, const Stop& stop) {
   return run;
 }
 
+// It stays a failed row, so that no tool takes its time for a right kernel's.
+Reported timed_wrong(const LibraryRun& first, const Entry& entry, const Outcome& outcome) {
+  const Row& row = *outcome.wrong_row;
+  LibraryRun run = stopped(first, *outcome.stop);
+  run.iterations = std::ssize(row.measured.treatment);
+  run.real_accumulated_time = run.cpu_accumulated_time = row.seconds * static_cast<double>(run.iterations);
+  run.report_label = wrong_text(row);
+  message_in(run) = run.report_label + ": " + message_in(run);
+  return {std::move(run), &entry, &row, &*outcome.stop};
+}
+
 Reported measured(LibraryRun run, const Entry& entry, const Outcome& outcome) {
   const Row* row = &outcome.pooled;
   if (run.run_type == LibraryRun::RT_Iteration) {
@@ -113,6 +124,8 @@ std::vector<Reported> reported(const std::vector<LibraryRun>& runs, const TimedR
     const Outcome& outcome = timed.outcome(entry);
     if (!outcome.stop) {
       rows.push_back(measured(run, entry, outcome));
+    } else if (outcome.wrong_row) {
+      if (&run == &runs.front()) rows.push_back(timed_wrong(run, entry, outcome));
     } else if (run.run_type == LibraryRun::RT_Iteration || &run == &runs.front()) {
       rows.push_back({.run = stopped(run, *outcome.stop), .entry = &entry, .stop = &*outcome.stop});
     }

@@ -15,7 +15,8 @@ void register_entries(TimedRun& run, std::size_t repetitions);
 struct Reported {
   LibraryRun run;
   const Entry* entry = nullptr;
-  const Row* row = nullptr;  // an aggregate has that of all repetitions pooled
+  const Row* row =
+      nullptr;  // an aggregate has that of all repetitions pooled; a stopped one, only if it is wrong
   const Stop* stop = nullptr;
 };
 

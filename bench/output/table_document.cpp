@@ -80,7 +80,9 @@ class TableDocument : public Document {
   std::string add(const std::vector<Reported>& rows) override {
     std::string text;
     for (const Reported& row : rows)
-      text += row.stop != nullptr ? stopped(*row.entry, *row.stop) : measured(row);
+      text += row.stop == nullptr  ? measured(row)
+              : row.row != nullptr ? wrong(row)
+                                   : stopped(*row.entry, *row.stop);
     return text;
   }
 
@@ -99,6 +101,15 @@ class TableDocument : public Document {
     if (stop.is_consequence) return line(entry.name(), status + "it needs a case that failed");
     const bool fits = kNameColumns + status.size() + reason.size() <= kColumns;
     return fits ? line(entry.name(), status + reason) : line(entry.name(), status) + wrapped(reason, 4);
+  }
+
+  static std::string wrong(const Reported& one) {
+    const auto cell = [&](const char* key) {
+      return one.row->counters.at(key) > 0 ? figure(one.row->counters.at(key)) : "-";
+    };
+    return line(one.entry->name(),
+                cells(duration_text(one.row->seconds), cell("GBps"), cell("GFLOPS"), "-", "WRONG RESULT")) +
+           wrapped(first_line(one.stop->reason), 4);
   }
 
   std::string measured(const Reported& one) {

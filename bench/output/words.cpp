@@ -142,6 +142,10 @@ std::string label_of(const Entry& entry, const Row& row) {
   return fmt::to_string(fmt::join(parts, "; "));
 }
 
+std::string wrong_text(const Row& row) {
+  return "WRONG RESULT, timed all the same at " + duration_text(row.seconds);
+}
+
 std::string without_folders(const std::string& message) {
   constexpr std::size_t kLongestMessage = 4000;  // stderr has all of it
   static const std::regex folders(R"((^|[\s'"(<=]|-I)/[^/\s*][^:'"\n]*/)");

@@ -33,6 +33,7 @@ std::vector<std::string> caveats_of(const Entry& entry, const Row& row);
 // Those, after what the fixture and the tuning say.
 std::vector<std::string> notes_of(const Entry& entry, const Row& row);
 
+std::string wrong_text(const Row& row);
 std::string label_of(const Entry& entry, const Row& row);
 
 // For results, which are shared. A compiler's log names its own files, and whatever the user's includes name.

@@ -37,6 +37,10 @@ std::optional<std::string> lack_of_memory(const std::vector<const Case*>& cases,
     if (variant->peer.on_host) continue;
     if (is_new || variant->peer.start) on_device += bytes;
     on_device += total_bytes(variant->scratch);
+    for (const Buffer& buffer : all_buffers(*variant->problem, *variant)) {
+      if (buffer.image && (is_new || buffer.role == Role::scratch))
+        on_device += total_bytes({buffer});  // its pixels as a buffer
+    }
     for (const Buffer& buffer : variant->problem->buffers) {
       if (is_new && buffer.is_in_place()) on_device += total_bytes({buffer});  // its first values
     }

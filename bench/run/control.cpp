@@ -21,15 +21,15 @@ void require_numbers(std::span<T> values, const std::string& name, const Padding
   };
   const auto first = std::ranges::find_if(values, is_nan);
   if (first == values.end()) return;
-  throw Failure(fmt::format("{} of {} elements of {} are unwritten or NaN; the first is {}[{}]. {}",
-                            std::ranges::count_if(values, is_nan), values.size(), name, name,
-                            first - values.begin(), kFillAdvice));
+  throw WrongResult(fmt::format("{} of {} elements of {} are unwritten or NaN; the first is {}[{}]. {}",
+                                std::ranges::count_if(values, is_nan), values.size(), name, name,
+                                first - values.begin(), kFillAdvice));
 }
 
 void learn_from(const Case& control, Workspace& workspace, Programs& programs) {
   const std::unique_ptr<Execution> execution = start_kernels(control, control.launches, workspace, programs);
   verify(control, *execution, workspace);
-  for (const Buffer& buffer : workspace.problem().buffers) {
+  for (const Buffer& buffer : all_buffers(workspace.problem(), control)) {
     if (!workspace.lacks_answer(buffer)) continue;
     const std::span<std::byte> answer = workspace.keep_answer(buffer, execution->padding(buffer.name));
     std::visit([&]<class T>(
@@ -39,8 +39,9 @@ void learn_from(const Case& control, Workspace& workspace, Programs& programs) {
   try {
     verify(control, *execution, workspace);  // this time integers, too, start from other values
   } catch (const Failure& difference) {
-    throw Failure(fmt::format("{}. So it races, leaves elements unwritten or reads them before writing. {}",
-                              difference.what(), kFillAdvice));
+    throw WrongResult(
+        fmt::format("{}. So it races, leaves elements unwritten or reads them before writing. {}",
+                    difference.what(), kFillAdvice));
   }
 }
 
@@ -59,6 +60,9 @@ void learn_from_control(Workspace& workspace, Programs& programs) {
       return;
     } catch (const Unsupported& reason) {
       refusal = reason.what();
+    } catch (const WrongResult& wrong) {
+      watchdog::blame(before);
+      throw WrongResult(fmt::format("in the control, {}: {}", control.name, wrong.what()));
     } catch (const Failure& failure) {
       watchdog::blame(before);
       throw Failure(fmt::format("in the control, {}: {}", control.name, failure.what()));

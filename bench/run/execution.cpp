@@ -37,12 +37,16 @@ class KernelExecution : public Execution {
         programs_(programs),
         caveat_(rounding_caveat(launches)) {
     for (const Buffer& buffer : variant.scratch) {
-      scratch_.try_emplace(buffer.name, device_, buffer.bytes());
+      scratch_.try_emplace(buffer.name, device_, buffer);
       if (buffer.is_in_place()) scratch_values_.try_emplace(buffer.name, device_, buffer);
     }
+    buffers_ = all_buffers(workspace.problem(), variant);
     for (const Launch& launch : launches) {
+      const auto earlier = std::ranges::find(kernels_, launch, &Bound::launch);
+      order_.push_back(earlier - kernels_.begin());
+      if (earlier != kernels_.end()) continue;
       BuiltKernel built = programs.kernel(launch);
-      if (launch.user) adapt_to_signature(launch, all_buffers(workspace.problem(), variant), built.kernel);
+      if (launch.user) adapt_to_signature(launch, built.kernel);
       bind(launch, std::move(built));
     }
     for (const Transfer& upload : variant.uploads) {
@@ -68,7 +72,7 @@ class KernelExecution : public Execution {
   }
 
   [[nodiscard]] std::optional<std::uint64_t> last_start() const override { return last_start_; }
-  [[nodiscard]] std::size_t launches() const override { return kernels_.size(); }
+  [[nodiscard]] std::size_t launches() const override { return order_.size(); }
 
   [[nodiscard]] std::vector<double> launch_seconds() const override {
     std::vector<double> seconds(last_events_.size());
@@ -81,12 +85,11 @@ class KernelExecution : public Execution {
   [[nodiscard]] bool has_events() const override { return uploads_.empty() && downloads_.empty(); }
 
   bool restore() override {
-    const std::vector<Buffer>& buffers = workspace_.problem().buffers;
-    for (const Buffer& buffer : buffers) {
-      if (buffer.is_in_place()) workspace_.restore(buffer);
+    for (const Buffer& buffer : buffers_) {
+      if (buffer.is_in_place() && !scratch_.contains(buffer.name)) workspace_.restore(buffer);
     }
     for (const auto& [name, values] : scratch_values_) values.restore(scratch_.at(name));
-    return !scratch_values_.empty() || std::ranges::any_of(buffers, &Buffer::is_in_place);
+    return std::ranges::any_of(buffers_, &Buffer::is_in_place);
   }
 
   Storage& storage(const std::string& name) override {
@@ -104,6 +107,7 @@ class KernelExecution : public Execution {
   struct Bound {
     Launch launch;
     cl::Kernel kernel;
+    cl::NDRange offset;
     cl::NDRange global;
     cl::NDRange local;
   };
@@ -123,20 +127,44 @@ class KernelExecution : public Execution {
             on_device(device_name).buffer()};
   }
 
-  void set_argument(cl::Kernel& kernel, cl_uint index, const std::string& name) {
-    kernel.setArg(index, on_device(name).buffer());
-  }
-  static void set_argument(cl::Kernel& kernel, cl_uint index, LocalBytes local) {
-    kernel.setArg(index, cl::Local(local.bytes));
-  }
-  static void set_argument(cl::Kernel& kernel, cl_uint index, auto scalar) { kernel.setArg(index, scalar); }
-  static void set_argument(cl::Kernel& /*kernel*/, cl_uint /*index*/, Number /*set once it has a type*/) {}
-
-  void adapt_to_signature(const Launch& launch, const std::vector<Buffer>& buffers, cl::Kernel& kernel) {
-    const Match match = match_signature(launch, buffers, programs_);
-    for (const auto& number : match.numbers) {
-      std::visit([&](auto value) { kernel.setArg(number.first, value); }, number.second);
+  cl::Memory memory_for(const std::string& name, View view) {
+    if (view.offset == 0) return on_device(name).argument(0);
+    const Buffer& buffer = *std::ranges::find(buffers_, name, &Buffer::name);
+    if (view.offset >= buffer.count)
+      throw Failure(fmt::format("the offset {} lies past the end of {}", view.offset, name));
+    const std::size_t alignment = device_.handle.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
+    if (view.offset * buffer.element_bytes() % alignment != 0 && !device_.info.is_simulator) {
+      throw Unsupported(
+          fmt::format("the offset into {} is {}, and the device takes only multiples of {} ({} bytes). Pass "
+                      "any other to the kernel as a number",
+                      name, view.offset, alignment / buffer.element_bytes(), alignment));
     }
+    return on_device(name).argument(view.offset * buffer.element_bytes());
+  }
+
+  void set_argument(const Launch& launch, cl::Kernel& kernel, cl_uint index) {
+    const auto set = [&, this]<class T>(const T& value) {
+      if constexpr (std::is_same_v<T, std::string>) {
+        kernel.setArg(index, memory_for(value, launch.view_of(index)));
+      } else if constexpr (std::is_same_v<T, NullPointer>) {
+        kernel.setArg(index, cl::Buffer());
+      } else if constexpr (std::is_same_v<T, LocalBytes>) {
+        kernel.setArg(index, cl::Local(value.bytes));
+      } else if constexpr (std::is_same_v<T, ImageSampler>) {
+        kernel.setArg(index, samplers_.emplace_back(make_sampler(device_, value)));
+      } else if constexpr (std::is_same_v<T, RawValue>) {
+        kernel.setArg(index, value.bytes.size(), value.bytes.data());
+      } else if constexpr (std::is_arithmetic_v<T>) {  // a user's numbers are set once they have a type
+        kernel.setArg(index, value);
+      }
+    };
+    std::visit(set, launch.args[index]);
+  }
+
+  void adapt_to_signature(const Launch& launch, cl::Kernel& kernel) {
+    const Match match = match_signature(launch, buffers_, programs_);
+    for (const auto& [index, value] : match.values)
+      kernel.setArg(index, value.bytes.size(), value.bytes.data());
     for (const auto& [name, type] : match.written_types) {
       const Padding padding = padding_of(type, launch, programs_);
       if (!padding.empty()) paddings_[name] = padding;
@@ -144,10 +172,7 @@ class KernelExecution : public Execution {
   }
 
   void bind(const Launch& launch, BuiltKernel built) {
-    for (cl_uint index = 0; index < launch.args.size(); ++index) {
-      std::visit([&, this](const auto& value) { this->set_argument(built.kernel, index, value); },
-                 launch.args[index]);
-    }
+    for (cl_uint index = 0; index < launch.args.size(); ++index) set_argument(launch, built.kernel, index);
     const std::size_t local_bytes = built.kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.handle);
     if (local_bytes > device_.info.local_bytes) {
       throw Unsupported(fmt::format("it needs {} bytes of local memory, and the device has {}", local_bytes,
@@ -157,7 +182,10 @@ class KernelExecution : public Execution {
     record("private_bytes", built.kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device_.handle));
     if (built.registers) record("registers", *built.registers);
 
-    kernels_.push_back({launch, built.kernel, to_range(launch.rounded_global()), to_range(launch.local)});
+    std::vector<std::size_t> offset = launch.global_offset;
+    if (!offset.empty()) offset.resize(launch.global.size());
+    kernels_.push_back(
+        {launch, built.kernel, to_range(offset), to_range(launch.launched_global()), to_range(launch.local)});
   }
 
   // A variant of several launches reports the most that any of them uses.
@@ -168,13 +196,18 @@ class KernelExecution : public Execution {
   // CL_KERNEL_WORK_GROUP_SIZE understates what NVIDIA's driver runs, so the launch itself decides.
   void enqueue(const Bound& bound, cl::Event* event) {
     try {
-      device_.queue.enqueueNDRangeKernel(bound.kernel, cl::NullRange, bound.global, bound.local, nullptr,
+      device_.queue.enqueueNDRangeKernel(bound.kernel, bound.offset, bound.global, bound.local, nullptr,
                                          event);
     } catch (const cl::Error& error) {
       if (programs_.has_launched(bound.launch))
         throw Failure(fmt::format("{} ran before, and now {}", bound.launch.kernel, describe(error)));
       if (!refuses_shape(error)) throw;
       device_.queue.finish();  // this throws if the error was an earlier kernel's fault
+      if (bound.launch.launched_global() != bound.launch.rounded_global()) {
+        throw Unsupported(
+            "the device refuses a launch that is not whole groups. That needs -cl-std=CL2.0 or later, and a "
+            "device with non-uniform work-groups");
+      }
       const std::vector<std::size_t>& local = bound.launch.local;
       const std::string shape = local.empty() ? "its own choice" : fmt::to_string(fmt::join(local, "x"));
       throw Unsupported(fmt::format("the device refuses groups of {}: {}", shape, describe(error)));
@@ -185,7 +218,8 @@ class KernelExecution : public Execution {
     for (const auto& [host, device] : uploads_) {
       device_.queue.enqueueWriteBuffer(device, CL_FALSE, 0, host->bytes(), host->data().data());
     }
-    for (const Bound& bound : kernels_) enqueue(bound, events != nullptr ? &events->emplace_back() : nullptr);
+    for (const std::size_t index : order_)
+      enqueue(kernels_[index], events != nullptr ? &events->emplace_back() : nullptr);
     for (const auto& [name, staged] : downloads_) {
       device_.queue.enqueueReadBuffer(staged.device, CL_TRUE, 0, staged.host->bytes(),
                                       staged.host->data().data());
@@ -202,7 +236,10 @@ class KernelExecution : public Execution {
   std::optional<std::uint64_t> last_start_;
   std::vector<cl::Event> last_events_;
   bool has_run_ = false;
-  std::vector<Bound> kernels_;
+  std::vector<Buffer> buffers_;
+  std::vector<cl::Sampler> samplers_;
+  std::vector<Bound> kernels_;  // a launch that is repeated is bound once
+  std::vector<std::size_t> order_;
   std::vector<Staged> uploads_;
   std::map<std::string, Staged> downloads_;
   std::map<std::string, double> resources_;
@@ -221,7 +258,7 @@ double wait_for(const std::vector<cl::Event>& events) {
 
 std::string rounding_caveat(const std::vector<Launch>& launches) {
   for (const Launch& launch : launches) {
-    if (!launch.user || launch.rounded_global() == launch.global) continue;
+    if (!launch.user || launch.launched_global() == launch.global) continue;
     return fmt::format("global was rounded up from {} to {} for whole groups, so {} must check its bounds",
                        fmt::join(launch.global, "x"), fmt::join(launch.rounded_global(), "x"), launch.kernel);
   }

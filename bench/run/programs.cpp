@@ -28,22 +28,15 @@ class WorkingFolder {
   fs::path before_ = fs::current_path();
 };
 
-std::vector<std::string> kernel_names(const cl::Program& program) {
-  std::vector<std::string> names;
-  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) return names;
-  std::istringstream list(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
-  for (std::string name; std::getline(list, name, ';');) {
-    if (!name.starts_with("clwhy_")) names.push_back(name);
-  }
-  return names;
-}
-
 // As a user would write them.
 std::string visible_options(const Launch& launch) {
-  std::string options = "-cl-std=CL1.2";
+  // Drivers differ in which of two they take.
+  const bool names_version = launch.user && launch.user->options.find("-cl-std=") != std::string::npos;
+  std::string options = names_version ? "" : " -cl-std=CL1.2";
   for (const Define& define : launch.defines) options += fmt::format(" -D{}={}", define.name, define.text);
   if (!launch.added_options.empty()) options += " " + launch.added_options;
-  return launch.user && !launch.user->options.empty() ? options + " " + launch.user->options : options;
+  if (launch.user && !launch.user->options.empty()) options += " " + launch.user->options;
+  return options.substr(1);
 }
 
 std::string program_key(const Launch& launch) {
@@ -53,7 +46,7 @@ std::string program_key(const Launch& launch) {
 
 std::string launch_key(const Launch& launch) {
   std::string key = fmt::format("{} {} {} {}", program_key(launch), launch.kernel,
-                                fmt::join(launch.global, "x"), fmt::join(launch.local, "x"));
+                                fmt::join(launch.launched_global(), "x"), fmt::join(launch.local, "x"));
   for (const Argument& argument : launch.args) {
     if (const auto* local = std::get_if<LocalBytes>(&argument)) key += fmt::format(" {}", local->bytes);
   }
@@ -61,6 +54,16 @@ std::string launch_key(const Launch& launch) {
 }
 
 }  // namespace
+
+std::vector<std::string> kernel_names(const cl::Program& program) {
+  std::vector<std::string> names;
+  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() == 0) return names;
+  std::istringstream list(program.getInfo<CL_PROGRAM_KERNEL_NAMES>());
+  for (std::string name; std::getline(list, name, ';');) {
+    if (!name.starts_with("clwhy_")) names.push_back(name);
+  }
+  return names;
+}
 
 BuiltProgram build_program(const Device& device, const std::string& source, const std::string& options) {
   const cl::Program program(device.context, source);

@@ -11,6 +11,9 @@ struct BuiltKernel {
   std::optional<std::size_t> registers;
 };
 
+// But for those that clwhy adds.
+std::vector<std::string> kernel_names(const cl::Program& program);
+
 // Throws cl::BuildError.
 BuiltProgram build_program(const Device& device, const std::string& source, const std::string& options);
 

@@ -60,7 +60,8 @@ std::vector<Ready> Session::start(const std::vector<const Case*>& cases) {
     Record& record = records_[variant->name];
     try {
       const std::string before = watchdog::blame(variant->name);
-      ready.push_back(start_one(*variant, record));
+      ready.push_back(options_.runs_wrong && cases.size() == 1 ? start_even_if_wrong(*variant, record)
+                                                               : start_one(*variant, record));
       watchdog::blame(before);
     } catch (const Unsupported&) {
       record.stopped = std::current_exception();
@@ -90,8 +91,31 @@ Ready Session::start_one(const Case& variant, Record& record) {
   return ready;
 }
 
+Ready Session::start_even_if_wrong(const Case& variant, Record& record) {
+  try {
+    return start_one(variant, record);
+  } catch (const WrongResult& wrong) {
+    record.wrong = wrong.what();
+  }
+  // On fresh buffers, which no other case gets.
+  held_.erase(variant.problem);
+  Problem problem = *variant.problem;
+  problem.unverified = true;
+  for (Buffer& buffer : problem.buffers) buffer.expect = nullptr;
+  Ready ready{std::make_shared<Workspace>(device_, share(std::move(problem)))};
+  if (!record.selection)
+    record.selection = {variant.tunable.launches ? std::optional(default_choice(variant.tunable))
+                                                 : std::nullopt};
+  record.verification.emplace();
+  ready.execution = start_case(variant, *record.selection, *ready.workspace, programs_);
+  prepare_unchecked(variant, *ready.execution, *ready.workspace);
+  record.resources = ready.execution->resources();
+  return ready;
+}
+
 void Session::verify_after_timing(const Case& variant, const Ready& ready) {
   Record& record = records_.at(variant.name);
+  if (!record.wrong.empty()) return;
   const bool is_foreign =
       std::ranges::any_of(launches_of(variant, record.selection->choice),
                           [&](const Launch& launch) { return programs_.files().is_foreign(launch); });
@@ -99,7 +123,13 @@ void Session::verify_after_timing(const Case& variant, const Ready& ready) {
   if (is_repeat && !is_foreign) return;
   const double seconds = is_repeat ? 0 : is_foreign ? kSecondsForForeignCode : kSecondsForOwnCode;
   const std::string before = watchdog::blame(variant.name);
-  verify_again(variant, *ready.execution, *ready.workspace, seconds, *record.verification);
+  try {
+    verify_again(variant, *ready.execution, *ready.workspace, seconds, *record.verification);
+  } catch (const WrongResult& wrong) {
+    if (!options_.runs_wrong) throw;
+    record.wrong = wrong.what();
+    held_.erase(variant.problem);
+  }
   watchdog::blame(before);
 }
 

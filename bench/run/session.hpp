@@ -25,6 +25,7 @@ std::unique_ptr<Execution> start_case(const Case& variant, const Selection& sele
 struct SessionOptions {
   std::filesystem::path kernel_dir;
   std::function<Selection(const Case&, Workspace&, Programs&)> select;  // without it, the defaults run
+  bool runs_wrong = false;  // a lone case that does not verify is started all the same
 };
 
 // What is kept of a case for as long as its process lives.
@@ -33,6 +34,7 @@ struct Record {
   std::optional<Selection> selection;
   std::optional<Verification> verification;
   std::map<std::string, double> resources;
+  std::string wrong;  // why it does not verify, under runs_wrong
 };
 
 struct Ready {
@@ -57,6 +59,7 @@ class Session {
 
  private:
   Ready start_one(const Case& variant, Record& record);
+  Ready start_even_if_wrong(const Case& variant, Record& record);
 
   const Device& device_;
   SessionOptions options_;

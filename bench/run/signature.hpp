@@ -6,7 +6,7 @@
 namespace clwhy {
 
 struct Match {
-  std::map<std::size_t, Element> numbers;            // by position, in the type that the kernel declares
+  std::map<std::size_t, RawValue> values;            // by position, in the type that the kernel declares
   std::map<std::string, std::string> written_types;  // what the kernel takes each output to be an array of
 };
 

@@ -4,8 +4,8 @@
 
 namespace clwhy {
 
-DeviceStorage::DeviceStorage(const Device& device, std::size_t bytes)
-    : Storage(bytes, device.traits.tracks_accesses ? 0 : kGuardBytes),
+DeviceStorage::DeviceStorage(const Device& device, std::size_t bytes, bool has_guards)
+    : Storage(bytes, has_guards && !device.traits.tracks_accesses ? kGuardBytes : 0),
       queue_(device.queue),
       whole_(device.context, CL_MEM_READ_WRITE, bytes + 2 * guard()) {
   const cl_buffer_region region{guard(), bytes};
@@ -13,23 +13,42 @@ DeviceStorage::DeviceStorage(const Device& device, std::size_t bytes)
                        : whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
+DeviceStorage::DeviceStorage(const Device& device, const Buffer& buffer)
+    : DeviceStorage(device, buffer.bytes(), !buffer.image) {
+  if (buffer.image) image_.emplace(device, buffer);
+}
+
 void DeviceStorage::write(std::ptrdiff_t offset, std::span<const std::byte> from) {
+  const bool reaches_image = image_ && !from.empty();
+  if (reaches_image && from.size() < bytes()) image_->copy_to(data_);
   queue_.enqueueWriteBuffer(whole_, CL_TRUE, guard() + offset, from.size(), from.data());
+  if (reaches_image) image_->copy_from(data_);
 }
 
 void DeviceStorage::read(std::ptrdiff_t offset, std::span<std::byte> to) {
+  if (image_) image_->copy_to(data_);
   queue_.enqueueReadBuffer(whole_, CL_TRUE, guard() + offset, to.size(), to.data());
 }
 
-FirstValues::FirstValues(const Device& device, const Buffer& buffer) : queue_(device.queue) {
+cl::Memory DeviceStorage::argument(std::size_t offset) {
+  if (image_) return image_->handle();
+  if (offset == 0) return data_;
+  const cl_buffer_region region{guard() + offset, bytes() - offset};
+  if (!tails_.contains(offset))
+    tails_[offset] = whole_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  return tails_.at(offset);
+}
+
+void DeviceStorage::copy_from(const cl::Buffer& values) const {
+  if (image_) return image_->copy_from(values);
+  queue_.enqueueCopyBuffer(values, data_, 0, 0, bytes());
+  queue_.finish();
+}
+
+FirstValues::FirstValues(const Device& device, const Buffer& buffer) {
   const HostStorage values(buffer.bytes());
   buffer.fill(values.data());
   values_ = cl::Buffer(device.context, CL_MEM_COPY_HOST_PTR, buffer.bytes(), values.data().data());
-}
-
-void FirstValues::restore(const DeviceStorage& storage) const {
-  queue_.enqueueCopyBuffer(values_, storage.buffer(), 0, 0, storage.bytes());
-  queue_.finish();
 }
 
 HostStorage::HostStorage(std::size_t bytes)

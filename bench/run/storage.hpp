@@ -5,7 +5,7 @@
 #include <span>
 
 #include "describe/problem.hpp"
-#include "run/device.hpp"
+#include "run/images.hpp"
 
 namespace clwhy {
 
@@ -33,17 +33,25 @@ class Storage {
 
 class DeviceStorage : public Storage {
  public:
-  DeviceStorage(const Device& device, std::size_t bytes);
+  DeviceStorage(const Device& device, std::size_t bytes, bool has_guards = true);
+  DeviceStorage(const Device& device, const Buffer& buffer);  // an image can have no guards
 
   void write(std::ptrdiff_t offset, std::span<const std::byte> from) override;
   void read(std::ptrdiff_t offset, std::span<std::byte> to) override;
 
   [[nodiscard]] const cl::Buffer& buffer() const { return data_; }
 
+  // What a kernel is given: the image, or the buffer from that byte on.
+  [[nodiscard]] cl::Memory argument(std::size_t offset);
+
+  void copy_from(const cl::Buffer& values) const;
+
  private:
   cl::CommandQueue queue_;
   cl::Buffer whole_;
   cl::Buffer data_;
+  std::optional<DeviceImage> image_;
+  std::map<std::size_t, cl::Buffer> tails_;  // by offset
 };
 
 // What a buffer that is updated in place holds before each run, kept on the device.
@@ -51,10 +59,9 @@ class FirstValues {
  public:
   FirstValues(const Device& device, const Buffer& buffer);
 
-  void restore(const DeviceStorage& storage) const;
+  void restore(const DeviceStorage& storage) const { storage.copy_from(values_); }
 
  private:
-  cl::CommandQueue queue_;
   cl::Buffer values_;
 };
 

@@ -1,6 +1,7 @@
 #include "run/types.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <regex>
 
 #include "support/error.hpp"
@@ -8,26 +9,56 @@
 namespace clwhy {
 namespace {
 
-// The values of integer expressions at the end of the launch's program, or none if they do not build.
-std::vector<cl_int> evaluate(const std::vector<std::string>& expressions, const Launch& launch,
-                             Programs& programs) {
-  std::string probe = "kernel void clwhy_probe(global int* clwhy_is) {";
-  for (std::size_t i = 0; i < expressions.size(); ++i)
-    probe += fmt::format("clwhy_is[{}] = {};", i, expressions[i]);
-  cl::Kernel kernel;
-  try {
-    kernel = cl::Kernel(programs.with_appendix(launch, probe + "}"), "clwhy_probe");
-  } catch (const Failure&) {
-    return {};
-  }
+// What `statements` write to the first `count` entries of clwhy_is, in a kernel at the end of the launch's
+// program. Throws a Failure if that does not build.
+std::vector<cl_int> probe(const std::string& declarations, const std::string& statements, std::size_t count,
+                          Launch launch, Programs& programs) {
+  // A rewrite keeps the types, and need not be built twice.
+  launch.rewritten.clear();
+  launch.added_options.clear();
+  const std::string appendix = fmt::format(
+      "#pragma clang diagnostic ignored \"-Weverything\"\n{}\nkernel void clwhy_probe(global int* clwhy_is) "
+      "{{{}}}",
+      declarations, statements);
+  cl::Kernel kernel(programs.with_appendix(launch, appendix), "clwhy_probe");
   const Device& device = programs.device();
-  std::vector<cl_int> values(expressions.size());
-  const std::size_t bytes = values.size() * sizeof(cl_int);
-  const cl::Buffer answer(device.context, CL_MEM_WRITE_ONLY, bytes);
+  std::vector<cl_int> values(count);
+  const std::size_t bytes = count * sizeof(cl_int);
+  const cl::Buffer answer(device.context, CL_MEM_COPY_HOST_PTR, bytes, values.data());
   kernel.setArg(0, answer);
   device.queue.enqueueNDRangeKernel(kernel, cl::NullRange, 1);
   device.queue.enqueueReadBuffer(answer, CL_TRUE, 0, bytes, values.data());
   return values;
+}
+
+// The values of integer expressions, or none if they do not build.
+std::vector<cl_int> evaluate(const std::vector<std::string>& expressions, const Launch& launch,
+                             Programs& programs) {
+  std::string statements;
+  for (std::size_t i = 0; i < expressions.size(); ++i)
+    statements += fmt::format("clwhy_is[{}] = {};", i, expressions[i]);
+  try {
+    return probe("", statements, expressions.size(), launch, programs);
+  } catch (const Failure&) {
+    return {};
+  }
+}
+
+// Those that need no extension but the device's doubles.
+std::vector<std::string> vector_names(const DeviceInfo& device) {
+  std::vector<std::string> names{"half"};
+  for (const std::string& element : element_names()) {
+    if (element == "half" || (element == "double" && !device.has_double)) continue;
+    for (const std::size_t lanes : {1, 2, 3, 4, 8, 16}) names.push_back(vector_of(element, lanes));
+  }
+  return names;
+}
+
+std::string literal(double value) {
+  if (std::isnan(value)) return "NAN";
+  if (std::isinf(value)) return value < 0 ? "-INFINITY" : "INFINITY";
+  return value == std::floor(value) && std::abs(value) <= 0x1p53 ? fmt::format("{:.0f}", value)
+                                                                 : fmt::format("{:.17e}", value);
 }
 
 void mark_fourth_lane(Padding& padding, std::size_t offset, std::size_t vector_bytes) {
@@ -92,37 +123,71 @@ Padding of_struct(const std::string& name, const std::vector<std::string>& membe
 
 }  // namespace
 
-std::optional<Element> scalar_type(const std::string& name, const Launch& launch, Programs& programs) {
-  if (const std::optional<Element> known = element_named(name)) return known;
-  // These do not build for a vector, a struct or an image.
-  const std::vector<cl_int> traits =
-      evaluate({"sizeof(" + name + ")", "(" + name + ")0.5f > 0", "(" + name + ")-1 < 0"}, launch, programs);
-  for (const std::string& candidate : element_names()) {
-    const Element type = *element_named(candidate);
-    const std::vector<cl_int> own{static_cast<cl_int>(size_of(type)), !is_integer(type),
-                                  converted(-1, type).has_value()};
-    if (own == traits) return type;
+std::optional<Lanes> built_in_lanes(const std::string& name) {
+  const std::size_t digits = name.find_last_not_of("0123456789") + 1;
+  const std::optional<Element> type = element_named(name.substr(0, digits));
+  for (const std::size_t count : {1, 2, 3, 4, 8, 16}) {
+    if (type && name == vector_of(name_of(*type), count)) return Lanes{*type, count};
   }
   return std::nullopt;
 }
 
-Padding padding_of(const std::string& name, const Launch& launch, Programs& programs) {
-  const std::string lane = name.substr(0, name.find_last_not_of("0123456789") + 1);
-  if (const std::optional<Element> element = element_named(lane))
-    return name == lane + "3" ? of_vector(4 * size_of(*element)) : Padding{};
+std::optional<Lanes> lanes_of(const std::string& name, const Launch& launch, Programs& programs) {
+  if (const std::optional<Lanes> known = built_in_lanes(name)) return known;
+  const std::vector<std::string> names = vector_names(programs.device().info);
+  std::vector<std::string> tests(names.size());
+  std::ranges::transform(names, tests.begin(), [&](const std::string& known) {
+    const std::string test = fmt::format("__builtin_types_compatible_p({}, {})", name, known);
+    return known == "char" ? fmt::format("{} || __builtin_types_compatible_p({}, signed char)", test, name)
+                           : test;
+  });
+  const std::vector<cl_int> is_it = evaluate(tests, launch, programs);
+  const auto found = std::ranges::find(is_it, 1);
+  return found == is_it.end() ? std::nullopt : built_in_lanes(names[found - is_it.begin()]);
+}
 
-  const std::string body = struct_body(name, " " + programs.files().with_headers(launch));
-  if (!body.empty()) {
+std::optional<std::size_t> size_of_type(const std::string& name, const Launch& launch, Programs& programs) {
+  if (const std::optional<Lanes> lanes = built_in_lanes(name))
+    return lanes->stored_count() * size_of(lanes->type);
+  const std::vector<cl_int> values = evaluate({"sizeof(" + name + ")"}, launch, programs);
+  return values.empty() ? std::nullopt : std::optional<std::size_t>(values[0]);
+}
+
+RawValue initialised_struct(const std::string& name, const Numbers& members, const Launch& launch,
+                            Programs& programs) {
+  const std::optional<std::size_t> bytes = size_of_type(name, launch, programs);
+  if (!bytes) throw Failure("the type has no size");
+  std::string declaration;
+  for (const char* warning : {"excess-initializers", "missing-field-initializers", "constant-conversion",
+                              "literal-conversion", "sign-conversion"})
+    declaration += fmt::format("#pragma clang diagnostic error \"-W{}\"\n", warning);
+  declaration += fmt::format("constant {} clwhy_value = ", name);
+  auto next = members.values.begin();
+  for (const char letter : members.nesting)
+    declaration += letter == '#' ? literal(*next++) : std::string(1, letter);
+  declaration += ";";
+  // By a volatile index, or the compiler takes the padding to be undefined.
+  const std::string copy = fmt::format(
+      "for (volatile uint i = 0; i < {}u; i += 1u) clwhy_is[i] = ((constant uchar*)&clwhy_value)[i];",
+      *bytes);
+  try {
+    const std::vector<cl_int> values = probe(declaration, copy, *bytes, launch, programs);
+    return {{values.begin(), values.end()}};
+  } catch (const Failure& failure) {
+    std::cmatch complaint;
+    static const std::regex error(R"(error: (?:[^\n]{0,500}:\d+: )?([^\n\[]{1,500}))");
+    throw Failure(std::regex_search(failure.what(), complaint, error) ? complaint.str(1) : failure.what());
+  }
+}
+
+Padding padding_of(const std::string& name, const Launch& launch, Programs& programs) {
+  if (!built_in_lanes(name)) {
+    const std::string body = struct_body(name, " " + programs.files().with_headers(launch));
     const std::vector<std::string> members = three_vector_members(body);
-    return members.empty() ? Padding{} : of_struct(name, members, launch, programs);
+    if (!body.empty()) return members.empty() ? Padding{} : of_struct(name, members, launch, programs);
   }
-  std::string is_three_vector = "0";
-  for (const std::string& element : element_names()) {
-    if (element == "half" || (element == "double" && !programs.device().info.has_double)) continue;
-    is_three_vector += fmt::format(" || __builtin_types_compatible_p({}, {}3)", name, element);
-  }
-  const std::vector<cl_int> values = evaluate({is_three_vector, "sizeof(" + name + ")"}, launch, programs);
-  return !values.empty() && values[0] != 0 ? of_vector(values[1]) : Padding{};
+  const std::optional<Lanes> lanes = lanes_of(name, launch, programs);
+  return lanes && lanes->count == 3 ? of_vector(4 * size_of(lanes->type)) : Padding{};
 }
 
 }  // namespace clwhy

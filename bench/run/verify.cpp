@@ -126,7 +126,7 @@ class Check {
 
   [[noreturn]] void fail(std::string text) const {
     if (const std::string caveat = execution_.caveat(); !caveat.empty()) text += ". Note that " + caveat;
-    throw Failure(text);
+    throw WrongResult(text);
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "run/workspace.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "support/error.hpp"
@@ -19,6 +21,8 @@ std::span<std::byte> Workspace::expected(const Buffer& buffer) {
   if (!host_.contains(buffer.name)) {
     if (const auto& make = buffer.role == Role::input ? buffer.fill : buffer.expect) {
       make(host_.try_emplace(buffer.name, buffer.bytes()).first->second.data());
+    } else if (!buffer.stands_for.empty()) {
+      convert_answer(buffer);
     } else {
       run_reference();
     }
@@ -26,7 +30,19 @@ std::span<std::byte> Workspace::expected(const Buffer& buffer) {
   return host_.at(buffer.name).data();
 }
 
+void Workspace::convert_answer(const Buffer& output) {
+  const Buffer& other = buffer(output.stands_for);
+  const std::span<std::byte> answer = host_.try_emplace(output.name, output.bytes()).first->second.data();
+  if (const std::optional<double> misfit =
+          convert_all(expected(other), other.element, answer, output.element)) {
+    host_.erase(output.name);
+    throw WrongResult(fmt::format("wrong result: {} has type {}, which cannot hold the {} in {}", output.name,
+                                  name_of(output.element), *misfit, other.name));
+  }
+}
+
 bool Workspace::lacks_answer(const Buffer& buffer) const {
+  if (!buffer.expect && !buffer.stands_for.empty()) return lacks_answer(this->buffer(buffer.stands_for));
   return buffer.role == Role::output && (problem_->control || problem_->unverified) && !buffer.expect &&
          !host_.contains(buffer.name);
 }
@@ -69,7 +85,7 @@ void Workspace::run_reference() {
 
 DeviceStorage& Workspace::on_device(const std::string& name) {
   const Buffer& described = buffer(name);
-  const auto [place, is_new] = device_buffers_.try_emplace(name, device_, described.bytes());
+  const auto [place, is_new] = device_buffers_.try_emplace(name, device_, described);
   if (is_new && described.role == Role::input) place->second.write(0, expected(described));
   return place->second;
 }

@@ -38,6 +38,7 @@ class Workspace {
 
  private:
   void run_reference();
+  void convert_answer(const Buffer& output);
 
   const Device& device_;
   ProblemPtr problem_;

@@ -19,6 +19,11 @@ struct Failure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// It runs, and does not verify.
+struct WrongResult : Failure {
+  using Failure::Failure;
+};
+
 // The user ended the run with this signal.
 struct Interrupted {
   int signal = 0;

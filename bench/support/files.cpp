@@ -89,6 +89,14 @@ FileLock::FileLock(const fs::path& path)
 
 FileLock::~FileLock() { close(folder_); }
 
+std::optional<fs::path> find_module(const std::string& name) {
+  const fs::path beside = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {beside, beside / MODULE_FOLDER}) {
+    if (fs::exists(folder / name)) return folder / name;
+  }
+  return std::nullopt;
+}
+
 fs::path user_folder(const char* variable, const char* fallback) {
   const char* base = std::getenv(variable);
   if (base != nullptr && *base != '\0') return fs::path(base) / "clwhy";

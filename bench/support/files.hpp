@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -34,6 +35,9 @@ class FileLock {
  private:
   int folder_;
 };
+
+// One of clwhy's shared objects: beside the program in a build folder, or where it is installed.
+std::optional<std::filesystem::path> find_module(const std::string& name);
 
 // clwhy's folder below the XDG base directory that `variable` names, or else below ~/`fallback`.
 std::filesystem::path user_folder(const char* variable, const char* fallback);

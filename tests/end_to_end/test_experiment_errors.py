@@ -4,7 +4,6 @@ import pytest
 
 SOURCE = """
 kernel void fine(global const float* in, global float* out, uint count) { out[0] = in[0]; }
-kernel void by_value(global const float* in, global float* out, float4 count) {}
 """
 FILE = """name = "Mine"
 source = "mine.cl"
@@ -50,7 +49,6 @@ def write(bench, old="", new=""):
         ('"out", "N"]', '"out", "in"]', 12, "takes a number"),
         ('"out", "N"]', '"out", -1]', 12, "`uint count`, cannot hold -1"),
         ('"out", "N"]', '"out", 1.5]', 12, "cannot hold 1.5"),
-        ('"fine"', '"by_value"', 12, "only pointers and scalars"),
         ('"float"', '"int"', 12, "the buffer in, whose type is int"),
         ('"float"', '"flaot"', 8, 'The nearest is "float"'),
         ("N*1", "N*(1", 9, 'cannot evaluate "N*(1"'),

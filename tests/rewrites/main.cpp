@@ -187,8 +187,7 @@ void check_rewrites(Options options) {
         std::cout << "FAILED  " << variant.name << ": " << remark.reason << "\n";
     }
     if (!options.why_patch.empty()) {
-      const Patch patch =
-          make_patch(options.experiment, options.setup, cases, {with_every_fix(subject)}, library, lab);
+      const Patch patch = make_patch(options, cases, {with_every_fix(subject)}, library, lab);
       for (const std::string& note : patch.notes) std::cout << note << "\n";
       return replace_file(options.why_patch, patch.diff);
     }

@@ -35,6 +35,15 @@ std::size_t sampling_step(std::size_t groups) {
   return step;
 }
 
+// The last groups of a launch that is not rounded up are smaller.
+Size3 group_size(const oclgrind::KernelInvocation& launch, Size3 group) {
+  Size3 size = launch.getLocalSize();
+  Size3 global = launch.getGlobalSize();
+  for (unsigned side = 0; side < 3; ++side)
+    size[side] = std::min(size[side], global[side] - group[side] * size[side]);
+  return size;
+}
+
 class Counter : public oclgrind::Plugin {
  public:
   using Plugin::memoryLoad;
@@ -79,7 +88,7 @@ class Counter : public oclgrind::Plugin {
   }
 
   void simulate(const oclgrind::KernelInvocation& launch, Simulation& simulation) {
-    machine_ = {.model = clwhy_job->model, .group_items = volume(launch.getLocalSize())};
+    machine_ = {.model = clwhy_job->model};
     const Budget& budget = simulation.budget;
     const Size3 grid = launch.getNumGroups();
     const std::size_t groups = volume(grid);
@@ -87,7 +96,8 @@ class Counter : public oclgrind::Plugin {
     std::size_t index = grid.x / 2 + grid.x * (grid.y / 2 + grid.y * (grid.z / 2));  // the centre comes first
     while (simulation.groups_run < std::min(groups, budget.groups) && machine_.effort < budget.effort &&
            !simulation.cut_short) {
-      WorkGroup group(&launch, Size3(index, grid), launch.getLocalSize());
+      WorkGroup group(&launch, Size3(index, grid), group_size(launch, Size3(index, grid)));
+      machine_.group_items = volume(group.getGroupSize());
       simulation.cut_short = !run_to_the_end(group, machine_.effort + budget.group_effort);
       ++simulation.groups_run;
       index = (index + step) % groups;

@@ -31,6 +31,7 @@ struct KernelCounts {
   double readable_bytes = 0;  // of its buffers, but for those that are only outputs
   std::map<SourceLine, Counts> lines;
   Counts total;
+  std::size_t repeats = 1;  // the counts are of the first
 
   [[nodiscard]] double items() const {
     return static_cast<double>(groups) * static_cast<double>(group_items);

@@ -47,7 +47,8 @@ class Examination {
            std::string fixture) {
     if (kernel_.is_group_assumed && kernel_.group.front() % model_.warp != 0)
       what += ". The assumed group may be the cause: give the launch its own";
-    findings_.push_back({kind, launch_, place, std::move(what), std::move(fix), std::move(fixture), waste});
+    findings_.push_back({kind, launch_, place, std::move(what), std::move(fix), std::move(fixture),
+                         waste * static_cast<double>(kernel_.repeats)});
   }
 
   SourceLine line_with_most(const std::function<double(const Counts&)>& amount) const {

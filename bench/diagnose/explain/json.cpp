@@ -73,8 +73,9 @@ void ExplanationFile::add(const Explanation& explanation) {
                        {"groups", kernel.groups},
                        {"groups_simulated", kernel.groups_run},
                        {"cut_short", kernel.cut_short},
+                       {"repeats", kernel.repeats},
                        {"totals", totals(kernel.total, model_)}});
-    total.add(kernel.total);
+    total.add(kernel.total, static_cast<double>(kernel.repeats));
     is_whole &= kernel.is_whole();
   }
   document_["cases"].push_back({{"name", explanation.name},

@@ -115,10 +115,7 @@ void run(Job& job, const Case& variant, const std::vector<Launch>& launches, Wor
 }  // namespace
 
 fs::path find_plugin() {
-  const fs::path beside = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& folder : {beside, beside / PLUGIN_FOLDER}) {
-    if (fs::path plugin = folder / "clwhy-counters.so"; fs::exists(plugin)) return plugin;
-  }
+  if (const std::optional<fs::path> plugin = find_module("clwhy-counters.so")) return *plugin;
   throw Refusal(
       "--explain needs its Oclgrind plugin, clwhy-counters.so, which this build lacks. Install oclgrind, "
       "liboclgrind-dev and the headers of the LLVM that Oclgrind uses (llvm-14-dev on Debian 12), and build "
@@ -128,7 +125,17 @@ fs::path find_plugin() {
 Explanation simulate(const Case& variant, const Model& model, Workspace& workspace, Programs& programs) {
   Explanation explanation{variant.name};
   Job job{model};
-  std::vector<Launch> launches = default_launches(variant);
+  std::vector<Launch> launches;
+  std::vector<std::size_t> repeats;
+  for (const Launch& launch : default_launches(variant)) {
+    const std::size_t earlier = std::ranges::find(launches, launch) - launches.begin();
+    if (launch.user && earlier < launches.size()) {
+      ++repeats[earlier];
+      continue;
+    }
+    launches.push_back(launch);
+    repeats.push_back(1);
+  }
   for (Launch& launch : launches) {
     const bool is_assumed = launch.local.empty();
     if (is_assumed) launch.local = assumed_group(launch, model, workspace.device(), programs);
@@ -141,6 +148,7 @@ Explanation simulate(const Case& variant, const Model& model, Workspace& workspa
   for (std::size_t index = 0; index < launches.size(); ++index) {
     const Simulation& simulation = job.launches[index];
     KernelCounts& kernel = explanation.kernels[index];
+    kernel.repeats = repeats[index];
     kernel.groups_run = simulation.groups_run;
     kernel.cut_short = simulation.cut_short;
     const double scale = static_cast<double>(kernel.groups) / static_cast<double>(kernel.groups_run);

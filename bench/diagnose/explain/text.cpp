@@ -56,6 +56,9 @@ std::string kernel_text(const Explanation& explanation, const KernelCounts& kern
   std::string text = fmt::format("  kernel {}: {:.0f} work-items in groups of {}{}, {}\n", kernel.name, items,
                                  fmt::join(kernel.group, "x"), kernel.is_group_assumed ? " (assumed)" : "",
                                  coverage(kernel));
+  if (kernel.repeats > 1)
+    text += fmt::format("    it is launched so {} times, and these are the counts of the first\n",
+                        kernel.repeats);
   text += fmt::format(
       "    per work-item: double-precision instructions {:.4g}, divisions {:.4g}, barriers {:.4g}, atomics "
       "{:.4g}\n",

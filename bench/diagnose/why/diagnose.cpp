@@ -17,7 +17,7 @@ void add_limits(const Subject& subject, const Ceilings& ceilings, Diagnosis& dia
   for (const Unit& unit : subject.units) {
     if (!unit.trace) continue;
     const auto launches = static_cast<double>(unit.launches.size());
-    const auto items = static_cast<double>(product(subject.launches[unit.typical()].rounded_global()));
+    const auto items = static_cast<double>(product(subject.launches[unit.typical()].launched_global()));
     const std::vector<Access>& accesses = subject.kernels[unit.typical()]->accesses();
     for (std::size_t index = 0; index < accesses.size(); ++index) {
       const Access& access = accesses[index];
@@ -42,7 +42,7 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
   };
   announce("timing it");
   const Baseline baseline = lab.baseline(index);
-  Diagnosis diagnosis{.name = variant.name, .seconds = median(baseline.seconds)};
+  Diagnosis diagnosis{.name = variant.name, .wrong = baseline.wrong, .seconds = median(baseline.seconds)};
   diagnosis.placement =
       place_on_roofline(variant, diagnosis.seconds, baseline.clock, conditions, std::nullopt);
 

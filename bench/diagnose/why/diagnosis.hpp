@@ -73,6 +73,7 @@ struct Diagnosis {
   std::string name;
   std::string skipped;  // the reasons, where there is no diagnosis
   std::string failed;
+  std::string wrong;  // why it does not verify, where it was diagnosed all the same
   double seconds = 0;
   double wall_seconds = 0;
   bool ran_out_of_time = false;

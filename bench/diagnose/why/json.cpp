@@ -84,17 +84,19 @@ Json remarks_of(const std::vector<Remark>& remarks) {
 }
 
 Json case_of(const Diagnosis& diagnosis) {
-  const std::string reason = without_folders(diagnosis.failed + diagnosis.skipped);
+  const std::string reason = without_folders(diagnosis.failed + diagnosis.skipped + diagnosis.wrong);
+  const bool is_timed = diagnosis.failed.empty() && diagnosis.skipped.empty();
   Json findings = Json::array();
   for (const Gain& finding : diagnosis.findings) findings.push_back(finding_of(finding));
   return {{"name", diagnosis.name},
-          {"status", reason.empty()             ? "measured"
-                     : diagnosis.failed.empty() ? "skipped"
-                                                : "failed"},
+          {"status", reason.empty()              ? "measured"
+                     : diagnosis.skipped.empty() ? "failed"
+                                                 : "skipped"},
+          {"wrong", !diagnosis.wrong.empty()},
           {"reason", reason},
-          {"seconds", reason.empty() ? Json(diagnosis.seconds) : Json()},
+          {"seconds", is_timed ? Json(diagnosis.seconds) : Json()},
           {"wall_seconds", diagnosis.wall_seconds},
-          {"bound", reason.empty() ? limit_text(diagnosis) : ""},
+          {"bound", is_timed ? limit_text(diagnosis) : ""},
           {"findings", findings},
           {"combined", combination_of(diagnosis.combined)},
           {"best_fix", combination_of(diagnosis.best_fix)},

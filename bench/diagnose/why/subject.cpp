@@ -17,8 +17,11 @@ const Buffer* Subject::buffer_of(const Location& memory, std::size_t launch) con
 
 std::size_t Subject::bytes_of(const Location& memory, std::size_t launch) const {
   if (!memory.is_pointee) return memory.declaration->type.bytes;
-  if (const Buffer* buffer = buffer_of(memory, launch)) return buffer->bytes();
-  return std::get<LocalBytes>(launches.at(launch).args.at(argument_of(memory, launch))).bytes;
+  const std::size_t argument = argument_of(memory, launch);
+  if (const Buffer* buffer = buffer_of(memory, launch))
+    return (buffer->count - launches.at(launch).view_of(argument).offset) * buffer->element_bytes();
+  const auto* local = std::get_if<LocalBytes>(&launches.at(launch).args.at(argument));
+  return local != nullptr ? local->bytes : 0;  // or a null pointer
 }
 
 std::size_t product(const std::vector<std::size_t>& sides) {

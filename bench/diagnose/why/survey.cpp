@@ -9,12 +9,17 @@ namespace {
 constexpr double kSmallestShare = 0.04;
 constexpr std::size_t kMostUnits = 6;
 
+// Accesses are measured from the argument with the lowest offset, so that none lies before it.
 std::vector<std::size_t> same_buffers(const Launch& launch) {
-  std::vector<std::size_t> first;
-  for (const Argument& argument : launch.args) {
-    const bool is_buffer = std::holds_alternative<std::string>(argument);
-    first.push_back(is_buffer ? std::ranges::find(launch.args, argument) - launch.args.begin()
-                              : first.size());
+  std::vector<std::size_t> first(launch.args.size());
+  for (std::size_t index = 0; index < first.size(); ++index) {
+    first[index] = index;
+    if (!std::holds_alternative<std::string>(launch.args[index])) continue;
+    const auto place = [&](std::size_t one) { return std::pair(launch.view_of(one).offset, one); };
+    for (std::size_t other = 0; other < first.size(); ++other) {
+      if (launch.args[other] == launch.args[index] && place(other) < place(first[index]))
+        first[index] = other;
+    }
   }
   return first;
 }
@@ -29,6 +34,7 @@ std::string shape_of(std::size_t index, const Subject& subject) {
       shape += fmt::format(" {}", std::ranges::find(subject.buffers, *name, &Buffer::name)->bytes());
     if (const auto* local = std::get_if<LocalBytes>(&argument)) shape += fmt::format(" {}", local->bytes);
   }
+  for (const auto& [argument, view] : launch.views) shape += fmt::format(" {}+{}", argument, view.offset);
   return shape;
 }
 

@@ -120,6 +120,10 @@ std::string as_text(const Diagnosis& diagnosis, const std::string& device, const
     return fmt::format("{}\n  skipped: {}\n\n", diagnosis.name, diagnosis.skipped);
   if (!diagnosis.failed.empty()) return "";
   std::string text = fmt::format("{}: {} on {}\n", diagnosis.name, duration_text(diagnosis.seconds), device);
+  if (!diagnosis.wrong.empty())
+    text += wrapped("  WRONG RESULT:", 5,
+                    "every figure here is that of a kernel which fails verification. A verified fix only "
+                    "keeps its wrong output");
   for (std::size_t index = 0; index < diagnosis.findings.size(); ++index)
     text += finding_text(diagnosis.findings[index], index + 1, diagnosis);
   if (diagnosis.ran_out_of_time) {

@@ -45,7 +45,7 @@ class Run {
  public:
   Run(const Options& options, const std::vector<Entry>& entries, const TuningFile& winners)
       : options_(options),
-        lab_({options.device, options.kernel_dir, options.limits}, cases_),
+        lab_({options.device, options.kernel_dir, options.limits, options.time_wrong}, cases_),
         library_(lab_, options.kernel_dir) {
     add_cases(entries, winners, cases_);
     chosen_ = cases_.size();
@@ -89,7 +89,10 @@ class Run {
         throw Unsupported("its time includes transfers, which no rewrite changes");
       Diagnosed found = diagnose(variant, index, conditions_, library_, lab_);
       diagnosis = std::move(found.diagnosis);
-      if (!found.remedy.fixes.empty() && !options_.why_patch.empty())
+      if (!diagnosis.wrong.empty()) {
+        failures_.push_back({{true, diagnosis.wrong}, variant.name});
+        if (status_ == 0) status_ = kExitFailed;
+      } else if (!found.remedy.fixes.empty() && !options_.why_patch.empty())
         remedies_.push_back(std::move(found.remedy));
     } catch (const Unsupported& reason) {
       diagnosis.skipped = reason.what();
@@ -100,7 +103,8 @@ class Run {
       if (status_ == 0 || status_ == kExitFailed) status_ = death != nullptr ? death->status : kExitFailed;
     }
     diagnosis.wall_seconds = wall.seconds();
-    const bool could_patch = !options_.experiment.empty() && options_.why_patch.empty();
+    const bool could_patch =
+        !options_.experiment.empty() && options_.why_patch.empty() && diagnosis.wrong.empty();
     say(as_text(diagnosis, conditions_.device.name, could_patch ? "Patch: --why_patch=FILE" : ""));
     diagnoses_.push_back(std::move(diagnosis));
   }
@@ -114,7 +118,7 @@ class Run {
   void write_patch() {
     lab_.allow(options_.why_budget > 0 ? options_.why_budget - spent_.seconds()
                                        : kSecondsForACase * static_cast<double>(remedies_.size()));
-    const Patch patch = make_patch(options_.experiment, options_.setup, cases_, remedies_, library_, lab_);
+    const Patch patch = make_patch(options_, cases_, remedies_, library_, lab_);
     if (patch.diff.empty() && status_ != 0) return;
     replace_file(options_.why_patch, patch.diff);
     const std::string file = options_.why_patch.string();
@@ -139,13 +143,17 @@ class Run {
 
 }  // namespace
 
-int diagnose_cases(Options options) {
+void require_outputs(const Options& options) {
   for (const std::filesystem::path& out : {options.why_out, options.why_patch}) {
     if (!out.empty()) require_writable(out);
   }
   if (!options.why_out.empty() && !options.why_patch.empty() && !is_stream(options.why_out) &&
       is_same_file(options.why_out, options.why_patch))
     throw Refusal("--why_out and --why_patch name the same file");
+}
+
+int diagnose_cases(Options options) {
+  require_outputs(options);
   choose_setup(options);
   const TuningFile winners(options.tuning.file, options.setup.device, KernelFiles(options.kernel_dir));
   const std::vector<Entry> entries = chosen_entries(options, &winners);

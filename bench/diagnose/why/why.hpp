@@ -8,4 +8,7 @@ namespace clwhy::why {
 // Returns the run's status.
 int diagnose_cases(Options options);
 
+// Refuses a --why_out or a --why_patch that cannot be written.
+void require_outputs(const Options& options);
+
 }  // namespace clwhy::why

@@ -33,24 +33,49 @@ Case as_own_control(Case variant, bool zeroes_outputs) {
   return variant;
 }
 
+Case without_answers(Case variant) {
+  Problem problem = *variant.problem;
+  for (Buffer& buffer : problem.buffers) {
+    buffer.expect = nullptr;
+    buffer.stands_for.clear();
+  }
+  std::erase_if(problem.buffers,
+                [&](const Buffer& one) { return std::ranges::count(variant.others_outputs, one.name) > 0; });
+  problem.control = nullptr;
+  problem.unverified = true;
+  variant.problem = share(std::move(problem));
+  return variant;
+}
+
 }  // namespace
 
-Bench::Bench(const Case& variant, Programs& programs, Clocks clocks) : programs_(programs), clocks_(clocks) {
+Bench::Bench(const Case& variant, Programs& programs, Clocks clocks, bool times_wrong)
+    : programs_(programs), clocks_(clocks) {
   if (const auto reason = lack_of_memory({&variant}, programs.device().info)) throw Unsupported(*reason);
-  if (variant.problem->unverified) {
-    unverifiable_ = "no buffer has output = true";
-    for (const bool zeroes_outputs : {false, true}) {
-      if (std::ranges::count(variant.problem->buffers, Role::output, &Buffer::role) == 0) break;
-      try {
-        hold(as_own_control(variant, zeroes_outputs));
-        unverifiable_.clear();
-        return;
-      } catch (const Failure&) {
-        unverifiable_ = "the kernel's own outputs hold NaNs, or differ from run to run";
-      }
+  try {
+    if (!variant.problem->unverified || !hold_as_own_control(variant)) hold(variant);
+  } catch (const WrongResult& wrong) {
+    if (!times_wrong) throw;
+    wrong_ = wrong.what();
+    if (hold_as_own_control(without_answers(variant))) return;
+    variant_ = without_answers(variant);
+    workspace_.emplace(programs_.device(), variant_.problem);
+  }
+}
+
+bool Bench::hold_as_own_control(const Case& variant) {
+  unverifiable_ = "no buffer has output = true";
+  if (std::ranges::count(variant.problem->buffers, Role::output, &Buffer::role) == 0) return false;
+  for (const bool zeroes_outputs : {false, true}) {
+    try {
+      hold(as_own_control(variant, zeroes_outputs));
+      unverifiable_.clear();
+      return true;
+    } catch (const Failure&) {
+      unverifiable_ = "the kernel's own outputs hold NaNs, or differ from run to run";
     }
   }
-  hold(variant);
+  return false;
 }
 
 void Bench::hold(const Case& variant) {
@@ -75,7 +100,7 @@ Baseline Bench::baseline() {
   series.fill([](const Series& so_far) {
     return so_far.size() < 3 || (so_far.size() < 50 && so_far.wall_seconds() < kBaselineSeconds);
   });
-  Baseline found{series.first(), {}, series.clock(), unverifiable_};
+  Baseline found{series.first(), {}, series.clock(), unverifiable_, wrong_};
   while (found.by_launch.size() < (variant_.launches.size() > 1 ? kFewestPairs : 1)) {
     timer.by_events();
     found.by_launch.push_back(execution->launch_seconds());

@@ -23,12 +23,13 @@ struct Baseline {
   std::vector<Samples> by_launch;  // a few runs, each with the time of every launch
   Clock clock = Clock::events;
   std::string unverifiable;  // why no rewrite can be checked against it
+  std::string wrong;         // why it does not verify, under --time_wrong
 };
 
 class Bench {
  public:
   // Verifies the case. Throws Unsupported or a Failure.
-  Bench(const Case& variant, Programs& programs, Clocks clocks);
+  Bench(const Case& variant, Programs& programs, Clocks clocks, bool times_wrong);
 
   Baseline baseline();
 
@@ -43,6 +44,7 @@ class Bench {
 
  private:
   void hold(const Case& variant);
+  bool hold_as_own_control(const Case& variant);
   std::unique_ptr<Execution> start(const Case& variant, const Launches& launches);
 
   Case variant_;
@@ -50,6 +52,7 @@ class Bench {
   Clocks clocks_;
   std::optional<Workspace> workspace_;
   std::string unverifiable_;
+  std::string wrong_;
 };
 
 }  // namespace clwhy::why

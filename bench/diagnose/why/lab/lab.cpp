@@ -9,6 +9,13 @@ namespace clwhy {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalBytes, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Number, value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Numbers, values, nesting)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RawValue, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageSampler, filter, addressing, normalized)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(View, offset, is_cast)
+
+void to_json(Message& /*to*/, NullPointer /*nothing to tell*/) {}
+void from_json(const Message& /*from*/, NullPointer& /*nothing to tell*/) {}
 
 }  // namespace clwhy
 
@@ -35,14 +42,14 @@ struct nlohmann::adl_serializer<clwhy::Argument> {
 
 namespace clwhy {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UserCode, folder, options, kernel_place, args_place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UserCode, folder, options, kernel_place, args_place, position)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, file, kernel, defines, args, global, local, user, rewritten,
-                                   added_options)
+                                   added_options, views, global_offset, rounds_up)
 
 namespace why {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, least, most, seconds, gives_up)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Baseline, seconds, by_launch, clock, unverifiable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Baseline, seconds, by_launch, clock, unverifiable, wrong)
 
 namespace {
 
@@ -101,7 +108,7 @@ Message Lab::serve(const Message& request) {
   if (request.contains("macros"))
     return probe_macros(request.at("macros"), request.at("launch"), worker.programs);
   if (const std::size_t index = request.at("case"); !worker.bench || worker.held != index) {
-    worker.bench.emplace(cases_.at(index), worker.programs, clocks_);
+    worker.bench.emplace(cases_.at(index), worker.programs, clocks_, options_.times_wrong);
     worker.held = index;
   }
   if (request.contains("baseline")) return worker.bench->baseline();

@@ -11,6 +11,7 @@ struct LabOptions {
   std::string device;
   std::filesystem::path kernel_dir;
   watchdog::Limits limits;
+  bool times_wrong = false;
 };
 
 struct OutOfTime : Unsupported {

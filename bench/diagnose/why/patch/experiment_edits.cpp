@@ -114,7 +114,8 @@ void swap_everywhere(const Experiment& experiment, const VariantSpec& owner, con
       if (&variant == &owner || variant.source != owner.source || spec.kernel != kernel ||
           spec.global.size() <= sides.second)
         continue;
-      for (const char* key : {"global", "local"}) writer.swap_sides(writer.launch(index, launch), key, sides);
+      for (const char* key : {"global", "local", "global_offset"})
+        writer.swap_sides(writer.launch(index, launch), key, sides);
     }
   }
 }
@@ -126,7 +127,7 @@ void write_variant(const Experiment& experiment, std::size_t index, const Rewrit
   for (const auto& [number, change] : rewrite.changes) {
     const toml::table& launch = writer.launch(index, number);
     if (change.swapped) {
-      writer.swap_sides(launch, "global", *change.swapped);
+      for (const char* key : {"global", "global_offset"}) writer.swap_sides(launch, key, *change.swapped);
       if (change.swaps_group) writer.swap_sides(launch, "local", *change.swapped);
       swap_everywhere(experiment, variant, variant.launches[number].kernel, *change.swapped, writer);
     } else if (!change.global.empty()) {

@@ -20,19 +20,26 @@ constexpr Sampling kSampling{.least = 10, .most = 60, .seconds = 0.6};
 
 // The fixes so far.
 struct Draft {
-  std::map<std::string, Rewrite> rewrites;  // by variant
+  std::map<std::string, Rewrite> rewrites;  // by variant, and in it by the launch's position in the file
   FileEdits sources;
 };
 
+// A launch that the file repeats is written there once.
+Rewrite by_position(const Rewrite& rewrite, const Subject& subject) {
+  Rewrite once;
+  for (const auto& [launch, change] : rewrite.changes)
+    once.changes.emplace(subject.launches[launch].user->position, change);
+  return once;
+}
+
 class Patcher {
  public:
-  Patcher(const fs::path& path, const Setup& setup, const std::vector<Case>& cases, Library& library,
-          Lab& lab)
-      : path_(path),
-        folder_(fs::absolute(path).parent_path().lexically_normal()),
-        text_(read_file(path)),
-        experiment_(read_experiment(path)),
-        setup_(setup),
+  Patcher(const Options& options, const std::vector<Case>& cases, Library& library, Lab& lab)
+      : path_(options.experiment),
+        folder_(fs::absolute(path_).parent_path().lexically_normal()),
+        text_(read_file(path_)),
+        experiment_(read_experiment(path_, options.settings)),
+        options_(options),
         cases_(cases),
         library_(library),
         lab_(lab) {}
@@ -88,7 +95,7 @@ class Patcher {
          in_macros = InMacros::write_out) {
       Draft draft = draft_;
       Rewrite& own = draft.rewrites[cases_[subject.index].name.variant()];
-      const std::optional<Rewrite> both = merged(own, fix.rewrite);
+      const std::optional<Rewrite> both = merged(own, by_position(fix.rewrite, subject));
       if (!both) throw Unsupported("another fix reshapes the same launch");
       own = *both;
       try {
@@ -107,10 +114,10 @@ class Patcher {
 
   // By the index of each case whose launches the draft changes.
   std::map<std::size_t, Launches> patched_launches(const Draft& draft) {
-    const Experiment patched =
-        read_experiment(path_, experiment_edits(text_, experiment_, draft.rewrites).applied_to(text_));
+    const Experiment patched = read_experiment(
+        path_, options_.settings, experiment_edits(text_, experiment_, draft.rewrites).applied_to(text_));
     std::map<std::size_t, Launches> changed;
-    for (const Entry& entry : describe_experiment(patched, setup_, nullptr, false)) {
+    for (const Entry& entry : describe_experiment(patched, options_.setup, nullptr, false)) {
       const auto old = std::ranges::find(cases_, entry.name(), &Case::name);
       if (old == cases_.end()) continue;
       Launches launches = entry.subject().launches;
@@ -158,7 +165,7 @@ class Patcher {
       for (std::size_t launch = 0; launch < launches.size(); ++launch) {
         const Launch& old = cases_[index].launches[launch];
         if (product(old.global) == product(launches[launch].global) &&
-            product(launches[launch].rounded_global()) > product(old.rounded_global()))
+            product(launches[launch].launched_global()) > product(old.launched_global()))
           throw Unsupported("the new groups do not divide the launch of " + cases_[index].name);
       }
       if (index != own) order.push_back(index);
@@ -187,7 +194,7 @@ class Patcher {
   fs::path folder_;
   std::string text_;
   Experiment experiment_;
-  const Setup& setup_;
+  const Options& options_;
   const std::vector<Case>& cases_;
   Library& library_;
   Lab& lab_;
@@ -199,11 +206,11 @@ class Patcher {
 
 }  // namespace
 
-Patch make_patch(const fs::path& experiment, const Setup& setup, const std::vector<Case>& cases,
-                 std::vector<Remedy> remedies, Library& library, Lab& lab) {
+Patch make_patch(const Options& options, const std::vector<Case>& cases, std::vector<Remedy> remedies,
+                 Library& library, Lab& lab) {
   // Of a sweep, the slowest point decides.
   std::ranges::stable_sort(remedies, std::greater<>(), &Remedy::seconds);
-  Patcher patcher(experiment, setup, cases, library, lab);
+  Patcher patcher(options, cases, library, lab);
   for (const Remedy& remedy : remedies) patcher.add(remedy);
   return patcher.finish();
 }

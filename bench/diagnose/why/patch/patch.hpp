@@ -1,6 +1,7 @@
 // Writes the fixes into the user's own files, and runs those files to see that they are right and faster.
 #pragma once
 
+#include "cli/options.hpp"
 #include "diagnose/why/search/search.hpp"
 #include "diagnose/why/survey.hpp"
 
@@ -19,7 +20,7 @@ struct Patch {
 };
 
 // `cases` are the lab's, and include all of the experiment's.
-Patch make_patch(const std::filesystem::path& experiment, const Setup& setup, const std::vector<Case>& cases,
-                 std::vector<Remedy> remedies, Library& library, Lab& lab);
+Patch make_patch(const Options& options, const std::vector<Case>& cases, std::vector<Remedy> remedies,
+                 Library& library, Lab& lab);
 
 }  // namespace clwhy::why

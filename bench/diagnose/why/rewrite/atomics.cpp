@@ -61,7 +61,7 @@ std::optional<Change> with_merged_items(Change change, const Planner& planner) {
   const Kernel& kernel = planner.kernel();
   const Launch& launch = planner.launch();
   const std::size_t last = launch.global.size() - 1;
-  std::vector<std::size_t> global = launch.rounded_global();
+  std::vector<std::size_t> global = launch.launched_global();
   const std::size_t group = group_of(launch, planner.subject.device)[last];
   std::size_t merged_items = kItemsMerged;
   while (global[last] / group % merged_items != 0) --merged_items;

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kUsualGroup = 128;
 
 Change as_launched(const Planner& planner) {
-  return {.global = planner.launch().rounded_global(),
+  return {.global = planner.launch().launched_global(),
           .local = group_of(planner.launch(), planner.subject.device)};
 }
 
@@ -27,7 +27,7 @@ bool asks_size(const Node& node) {
 
 Rewrite with_half_the_groups(const Planner& planner) {
   Change change = as_launched(planner);
-  const auto groups = [&](std::size_t side) { return change.global[side] / change.local[side]; };
+  const auto groups = [&](std::size_t side) { return ceil_div(change.global[side], change.local[side]); };
   std::size_t side = 0;
   for (std::size_t other = 1; other < change.global.size(); ++other)
     side = groups(other) >= groups(side) ? other : side;

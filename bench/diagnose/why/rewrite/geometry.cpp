@@ -76,7 +76,7 @@ void propose_shapes(const Planner& planner, Waste waste) {
                                              planner.places_of({&planner.kernel().function()}), reason});
   std::set<Sides> shapes;
   for (const Sides& usual : usual_shapes(launch.global.size(), planner.on_cpu())) {
-    if (const auto shape = fitted(usual, launch.rounded_global(), planner.subject.device);
+    if (const auto shape = fitted(usual, launch.launched_global(), planner.subject.device);
         shape && shape != launch.local)
       shapes.insert(*shape);
   }
@@ -128,7 +128,7 @@ void propose_swaps(const Planner& planner, const Waste& waste) {
         own.swaps_group = !keeps_group;
         own.global = old.global;
         own.local = old.local;
-        Sides launched = old.rounded_global();
+        Sides launched = old.launched_global();
         std::swap(own.global[0], own.global[other]);
         std::swap(launched[0], launched[other]);
         if (!keeps_group && !own.local.empty()) std::swap(own.local[0], own.local[other]);

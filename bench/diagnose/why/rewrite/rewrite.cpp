@@ -32,6 +32,8 @@ Launch changed(const Change& change, std::size_t index, const Subject& subject, 
   Launch launch = subject.launches[index];
   if (!change.global.empty()) launch.global = change.global;
   if (!change.local.empty()) launch.local = change.local;
+  if (change.swapped && !launch.global_offset.empty())
+    std::swap(launch.global_offset[change.swapped->first], launch.global_offset[change.swapped->second]);
   for (const CompiledArgument& argument : change.compiled) launch.defines.push_back(argument.define);
   launch.added_options = fmt::to_string(fmt::join(change.options, " "));
   // The user has seen the source's own warnings, and their options may turn new ones into errors.

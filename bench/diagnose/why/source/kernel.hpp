@@ -57,7 +57,7 @@ struct Access {
 
 class Kernel {
  public:
-  // `same_buffer` has, for each parameter, the first one that is given the same buffer.
+  // `same_buffer` has, for each parameter, the one that stands for all that are given its buffer.
   Kernel(std::shared_ptr<const Program> program, const std::vector<std::size_t>& same_buffer);
 
   [[nodiscard]] const Program& program() const { return *program_; }

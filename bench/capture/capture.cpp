@@ -1,0 +1,118 @@
+#include "capture/capture.hpp"
+
+#include <iostream>
+#include <regex>
+
+#include "capture/replay.hpp"
+#include "capture/report.hpp"
+#include "diagnose/why/why.hpp"
+#include "output/console.hpp"
+#include "run/supervisor.hpp"
+#include "support/exit_code.hpp"
+#include "support/files.hpp"
+
+namespace clwhy::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kHottest = 5;
+
+// The layer's files. A folder that is still empty without them goes too, if this run made it.
+class Spool {
+ public:
+  explicit Spool(const fs::path& folder) : path_(folder / ".spool") {
+    std::error_code error;
+    if (exists(folder, error) && !(is_directory(folder) && fs::is_empty(folder)))
+      throw Refusal(fmt::format("--capture={} needs a folder that is new or empty", folder.string()));
+    made_folder_ = !exists(folder, error);
+    for (const char* part : {"kernels", "programs", "binaries"}) {
+      if (!create_directories(path_ / part, error))
+        throw Refusal(fmt::format("cannot write {}: {}", folder.string(), error.message()));
+    }
+  }
+  Spool(const Spool&) = delete;
+  Spool& operator=(const Spool&) = delete;
+  ~Spool() {
+    std::error_code kept;
+    remove_all(path_, kept);
+    if (made_folder_) fs::remove(path_.parent_path(), kept);
+  }
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+  bool made_folder_ = false;
+};
+
+std::regex pattern_of(const std::string& filter) {
+  try {
+    return std::regex(filter.empty() ? "." : filter, std::regex::extended);
+  } catch (const std::regex_error& error) {
+    throw Refusal(fmt::format("--capture_filter={} is not a regular expression: {}", filter, error.what()));
+  }
+}
+
+// Takes from the others what would say that they had been tried.
+std::vector<KernelProfile*> choose(Profile& profile, const CaptureOptions& options) {
+  const std::regex pattern = pattern_of(options.filter);
+  std::vector<KernelProfile*> chosen;
+  for (KernelProfile& kernel : profile.kernels) {
+    const bool matches = std::regex_search(kernel.name, pattern);
+    if (!matches) kernel.replay = {};
+    if (matches && (!options.filter.empty() || chosen.size() < kHottest)) chosen.push_back(&kernel);
+  }
+  return chosen;
+}
+
+// Runs the program, and writes the profile and the experiments. Returns the hottest of those.
+std::optional<Replay> record(const Options& options, Ended& ended) {
+  const fs::path& folder = options.capture.folder;
+  const Spool spool(folder);
+  why::require_outputs(options);
+  if (!options.device.empty()) describe_device(options.device);
+  ended = run_command(options.capture, spool.path());
+  Profile profile = read_profile(spool.path());
+  const std::vector<KernelProfile*> chosen = choose(profile, options.capture);
+  std::optional<Replay> hottest;
+  replace_file(folder / "profile.json", as_json(profile, ended));
+  for (KernelProfile* kernel : chosen) {
+    if (!kernel->take) continue;
+    show_progress("replaying " + kernel->name);
+    kernel->replay = write_experiment(*kernel, spool.path(), options);
+    if (!hottest && !kernel->replay.experiment.empty()) hottest = kernel->replay;
+    replace_file(folder / "profile.json", as_json(profile, ended));
+  }
+  show_progress("");
+  std::cerr << as_text(profile, ended);  // stdout is the program's
+  if (chosen.empty() && !profile.kernels.empty())
+    std::cerr << fmt::format("clwhy: --capture_filter={} matches none of these kernels\n",
+                             options.capture.filter);
+  return hottest;
+}
+
+}  // namespace
+
+int capture_program(Options options) {
+  pattern_of(options.capture.filter);
+  Ended ended;
+  const std::optional<Replay> hottest = record(options, ended);
+  if (hottest && !options.why)
+    std::cerr << fmt::format("\nTo find its slow lines, run with --experiment={} --why\n",
+                             hottest->experiment.string());
+  if (!options.why) return ended.status;
+  int status = kExitFailed;
+  try {
+    if (!hottest) throw Failure("there is no experiment for --why to diagnose");
+    std::cerr << "\n";
+    options.experiment = hottest->experiment;
+    options.device = hottest->device;
+    status = why::diagnose_cases(options);
+  } catch (const std::runtime_error& error) {
+    std::cerr << "clwhy: " << error.what() << "\n";
+  }
+  return ended.status != 0 ? ended.status : status;
+}
+
+}  // namespace clwhy::capture

@@ -1,0 +1,16 @@
+// Runs the user's program with the layer in its OpenCL loader.
+#pragma once
+
+#include "cli/options.hpp"
+
+namespace clwhy::capture {
+
+struct Ended {
+  int status = 0;           // an exit code, or a signal's number negated
+  bool had_loader = false;  // one with layers was found for it
+};
+
+// Refuses if the program cannot be started.
+Ended run_command(const CaptureOptions& options, const std::filesystem::path& spool);
+
+}  // namespace clwhy::capture

@@ -1,0 +1,93 @@
+// The loader layer behind --capture. Each part fills in the calls that it watches, and passes them on.
+// Nothing that goes wrong here may reach the program.
+#pragma once
+
+#include <CL/cl_icd.h>
+
+#include <mutex>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <unordered_map>
+
+namespace clwhy::capture {
+
+// The next layer, or the driver.
+const cl_icd_dispatch& next();
+
+void watch_queues(cl_icd_dispatch& calls);
+void watch_programs(cl_icd_dispatch& calls);
+void watch_objects(cl_icd_dispatch& calls);
+void watch_kernels(cl_icd_dispatch& calls);
+void watch_waits(cl_icd_dispatch& calls);
+void watch_user_events(cl_icd_dispatch& calls);
+void watch_transfers(cl_icd_dispatch& calls);
+void watch_launches(cl_icd_dispatch& calls);
+
+template <class Work>
+void quietly(const Work& work) noexcept {
+  try {
+    work();
+  } catch (const std::exception&) {
+    return;
+  }
+}
+
+// Never destroyed: a program can call OpenCL from its own destructors.
+template <class T>
+T& lasting() {
+  static T* const only = new T;
+  return *only;
+}
+
+// What is known of the program's objects of one kind.
+template <class Handle, class Facts>
+class Registry {
+ public:
+  void put(Handle handle, Facts facts) {
+    const std::lock_guard lock(mutex_);
+    if (handle != nullptr) known_.insert_or_assign(handle, std::move(facts));
+  }
+
+  void erase(Handle handle) {
+    const std::lock_guard lock(mutex_);
+    known_.erase(handle);
+  }
+
+  // Under the lock, so `use` must not call the driver. It is not called for an unknown handle.
+  template <class Use>
+  void with(Handle handle, const Use& use) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = known_.find(handle); found != known_.end()) use(found->second);
+  }
+
+  std::optional<Facts> find(Handle handle) {
+    std::optional<Facts> copy;
+    with(handle, [&](const Facts& facts) { copy = facts; });
+    return copy;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<Handle, Facts> known_;
+};
+
+// From one of the clGet...Info calls. Zero if it fails.
+template <class T, class Query, class Handle>
+T info(Query query, Handle handle, cl_uint what) {
+  T value{};
+  query(handle, what, sizeof(T), &value,
+        nullptr);  // NOLINT(bugprone-sizeof-expression): handles are pointers
+  return value;
+}
+
+template <class Query, class Handle>
+std::string text_info(Query query, Handle handle, cl_uint what) {
+  std::size_t size = 0;
+  query(handle, what, 0, nullptr, &size);
+  std::string text(size, '\0');
+  query(handle, what, size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
+}
+
+}  // namespace clwhy::capture

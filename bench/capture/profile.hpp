@@ -1,0 +1,44 @@
+// Where a captured program spent its time.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clwhy::capture {
+
+struct Spent {
+  std::size_t calls = 0;
+  std::size_t untimed_calls = 0;  // still running at the end, failed, or on a driver that keeps no times
+  double seconds = 0;
+  double median_seconds = 0;
+};
+
+// What became of a kernel's experiment.
+struct Replay {
+  std::filesystem::path experiment;  // none if there is none
+  std::string device;                // that the program used
+  bool is_verified = false;
+  std::string reason;  // why there is none, or why it does not verify
+};
+
+struct KernelProfile {
+  std::string name;
+  Spent spent;
+  std::optional<std::filesystem::path> take;  // the saved launch that stands for it
+  Replay replay;
+};
+
+struct Profile {
+  bool was_loaded = false;             // the layer
+  std::vector<KernelProfile> kernels;  // the slowest first
+  Spent transfers;
+  Spent builds;
+
+  [[nodiscard]] double kernel_seconds() const;
+};
+
+Profile read_profile(const std::filesystem::path& spool);
+
+}  // namespace clwhy::capture

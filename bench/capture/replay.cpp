@@ -1,0 +1,85 @@
+#include "capture/replay.hpp"
+
+#include "capture/translation.hpp"
+#include "experiment/cases.hpp"
+#include "run/session.hpp"
+#include "run/worker.hpp"
+#include "support/files.hpp"
+
+namespace clwhy::capture {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Empty if it gives the program's output.
+std::string fault_of(const fs::path& experiment, const Options& options) {
+  try {
+    const std::vector<Entry> entries =
+        describe_experiment(read_experiment(experiment), options.setup, nullptr, false);
+    if (entries.front().subject().problem->unverified)
+      return "it writes no memory, so there is nothing to compare";
+    Worker(options.limits, [&](const Message&, const Worker::Listener&) {
+      const watchdog::Deadline deadline(watchdog::Scope::whole_case);
+      const Device device(find_device(options.device, false));
+      Session(device, {}).start(entries.front().cases());
+      return Message();
+    }).ask({});
+    return "";
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
+Launch write_sources(const std::string& kernel, const ProgramRecord& program, const fs::path& folder) {
+  Launch launch{kernel + ".cl", kernel};
+  while (program.headers.contains(launch.file)) launch.file.insert(0, "main_");
+  launch.user = {.folder = fs::absolute(folder), .options = program.options};
+  replace_file(folder / launch.file, program.source);
+  for (const auto& [name, text] : program.headers) replace_file(folder / name, text);
+  return launch;
+}
+
+void place_data(const std::vector<DataMove>& moves, const fs::path& folder) {
+  for (const DataMove& move : moves) {
+    if (exists(folder / move.name)) continue;
+    fs::rename(move.from, folder / move.name);
+    fs::resize_file(folder / move.name, move.bytes);
+  }
+}
+
+}  // namespace
+
+Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, const Options& options) {
+  const fs::path folder = options.capture.folder / kernel.name;
+  Replay replay{folder / "experiment.toml"};
+  try {
+    const auto record = read_record<LaunchRecord>(*kernel.take / "launch");
+    Options on_its_device = options;
+    if (options.device.empty())
+      on_its_device.device = record.device.substr(0, record.device.find_last_not_of(' ') + 1)
+                                 .substr(record.device.find_first_not_of(' '));
+    replay.device = on_its_device.device;
+    fs::create_directory(folder);
+    const Launch launch =
+        write_sources(kernel.name, read_record<ProgramRecord>(spool / "programs" / record.program), folder);
+    const Saved saved{launch, record, *kernel.take, signatures_in(launch, on_its_device).front(),
+                      kernel.spent.calls};
+    // An output that starts poisoned is checked better and counted once, but only one that is written whole
+    // can.
+    std::string tried;
+    for (const bool poisons_outputs : {true, false}) {
+      const Translation translation = translate(saved, poisons_outputs);
+      if (std::exchange(tried, translation.text) == translation.text) break;
+      place_data(translation.data, folder);
+      replace_file(replay.experiment, translation.text);
+      replay.reason = fault_of(replay.experiment, on_its_device);
+      if ((replay.is_verified = replay.reason.empty())) break;
+    }
+  } catch (const std::runtime_error& error) {
+    fs::remove_all(folder);
+    return {.reason = error.what()};
+  }
+  return replay;
+}
+
+}  // namespace clwhy::capture

@@ -1,0 +1,29 @@
+// What can be known of a kernel without running it.
+#pragma once
+
+#include "cli/options.hpp"
+#include "run/parameters.hpp"
+#include "run/types.hpp"
+
+namespace clwhy {
+
+struct Inspected {
+  KernelParameter declared;
+  std::optional<Lanes> lanes;  // of the value, or of what a pointer points to; nothing for a struct
+  std::size_t bytes = 0;       // of that
+  bool loads = true;  // through a pointer or an image. Without an analysis, whatever the qualifiers allow.
+  bool stores = true;
+};
+
+struct Signature {
+  std::string kernel;
+  std::vector<Inspected> parameters;
+  std::vector<std::size_t> required_group;  // three sides, or none
+  bool is_analysed = false;                 // with libclang
+  std::size_t dimensions = 1;               // that it asks for ids in
+};
+
+// Of the launch's kernel, or of all in its file if it names none. Throws a Failure if that does not build.
+std::vector<Signature> signatures_in(const Launch& source, const Options& options);
+
+}  // namespace clwhy

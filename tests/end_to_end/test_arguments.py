@@ -1,0 +1,363 @@
+"""What real kernels take: images, values, offsets, repeats and data. NumPy gives the right results."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from experiments import OUT, variant, write, writer
+
+RANDOM = np.random.default_rng(7)
+
+
+def verified(bench, flag, *more):
+    """Runs it, and returns the rows."""
+    run, rows = bench.measure(flag, *more)
+    assert run.returncode == 0, run.stderr
+    for row in rows.values():
+        if "the device has no" in row.get("reason", ""):
+            pytest.skip(row["reason"])
+        assert row["status"] == "measured", row["reason"]
+        assert "max_error" in row
+    return rows
+
+
+def refusal(bench, flag, *more):
+    run = bench(flag, "--quick", *more)
+    assert run.returncode == 2, run.stdout
+    return run.stderr
+
+
+def expecting(bench, values, keys='type = "float"'):
+    np.save(bench.folder / "right.npy", values)
+    return f'out = {{ {keys}, count = {values.size}, output = true, expect = "right.npy" }}'
+
+
+def why(bench, flag, *more):
+    run = bench(flag, "--why", "--why_out=why.json", "--why_budget=90", *more)
+    assert run.returncode == 0, run.stderr
+    case = bench.json("why.json")["cases"][0]
+    for remark in case["not_tried"]:
+        assert "rewrite" not in remark["reason"] and "traced" not in remark["reason"], remark
+        assert not remark["text"].startswith("the kernel "), remark
+    return case
+
+
+@pytest.mark.parametrize(
+    ("sides", "element", "channels", "normalized"),
+    [
+        ([37], "float", "rgba", False),
+        ([13, 7], "float", "r", False),
+        ([13, 7], "half", "rgba", False),
+        ([13, 7], "uchar", "rgba", True),
+        ([13, 7], "ushort", "rgba", False),
+        ([5, 4, 3], "int", "rgba", False),
+    ],
+)
+def test_images_are_read_and_written(bench, sides, element, channels, normalized):
+    dtype = {"float": "f4", "half": "f2", "uchar": "u1", "ushort": "u2", "int": "i4"}[element]
+    pixels = RANDOM.integers(0, 200, [*reversed(sides), len(channels)]).astype(dtype)
+    np.save(bench.folder / "in.npy", pixels)
+    np.save(bench.folder / "right.npy", np.flip(pixels, axis=-2))
+    call = "f" if normalized or dtype[0] == "f" else "ui" if dtype[0] == "u" else "i"
+    at = ["{}", "(int2)({}, get_global_id(1))", "(int4)({}, get_global_id(1), get_global_id(2), 0)"][
+        len(sides) - 1
+    ]
+    source = f"""#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
+    kernel void mirror(read_only image{len(sides)}d_t in, write_only image{len(sides)}d_t out) {{
+      const int x = get_global_id(0), other = get_image_width(in) - 1 - x;
+      write_image{call}(out, {at.format("x")}, read_image{call}(in, {at.format("other")}));
+    }}"""
+    keys = f'type = "{element}", image = {sides}, channels = "{channels}"'
+    keys += ", normalized = true" if normalized else ""
+    flag = write(
+        bench,
+        source,
+        "[buffers]",
+        f'in = {{ {keys}, fill = {{ file = "in.npy" }} }}',
+        f'out = {{ {keys}, output = true, expect = "right.npy" }}',
+        variant("mirror", '"in", "out"', f"global = {sides}"),
+    )
+    verified(bench, flag)
+    np.save(bench.folder / "right.npy", pixels)
+    assert bench(flag, "--quick").returncode == 1
+
+
+def test_a_sampler_argument_filters_and_wraps(bench):
+    source = """kernel void half_step(read_only image2d_t in, sampler_t how, global float* out) {
+      out[get_global_id(0)] = read_imagef(in, how, (float2)((get_global_id(0) + 1) / 8.0f, 0.5f)).x; }"""
+    row = np.arange(8.0)
+    flag = write(
+        bench,
+        source,
+        "tolerance = 0.05\n[buffers]",
+        'in = { type = "float", image = [8, 1], fill = "counting" }',
+        expecting(bench, (row + np.roll(row, -1)) / 2),
+        variant(
+            "half_step",
+            '"in", { sampler = "linear", addressing = "repeat", normalized = true }, "out"',
+            "global = 8",
+        ),
+    )
+    verified(bench, flag)
+
+
+@pytest.mark.parametrize(
+    ("buffer", "words"),
+    [
+        ('type = "float", count = 64', 'Give in its sides, as image = ["W", "H"]'),
+        ('type = "float", image = [64]', "takes a 2-D image"),
+        ('type = "uchar", image = [8, 8]', "needs read_imageui"),
+        ('type = "double", image = [8, 8]', "no image has type double"),
+        ('type = "float", image = [8, 8], count = 64', "an image has no count"),
+        ('type = "float", image = [8, 8], channels = "rbga"', "rgba"),
+    ],
+)
+def test_an_image_that_does_not_fit_is_refused(bench, buffer, words):
+    source = (
+        "kernel void k(read_only image2d_t in, global float* out) { out[0] = read_imagef(in, (int2)0).x; }"
+    )
+    flag = write(
+        bench, source, "[buffers]", f"in = {{ {buffer}, fill = 1 }}", OUT, variant("k", '"in", "out"')
+    )
+    assert words in refusal(bench, flag)
+
+
+BY_VALUE = """typedef struct {
+  char tag; float3 place; ushort sizes[2]; struct { long big; float small; } inner;
+} Body;
+typedef int2 Pair;
+kernel void unpack(global float* out, float4 quad, uchar3 triple, Pair pair, Body body,
+                   global const int* absent) {
+  const float all[] = {quad.x, quad.w, triple.x, triple.z, pair.x, pair.y, body.tag, body.place.z,
+                       body.sizes[1], body.inner.big, body.inner.small, absent == 0};
+  out[get_global_id(0)] = all[get_global_id(0)];
+}"""
+BODY = '[-3, [1, 2, "G/2"], [7, 8], [5000000000, 0.1]]'
+
+
+def by_value(bench, quad="[1, 2, 3, 4.5]", triple='{ raw = "01 02 fe 00" }', pair='"-G"', body=BODY):
+    right = np.array([1, 4.5, 1, 254, -5, -5, -3, 2.5, 8, 5e9, 0.1, 1])
+    arguments = f'"out", {quad}, {triple}, {pair}, {body}, {{ null = true }}'
+    return write(
+        bench,
+        BY_VALUE,
+        "[params]\nG = 5\n[buffers]",
+        expecting(bench, right),
+        variant("unpack", arguments, "global = 12"),
+    )
+
+
+def test_vectors_and_structs_pass_by_value(bench):
+    flag = by_value(bench)
+    verified(bench, flag)
+    why(bench, flag)
+    assert bench(flag, "--check").returncode == 0
+    bench.explain(flag)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"quad": "[1, 2, 3]"}, "takes 4 numbers, and is given 3"),
+        ({"triple": "[1, 2, 256]"}, "cannot hold 256"),
+        ({"triple": '{ raw = "0102" }'}, "takes 4 bytes, and is given 2"),
+        ({"triple": '{ raw = "0g" }'}, "hexadecimal"),
+        ({"pair": "[1.5, 2]"}, "cannot hold 1.5"),
+        ({"body": "3"}, "takes a list of its members"),
+        ({"body": "[1, [1, 2, 3], [7, 8]]"}, "missing field 'inner'"),
+        ({"body": BODY[:-1] + ", 9]"}, "excess elements"),
+        ({"body": BODY.replace("-3", "300")}, "changes value from 300"),
+        ({"body": BODY.replace("7", "7.5")}, "changes value from 7.5"),
+    ],
+)
+def test_a_value_that_does_not_fit_is_refused(bench, change, words):
+    assert words in refusal(bench, by_value(bench, **change))
+
+
+def with_offsets(bench, offset):
+    source = """kernel void gaps(global const float* high, global const float* low,
+        global const int* bits, global float* out) {
+      const int i = get_global_id(0), j = get_global_id(1), at = (i - 16) * 64 + j - 3;
+      out[at] = high[at] - 2 * low[at] + (bits[at] == 0); }"""
+    low = np.arange(2048.0)
+    arguments = f'{{ buffer = "in", offset = {offset} }}, "in", {{ buffer = "in", cast = true }}, "out"'
+    return write(
+        bench,
+        source,
+        '[buffers]\nin = { type = "float", count = 3072, fill = "counting" }',
+        expecting(bench, offset - low + (low == 0)),
+        variant("gaps", arguments, "global = [32, 64]\nlocal = [32, 1]\nglobal_offset = [16, 3]"),
+    )
+
+
+def test_offsets_into_one_buffer_and_into_the_launch(bench):
+    flag = with_offsets(bench, 1024)
+    verified(bench, flag)
+    why(bench, flag)
+    assert bench(flag, "--check").returncode == 0
+    bench.explain(flag)
+
+
+def test_an_offset_that_the_device_cannot_take_is_skipped(bench):
+    _, rows = bench.measure(with_offsets(bench, 3))
+    assert "takes only multiples of" in rows["Mine/gaps"]["reason"]
+    assert "has only 3072 elements" in refusal(bench, with_offsets(bench, 3072))
+
+
+def test_a_launch_that_is_not_rounded_up_runs_exactly_or_is_skipped(bench):
+    sizes = 'global = 100\nlocal = 64\nround_up = false\noptions = "-cl-std=CL2.0"'
+    flag = write(
+        bench,
+        writer("ids", "out[i] = i;"),
+        "[buffers]",
+        expecting(bench, np.arange(100)),
+        variant("ids", more=sizes),
+    )
+    run, rows = bench.measure(flag)
+    assert run.returncode == 0
+    row = rows["Mine/ids"]
+    assert row["status"] == "measured" or "non-uniform" in row["reason"] or "lacks OpenCL C" in row["reason"]
+    assert bench(flag, "--check").returncode == 0
+    assert bench.explain(flag)[1]["Mine/ids"]["kernels"][0]["groups"] == 2
+
+
+@pytest.mark.parametrize("version", ["2.0", "3.0"])
+def test_a_later_opencl_c_runs_where_the_device_has_it(bench, version):
+    source = writer("version", "out[i] = __OPENCL_C_VERSION__ + get_global_linear_id();")
+    right = expecting(bench, 100 * float(version) + np.arange(64))
+    run, rows = bench.measure(
+        write(bench, source, f'options = "-cl-std=CL{version}"\n[buffers]', right, variant("version"))
+    )
+    assert run.returncode == 0
+    assert rows["Mine/version"].get("max_error") == 0 or "lacks OpenCL C" in rows["Mine/version"]["reason"]
+
+
+STEPS = """kernel void advance(global const uint* from, global uint* to, int n) {
+  const int i = get_global_id(0);
+  to[i] = from[(i + 1) % n] * 3 + from[i] % n; }"""
+
+
+def stepping(bench, steps):
+    state = np.arange(256, dtype="u4")
+    for _ in range(steps):
+        state = np.roll(state, -1) * 3 + state % 256
+    launch = '[[variant.launch]]\nkernel = "advance"\nargs = [{}, 256]\nglobal = 256\n'
+    return write(
+        bench,
+        STEPS,
+        f"[params]\nSTEPS = {steps}\n[buffers]",
+        expecting(bench, state, 'type = "uint", fill = "counting"'),
+        'other = { type = "uint", count = 256, scratch = true }',
+        variant("advance", '"out", "other", 256', 'global = 256\nrepeat = "STEPS"\nswap = ["out", "other"]'),
+        '[[variant]]\nname = "pair"\nrepeat = "STEPS/2"',
+        launch.format('"out", "other"'),
+        launch.format('"other", "out"'),
+    )
+
+
+def test_a_ping_pong_pair_repeats(bench):
+    flag = stepping(bench, 200)
+    assert len(verified(bench, flag)) == 3
+    assert "and the limit is 10000" in refusal(bench, flag, "--set=STEPS=1e9")
+    why(bench, flag, "--benchmark_filter=Mine/advance")
+    assert [kernel["repeats"] for kernel in bench.explain(flag)[1]["Mine/pair"]["kernels"]] == [100, 100]
+
+
+def test_the_patch_of_a_repeated_launch_applies_once(bench):
+    source = """kernel void grow(global float* out) {
+  const int i = get_global_id(0) * 1024 + get_global_id(1) - 7;
+  out[i] = out[i] * 0.5f + 1;
+}
+"""
+    sizes = "global = [1024, 1024]\nlocal = [256, 1]\nglobal_offset = [0, 7]\nrepeat = 3"
+    right = expecting(bench, np.full(1 << 20, 1.75), 'type = "float", fill = 0')
+    flag = write(bench, source, "[buffers]", right, variant("grow", more=sizes))
+    why(bench, flag, "--why_patch=fix.diff")
+    assert "+++ b/mine.toml" in (bench.folder / "fix.diff").read_text()
+    subprocess.run(["patch", "-p1", "-i", "fix.diff"], cwd=bench.folder, check=True)
+    verified(bench, flag)
+
+
+COPY = """kernel void copy(global const {0}* in, global {0}* out) {{
+  out[get_global_id(0)] = in[get_global_id(0)]; }}"""
+GRID = np.arange(24).reshape(2, 3, 4)
+
+
+def copying(bench, values, element, right=None):
+    np.save(bench.folder / "in.npy", values)
+    (GRID if right is None else right).astype({"float": "f4", "uchar": "u1"}[element]).tofile(
+        bench.folder / "right.bin"
+    )
+    return write(
+        bench,
+        COPY.format(element),
+        f'[buffers]\nin = {{ type = "{element}", count = 24, fill = {{ file = "in.npy" }} }}',
+        f'out = {{ type = "{element}", count = 24, output = true, expect = "right.bin" }}',
+        variant("copy", '"in", "out"', "global = 24"),
+    )
+
+
+@pytest.mark.parametrize(
+    "values",
+    [GRID, GRID.astype("f8"), GRID.astype(">f4"), np.asfortranarray(GRID), GRID.astype("f4").view("c8")],
+    ids=["long", "double", "big-endian", "column-major", "complex"],
+)
+def test_npy_files_as_numpy_saves_them(bench, values):
+    verified(bench, copying(bench, values, "float"))
+
+
+def test_npy_files_that_do_not_fit(bench):
+    assert "has 12 values, in the shape (3, 4)" in refusal(bench, copying(bench, GRID[0], "float"))
+    assert "plain numbers" in refusal(bench, copying(bench, np.zeros(24, "i4,f4"), "float"))
+    run = bench(copying(bench, GRID - 1, "uchar"), "--quick")
+    assert run.returncode != 0 and "holds -1, which is no uchar" in run.stderr
+    flag = copying(bench, GRID, "float")
+    whole = (bench.folder / "in.npy").read_bytes()
+    for content, words in [
+        (whole[:-1], "cut short"),
+        (whole[:20], "cut short"),
+        (b"1,2,3\n" * 40, "not a .npy file"),
+    ]:
+        (bench.folder / "in.npy").write_bytes(content)
+        assert words in refusal(bench, flag)
+
+
+def test_index_data(bench):
+    source = """kernel void look(global const int* order, global const uint* starts, global float* out) {
+      const int i = get_global_id(0);
+      int moved = 0;
+      for (int k = 0; k < 64; ++k) moved += order[k] != k;
+      out[order[i]] = moved > 32 && starts[0] == 0 && starts[i] <= starts[i + 1] &&
+                      starts[64] == 1000 && starts[32] > 99; }"""
+    flag = write(
+        bench,
+        source,
+        '[buffers]\norder = { type = "int", count = 64, fill = "permutation" }',
+        'starts = { type = "uint", count = 65, fill = { sorted = [0, 1000] } }',
+        expecting(bench, np.ones(64)),
+        variant("look", '"order", "starts", "out"'),
+    )
+    verified(bench, flag)
+
+
+def two_precisions(bench, single="sqrt(in[i])", order=1):
+    body = """kernel void in_{0}(global const {0}* in, global {0}* out) {{
+      int i = get_global_id(0); out[i] = {1}; }}\n"""
+    types = ["double", "float"][::order]
+    return write(
+        bench,
+        body.format("double", "sqrt(in[i])") + body.format("float", single),
+        "[buffers]",
+        *(f'in_{name} = {{ type = "{name}", count = 64, fill = "random" }}' for name in types),
+        *(f'out_{name} = {{ type = "{name}", count = 64, output = true }}' for name in types),
+        *(variant(f"in_{name}", f'"in_{name}", "out_{name}"') for name in types),
+    )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_output_of_another_float_type_is_checked_against_the_controls(bench, order):
+    assert len(verified(bench, two_precisions(bench, order=order))) == 3
+    run = bench(two_precisions(bench, "sqrt(in[i]) * 1.01f", order), "--quick")
+    assert run.returncode == 1 and "differs from the control's" in run.stderr
+    why(bench, two_precisions(bench, order=order))
+    assert bench(two_precisions(bench, order=order), "--check").returncode == 0
