@@ -33,6 +33,8 @@ target_link_libraries(check_rewrites PRIVATE program fixtures)
 set_target_properties(check_rewrites PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # Programs for --capture to watch.
+add_executable(launch_loop hosts/launch_loop.cpp)
+target_link_libraries(launch_loop PRIVATE harness)
 find_package(CLBlast QUIET)
 if(CLBlast_FOUND)
   add_executable(clblast_products hosts/clblast_products.cpp)

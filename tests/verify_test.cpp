@@ -57,6 +57,36 @@ TEST(Verify, HoldsToTheTolerance) {
   EXPECT_THAT([] { run_copy("out[i] = in[i] + 0.0011f;", {.absolute = 1e-3}); }, throws<Failure>("64 of 64"));
 }
 
+TEST(Verify, TakesAFixturesImagesValuesAndOffsets) {
+  constexpr std::size_t kOffset = 1024;
+  const Folder folder;
+  std::ignore = folder.write("shift.cl", R"(
+    kernel void shift(read_only image2d_t in, sampler_t how, global float* out, int2 by) {
+      const int2 at = (int2)(get_global_id(0) - 5, get_global_id(1));
+      out[at.y * 8 + at.x] += read_imagef(in, how, at + by).w;
+    })");
+  Buffer sums = output<float>("out", kOffset + kCount);
+  sums.fill = [](std::span<std::byte> bytes) { std::ranges::fill(bytes, std::byte{0}); };
+  const auto reference = [](const Arrays& arrays) {
+    for (std::size_t i = 0; i < kCount; ++i)
+      arrays.get<float>("out")[kOffset + i] = 2 * arrays.get<float>("in")[4 * std::min(i + 1, i | 7U) + 3];
+  };
+  const Launch launch = kernel("shift.cl", "shift")
+                            .with_args("in", ImageSampler{}, "out", by_value(cl_int2{{1, 0}}))
+                            .with_buffer_offset(2, kOffset)
+                            .over(Size{8, 8})
+                            .starting_at({5, 0});
+  const Problem problem{
+      .buffers = {as_image(input<float>("in", 0), {.sides = {8, 8}, .channels = "rgba"}), sums},
+      .reference = reference};
+  const auto run = [&](std::size_t times) {
+    const Case variant{"shift", share(problem), repeated({launch}, times)};
+    Session(test_device(), {.kernel_dir = folder.path}).start({&variant});
+  };
+  EXPECT_NO_THROW(run(2));
+  EXPECT_THAT([&] { run(3); }, throws<Failure>("64 of 1088"));
+}
+
 TEST(Verify, ShowsTheBuildLog) {
   EXPECT_THAT([] { run_copy("out[i] = misspelt;"); }, throws<Failure>("copy.cl:3"));
 }

@@ -98,6 +98,10 @@ int capture_program(Options options) {
   pattern_of(options.capture.filter);
   Ended ended;
   const std::optional<Replay> hottest = record(options, ended);
+  if (hottest && !hottest->is_verified && !options.time_wrong) {
+    std::cerr << "\nA kernel whose result depends on the order of its work-items does not give the same "
+                 "output twice.\nAdd --time_wrong to measure it all the same.\n";
+  }
   if (hottest && !options.why)
     std::cerr << fmt::format("\nTo find its slow lines, run with --experiment={} --why\n",
                              hottest->experiment.string());

@@ -20,6 +20,7 @@ struct Replay {
   std::filesystem::path experiment;  // none if there is none
   std::string device;                // that the program used
   bool is_verified = false;
+  double seconds = 0;  // of one that is, roughly
   std::string reason;  // why there is none, or why it does not verify
 };
 

@@ -1,32 +1,70 @@
 #include "capture/replay.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "capture/translation.hpp"
 #include "experiment/cases.hpp"
+#include "measure/statistics.hpp"
 #include "run/session.hpp"
 #include "run/worker.hpp"
 #include "support/files.hpp"
+#include "support/stopwatch.hpp"
 
 namespace clwhy::capture {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Empty if it gives the program's output.
-std::string fault_of(const fs::path& experiment, const Options& options) {
+constexpr std::size_t kMostRuns = 5;
+constexpr double kSecondsToTime = 0.3;
+
+// The program's builds have shown their warnings, and its kernels have printed, once already.
+class SilentStderr {
+ public:
+  SilentStderr() {
+    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
+  }
+  SilentStderr(const SilentStderr&) = delete;
+  SilentStderr& operator=(const SilentStderr&) = delete;
+  ~SilentStderr() {
+    dup2(before_, STDERR_FILENO);
+    close(before_);
+  }
+
+ private:
+  int before_ = dup(STDERR_FILENO);
+};
+
+double verified_seconds(const Case& variant, const std::string& wanted_device) {
+  const watchdog::Deadline deadline(watchdog::Scope::whole_case);
+  const Device device(find_device(wanted_device, false));
+  Session session(device, {});
+  const std::vector<Ready> ready = session.start({&variant});
+  std::vector<double> times;
+  for (const Stopwatch spent;
+       times.empty() || (times.size() < kMostRuns && spent.seconds() < kSecondsToTime);) {
+    ready.front().execution->restore();
+    times.push_back(ready.front().execution->run(1));
+  }
+  return median(times);
+}
+
+void try_out(Replay& replay, const Options& options) {
   try {
     const std::vector<Entry> entries =
-        describe_experiment(read_experiment(experiment), options.setup, nullptr, false);
-    if (entries.front().subject().problem->unverified)
-      return "it writes no memory, so there is nothing to compare";
-    Worker(options.limits, [&](const Message&, const Worker::Listener&) {
-      const watchdog::Deadline deadline(watchdog::Scope::whole_case);
-      const Device device(find_device(options.device, false));
-      Session(device, {}).start(entries.front().cases());
-      return Message();
-    }).ask({});
-    return "";
+        describe_experiment(read_experiment(replay.experiment), options.setup, nullptr, false);
+    const Case& variant = entries.front().subject();
+    if (variant.problem->unverified) throw Unsupported("it writes no memory, so there is nothing to compare");
+    replay.seconds = Worker(options.limits, [&](const Message&, const Worker::Listener&) {
+                       return Message(verified_seconds(variant, options.device));
+                     }).ask({});
+    replay.is_verified = true;
+    replay.reason.clear();
   } catch (const std::runtime_error& error) {
-    return error.what();
+    replay.reason = error.what();
   }
 }
 
@@ -52,6 +90,7 @@ void place_data(const std::vector<DataMove>& moves, const fs::path& folder) {
 Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, const Options& options) {
   const fs::path folder = options.capture.folder / kernel.name;
   Replay replay{folder / "experiment.toml"};
+  const SilentStderr silence;
   try {
     const auto record = read_record<LaunchRecord>(*kernel.take / "launch");
     Options on_its_device = options;
@@ -72,8 +111,8 @@ Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, cons
       if (std::exchange(tried, translation.text) == translation.text) break;
       place_data(translation.data, folder);
       replace_file(replay.experiment, translation.text);
-      replay.reason = fault_of(replay.experiment, on_its_device);
-      if ((replay.is_verified = replay.reason.empty())) break;
+      try_out(replay, on_its_device);
+      if (replay.is_verified) break;
     }
   } catch (const std::runtime_error& error) {
     fs::remove_all(folder);

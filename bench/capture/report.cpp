@@ -43,9 +43,10 @@ std::string row(const std::string& name, const Spent& spent, const std::string& 
 std::string replay_text(const Replay& replay) {
   if (replay.experiment.empty())
     return replay.reason.empty() ? "" : wrapped("no experiment: " + replay.reason, 4);
-  return wrapped(replay.experiment.string() + (replay.is_verified ? ": its replay gives the program's output"
-                                                                  : ": not verified: " + replay.reason),
-                 4);
+  const std::string outcome =
+      replay.is_verified ? "its replay gives the program's output, in " + duration_text(replay.seconds)
+                         : "its replay is not verified: " + replay.reason;
+  return wrapped(replay.experiment.string() + ": " + outcome, 4);
 }
 
 Json json_of(const Spent& spent) {
@@ -99,6 +100,7 @@ std::string as_json(const Profile& profile, const Ended& ended) {
                                      ? Json()
                                      : Json(kernel.name + "/" + replay.experiment.filename().string())},
                   {"verified", replay.is_verified},
+                  {"replay_seconds", replay.is_verified ? Json(replay.seconds) : Json()},
                   {"reason", without_folders(replay.reason)}});
   }
   const Json document{{"capture_format", kFormat},

@@ -6,7 +6,6 @@
 
 #include "draft/draft.hpp"
 #include "experiment/expression.hpp"
-#include "output/words.hpp"
 #include "support/error.hpp"
 
 namespace clwhy::capture {
@@ -74,11 +73,10 @@ class Translator {
     draft_.name = saved_.source.kernel;
     draft_.source = saved_.source.file;
     draft_.options = saved_.source.user->options;
-    draft_.comment = fmt::format(
-        "Captured on {}, where this launch took {}. The program made {} of this kernel. The .bin files hold "
-        "the program's own data.",
-        record_.device, duration_text(1e-9 * static_cast<double>(record_.nanoseconds)),
-        saved_.calls == 1 ? "no other" : fmt::format("{} launches", saved_.calls));
+    draft_.comment =
+        fmt::format("{} of this kernel, captured on {}. The .bin files hold the program's own data.",
+                    saved_.calls == 1 ? "The only launch" : fmt::format("One of {} launches", saved_.calls),
+                    record_.device);
     DraftVariant variant{.name = "captured", .kernel = saved_.source.kernel};
     for (std::size_t index = 0; index < parameters.size(); ++index)
       variant.args.push_back(
@@ -132,9 +130,10 @@ class Translator {
     buffer.keys.insert(buffer.keys.begin(), {"type", string_text(name_of(made.element))});
     add_data(index, count * size_of(made.element), buffer);
     if (memory.has_changed && !memory.image && size_of(made.element) == 1)
-      buffer.comment =
-          "Compared byte for byte. If these bytes are floats, say so to allow for rounding: see cast in the "
-          "manual.";
+      buffer.comment = fmt::format(
+          "Compared byte for byte. If these bytes are floats, allow for rounding: give that type and its "
+          "count, and pass it as {{ buffer = \"{}\", cast = true }}.",
+          made.name);
     draft_.buffers.push_back(buffer);
     return made;
   }

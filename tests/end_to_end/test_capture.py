@@ -101,6 +101,12 @@ def test_clblast(bench):
     assert "count = 1000000" in experiment(bench, "Xgemv")
 
 
+def test_clfft(bench):
+    sizes = ["clFFT-client", "-c" if DEVICE in (None, "cpu") else "-g", "-x", "256", "-y", "64", "-p", "1"]
+    run, kernels = capture(bench, sizes)
+    assert run.returncode == 0 and kernels["fft_fwd"]["verified"], run.stderr
+
+
 def test_a_loader_without_layers_is_passed_over(bench):
     found = subprocess.run(["ldd", BUILD / "bench"], capture_output=True, text=True).stdout
     loader = Path(next(line for line in found.splitlines() if "libOpenCL" in line).split()[2]).read_bytes()
