@@ -11,6 +11,7 @@ struct SourceLine {
   std::string file;
   std::size_t line = 0;
 
+  bool operator==(const SourceLine&) const = default;
   bool operator<(const SourceLine& other) const {
     return file != other.file ? file < other.file : line < other.line;
   }

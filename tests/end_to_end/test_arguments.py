@@ -82,6 +82,18 @@ def test_images_are_read_and_written(bench, sides, element, channels, normalized
     assert bench(flag, "--quick").returncode == 1
 
 
+def test_an_image_is_not_counted_as_a_buffer(bench):
+    case = bench.explain(f"--experiment={bench.root}/examples/heat/heat.toml")[1]["Heat/by_columns"]
+    assert case["totals"]["image_accesses"] == 6 * 4 * 1024**2
+    assert case["totals"]["constant_load_requests"] == case["totals"]["global_store_requests"] == 0
+    assert case["findings"] == []
+
+
+def test_a_kernel_in_opencl_c_1_1_is_rewritten(bench):
+    source = writer("old", "out[i] = i;")
+    why(bench, write(bench, source, 'options = "-cl-std=CL1.1"\n[buffers]', OUT, variant("old")))
+
+
 def test_a_sampler_argument_filters_and_wraps(bench):
     source = """kernel void half_step(read_only image2d_t in, sampler_t how, global float* out) {
       out[get_global_id(0)] = read_imagef(in, how, (float2)((get_global_id(0) + 1) / 8.0f, 0.5f)).x; }"""
@@ -361,3 +373,13 @@ def test_an_output_of_another_float_type_is_checked_against_the_controls(bench, 
     assert run.returncode == 1 and "differs from the control's" in run.stderr
     why(bench, two_precisions(bench, order=order))
     assert bench(two_precisions(bench, order=order), "--check").returncode == 0
+
+
+def test_a_call_that_never_runs_does_not_hide_a_helpers_loads(bench):
+    source = """float load(global const float* in, int i) { return in[i]; }
+    kernel void k(global const float* in, global float* out, int turned) {
+      const int i = get_global_id(0);
+      out[i] = turned ? load(in, 63 - i) : load(in, i); }"""
+    inputs = 'in = { type = "float", count = 64, fill = 1 }'
+    case = why(bench, write(bench, source, "[buffers]", inputs, OUT, variant("k", '"in", "out", 0')))
+    assert "the loads of in" in [remark["text"] for remark in case["harmless"]]

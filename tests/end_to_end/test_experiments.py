@@ -19,6 +19,7 @@ SIDE = 2048 if DEVICE else 128  # the examples are sized for a GPU
         ("blur", "MyBlur/compare/blur_tiled/TILE:16", 4 * ((SIDE + 2) ** 2 + SIDE**2)),
         ("sum", "Sum/compare/two_passes", 4 * (SIDE**2 + 2)),
         ("decay", "Decay/compare/native/N:65536", 4 * 3 * 65536),
+        ("heat", "Heat/compare/by_columns", 8 * 1024**2 * 4),
     ],
 )
 def test_an_example_gives_a_verdict(bench, example, verdict, useful_bytes):
@@ -34,7 +35,7 @@ def test_an_example_gives_a_verdict(bench, example, verdict, useful_bytes):
     assert str(bench.folder) not in (bench.folder / "out.json").read_text()
 
 
-@pytest.mark.parametrize("example", ["blur", "sum", "decay"])
+@pytest.mark.parametrize("example", ["blur", "sum", "decay", "heat"])
 def test_an_example_is_clean(bench, example):
     checked = bench(f"--experiment={bench.root}/examples/{example}/{example}.toml", "--check")
     assert checked.returncode == 0, checked.stdout

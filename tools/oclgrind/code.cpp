@@ -80,7 +80,8 @@ Counts operations_of(const Instruction& instruction, Flow flow) {
           .doubles = is_double_arithmetic(instruction, callee) ? values : 0,
           .divisions = is_division(instruction, callee) ? values : 0,
           .barriers = callee.endswith("barrier") ? 1.0 : 0,
-          .atomics = callee.startswith("atom") ? 1.0 : 0};
+          .atomics = callee.startswith("atom") ? 1.0 : 0,
+          .pixels = callee.startswith("read_image") || callee.startswith("write_image") ? 1.0 : 0};
 }
 
 // An access is as wide as its promised alignment allows: vload4 of floats is four accesses of one.

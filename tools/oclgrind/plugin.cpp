@@ -82,7 +82,7 @@ class Counter : public oclgrind::Plugin {
  private:
   void note(const oclgrind::Memory& memory, Access if_global, Access if_local, std::size_t address,
             std::size_t bytes) {
-    if (memory.getAddressSpace() == oclgrind::AddrSpacePrivate) return;
+    if (memory.getAddressSpace() == oclgrind::AddrSpacePrivate || machine_.running->each.pixels > 0) return;
     const Access access = memory.getAddressSpace() == oclgrind::AddrSpaceLocal ? if_local : if_global;
     machine_.seen.push_back({access, {machine_.lane, address, bytes}});
   }

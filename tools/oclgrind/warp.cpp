@@ -73,7 +73,8 @@ void Warp::execute(const llvm::Instruction* instruction, Site& site) {
   site.counts.instructions += 1;
   site.counts.active += lanes;
   site.counts.masked += static_cast<double>(lanes_.size()) - lanes;
-  for (const auto field : {&Counts::doubles, &Counts::divisions, &Counts::barriers, &Counts::atomics})
+  for (const auto field :
+       {&Counts::doubles, &Counts::divisions, &Counts::barriers, &Counts::atomics, &Counts::pixels})
     site.counts.*field += site.each.*field * lanes;
 }
 

@@ -27,10 +27,11 @@ const std::vector<std::string> kOclgrindFlags{
     "--data-races", "--build-options",
     "-cl-opt-disable -fgnu89-inline -Drestrict= -D__restrict= -D__restrict__="};
 
-// Oclgrind 21.10 mistracks what is initialised in wide vectors, and in the second result of a maths function.
+// Oclgrind 21.10 mistracks what is initialised in wide vectors, an image's sides, and the second result of a
+// maths function.
 bool defeats_tracking(const Case& variant, const KernelFiles& files) {
   static const std::regex untrackable(R"((char|short|int|long|half|float|double|vload|vstore)(8|16)\b)"
-                                      R"(|\b(sincos|fract|frexp|modf|remquo|lgamma_r)\s*\()");
+                                      R"(|\b(sincos|fract|frexp|modf|remquo|lgamma_r|get_image_\w+)\s*\()");
   return std::ranges::any_of(default_launches(variant), [&](const Launch& launch) {
     std::string text = files.source_of(launch) + launch.user.value_or(UserCode{}).options;
     for (const Define& define : launch.defines) text += " " + define.text;

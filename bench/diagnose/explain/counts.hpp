@@ -50,11 +50,12 @@ struct Counts {
   double divisions = 0;
   double barriers = 0;
   double atomics = 0;
+  double pixels = 0;  // read or written in images, whose layout in memory is the driver's secret
   std::array<Requests, kAccesses.size()> requests;
 
   void add(const Counts& other, double times = 1) {
     for (const auto field : {&Counts::instructions, &Counts::active, &Counts::masked, &Counts::doubles,
-                             &Counts::divisions, &Counts::barriers, &Counts::atomics}) {
+                             &Counts::divisions, &Counts::barriers, &Counts::atomics, &Counts::pixels}) {
       this->*field += other.*field * times;
     }
     for (const Access access : kAccesses) requests[access].add(other.requests[access], times);

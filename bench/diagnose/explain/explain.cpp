@@ -16,7 +16,7 @@ namespace clwhy {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Requests, count, cost, least, straddled, split, values, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, instructions, active, masked, doubles, divisions, barriers,
-                                   atomics, requests)
+                                   atomics, pixels, requests)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelCounts, name, group, is_group_assumed, group_items, groups,
                                    groups_run, cut_short, readable_bytes, lines, total, repeats)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, name, kernels, sources)

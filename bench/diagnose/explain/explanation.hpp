@@ -74,7 +74,7 @@ inline double loads_an_output(const Counts& counts) {
 
 // Leaves out the lines that only compute, with most of their lanes.
 inline bool is_worth_showing(const Counts& line) {
-  double notable = line.doubles + line.divisions + line.barriers + line.atomics;
+  double notable = line.doubles + line.divisions + line.barriers + line.atomics + line.pixels;
   for (const Requests& requests : line.requests) notable += requests.count;
   return notable > 0 || line.masked >= line.active;
 }

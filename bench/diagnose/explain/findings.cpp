@@ -146,7 +146,7 @@ class Examination {
   }
 
   void examine_launch() {
-    if (memory_steps_ + total_.atomics == 0 && !kernel_.is_whole()) {
+    if (memory_steps_ + total_.atomics + total_.pixels == 0 && !kernel_.is_whole()) {
       add("idle_sample", line_with_most(&Counts::instructions), total_.instructions,
           "No sampled group touches memory, so nothing is known of the groups that do",
           "launch only the work-items that have work, or explain a smaller launch, which is simulated whole",

@@ -23,6 +23,7 @@ Json with_counts(Json object, const Counts& counts, const Model& model) {
   object["divisions"] = std::llround(counts.divisions);
   object["barriers"] = std::llround(counts.barriers);
   object["atomics"] = std::llround(counts.atomics);
+  object["image_accesses"] = std::llround(counts.pixels);
   return object;
 }
 

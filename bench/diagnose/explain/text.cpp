@@ -46,6 +46,7 @@ std::string line_text(const Counts& line, const Model& model) {
   if (line.divisions > 0) parts.emplace_back("division");
   if (line.barriers > 0) parts.emplace_back("barrier");
   if (line.atomics > 0) parts.emplace_back("atomic");
+  if (line.pixels > 0) parts.emplace_back("image access, whose cost is not modelled");
   parts.push_back(fmt::format("{:.0f}% of lanes active", 100 * active_share(line, model)));
   return fmt::to_string(fmt::join(parts, "; "));
 }

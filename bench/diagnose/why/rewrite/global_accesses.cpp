@@ -203,6 +203,15 @@ void propose_coalesced(const Accesses& accesses, const Planner& planner) {
   });
 }
 
+// A function is copied for each of its calls, and those that never run say nothing about its lines.
+bool runs_through_another_call(const Access& access, const Planner& planner) {
+  if (!planner.unit.trace || planner.trace_of(access).per_item > 0) return false;
+  return std::ranges::any_of(planner.kernel().accesses(), [&](const Access& other) {
+    return planner.trace_of(other).per_item > 0 && access_name(other) == access_name(access) &&
+           planner.places_of({other.node}) == planner.places_of({access.node});
+  });
+}
+
 }  // namespace
 
 std::vector<const Access*> wasteful_accesses(const Planner& planner) {
@@ -251,7 +260,8 @@ void plan_global_accesses(const Planner& planner) {
   const Accesses wasteful = wasteful_accesses(planner);
   std::map<std::string, Accesses> by_name;
   for (const Access& access : planner.kernel().accesses()) {
-    if (access.target().space() == Space::global && access.form != Access::Form::atomic)
+    if (access.target().space() == Space::global && access.form != Access::Form::atomic &&
+        !runs_through_another_call(access, planner))
       by_name[access_name(access)].push_back(&access);
   }
   for (const auto& named : by_name) {

@@ -203,8 +203,8 @@ std::string keyword_of(Space space) {
 
 std::string helper_function(const std::string& result, const std::string& name, const std::string& parameters,
                             const std::string& body) {
-  return fmt::format("\nstatic __attribute__((always_inline)) {} {}(clwhy_state* clwhy, {}) {{ {} }}\n",
-                     result, name, parameters, body);
+  return fmt::format("\n__attribute__((always_inline)) {} {}(clwhy_state* clwhy, {}) {{ {} }}\n", result,
+                     name, parameters, body);
 }
 
 void call_helper(const Node& call, const std::string& name, Edits& edits) {
