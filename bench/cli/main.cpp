@@ -8,6 +8,7 @@
 #include "capture/capture.hpp"
 #include "cli/timing.hpp"
 #include "diagnose/check/check.hpp"
+#include "diagnose/device/describe.hpp"
 #include "diagnose/explain/explain.hpp"
 #include "diagnose/why/why.hpp"
 #include "draft/init.hpp"
@@ -20,6 +21,7 @@ namespace {
 int run(const Options& options) {
   if (!options.capture.folder.empty()) return capture::capture_program(options);
   if (!options.init.empty()) return write_first_experiment(options);
+  if (options.describe) return describe_by_measurement(options);
   if (options.check) return check(options);
   if (options.explain) return explain(options);
   if (options.why) return why::diagnose_cases(options);

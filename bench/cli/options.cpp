@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "describe/suite.hpp"
+#include "diagnose/explain/widths.hpp"
 #include "output/version.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -130,15 +131,20 @@ void add_explain_flags(CLI::App& app, Options& options) {
   app.add_option("--explain_out", options.explain_out, "also write the counts to this file, as JSON")
       ->type_name("FILE")
       ->needs(explain);
-  const auto add_model = [&](const char* flag, std::size_t& value, const char* help) {
-    app.add_option(flag, value, fmt::format("{} (default: {})", help, value))
-        ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}))
+  app.add_option("--explain_device", options.explain_device,
+                 "model the device of this file, from --describe_out or a full run")
+      ->type_name("FILE")
+      ->needs(explain);
+  for (const Width& width : kWidths) {
+    const auto store = [&options, name = width.flag](std::size_t value) {
+      options.model_flags[name] = value;
+    };
+    app.add_option_function<std::size_t>(std::string("--") + width.flag, store,
+                                         fmt::format("{} (default: {})", width.help, Model().*width.value))
+        ->check(CLI::IsMember(kPossibleWidths))
         ->type_name("")
         ->needs(explain);
-  };
-  add_model("--warp_width", options.model.warp, "the model's lanes in a warp");
-  add_model("--sector_size", options.model.sector, "the model's bytes in a sector of global memory");
-  add_model("--bank_count", options.model.banks, "the model's banks of local memory, 4 bytes each");
+  }
 }
 
 void add_why_flags(CLI::App& app, Options& options) {
@@ -185,6 +191,20 @@ void add_writing_flags(CLI::App& app, Options& options) {
     capture->excludes(flag);
   }
   init->excludes(capture)->excludes("--why");
+}
+
+// It chooses its own cases and sizes.
+void add_describe_flags(CLI::App& app, Options& options) {
+  CLI::Option* describe =
+      app.add_flag("--describe", options.describe, "measure the device's SIMD width, banks and caches");
+  app.add_option("--describe_out", options.describe_out, "also write them to this file, as JSON")
+      ->type_name("FILE")
+      ->needs(describe);
+  for (const char* flag :
+       {"--experiment", "--check", "--explain", "--why", "--init", "--capture", "--tune", "--quick",
+        "--cache", "--kernels", "--size", "--group", "--list_devices", "--benchmark_filter",
+        "--benchmark_list_tests", "--benchmark_out", "--benchmark_format"})
+    describe->excludes(flag);
 }
 
 void require_partners(const Options& options) {
@@ -281,7 +301,7 @@ void require_kernels_in(const std::filesystem::path& folder) {
 }
 
 std::vector<std::filesystem::path> named_inputs(const Options& options) {
-  std::vector inputs{options.experiment, options.tuning.file};
+  std::vector inputs{options.experiment, options.tuning.file, options.explain_device};
   if (options.kernel_dir.empty()) return inputs;
   for (const auto& file : embedded_kernels()) inputs.push_back(options.kernel_dir / file.first);
   return inputs;
@@ -291,7 +311,7 @@ std::vector<std::filesystem::path> named_inputs(const Options& options) {
 
 void require_inputs_kept(const Options& options, const std::vector<std::filesystem::path>& inputs) {
   for (const std::filesystem::path& out :
-       {options.out, options.explain_out, options.why_out, options.why_patch}) {
+       {options.out, options.explain_out, options.why_out, options.why_patch, options.describe_out}) {
     if (out.empty() || is_stream(out)) continue;
     for (const std::filesystem::path& in : inputs) {
       if (!in.empty() && is_same_file(in, out))
@@ -313,6 +333,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add_explain_flags(app, options);
   add_why_flags(app, options);
   add_writing_flags(app, options);
+  add_describe_flags(app, options);
   char** const dashes = std::find(argv + 1, argv + argc, std::string("--"));
   options.arguments.assign(argv + 1, dashes);
   options.capture.command.assign(std::min(dashes + 1, argv + argc), argv + argc);

@@ -25,10 +25,14 @@ struct Options {
   bool time_wrong = false;
   std::filesystem::path init;
   CaptureOptions capture;
+  bool describe = false;
+  std::filesystem::path describe_out;
   bool check = false;
   bool explain = false;
   std::filesystem::path explain_out;
-  Model model;
+  std::filesystem::path explain_device;
+  std::map<std::string, std::size_t> model_flags;  // those that were given, by their names
+  Model model;                                     // from both
   bool why = false;
   std::filesystem::path why_out;
   std::filesystem::path why_patch;

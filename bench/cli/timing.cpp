@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "cli/selection.hpp"
+#include "diagnose/device/formats.hpp"
 #include "output/console.hpp"
 #include "output/results.hpp"
 #include "output/words.hpp"
@@ -57,7 +58,12 @@ void log_candidate(const Case& variant, const Choice& choice, double seconds) {
 
 Results results_for(Format format, const std::filesystem::path& path, const Options& options,
                     const TimedRun& run, const TableOptions& table) {
-  if (format == Format::json) return {json_document(options.setup, run), path, false, run};
+  const auto conclusions = [&setup = options.setup, &run] {
+    return has_all_curves(run, setup)
+               ? Json{{"description", description_json(curves_of(run, setup), setup.device)}}
+               : Json::object();
+  };
+  if (format == Format::json) return {json_document(options.setup, run, conclusions), path, false, run};
   return {format == Format::csv ? csv_document(run) : table_document(run, table), path, true, run};
 }
 

@@ -62,6 +62,9 @@ Peer fastest_of(std::vector<Way> ways, bool on_host = false);
 // Stands in for a baseline whose library is missing, and is skipped with that reason.
 Peer built_without(const std::string& library);
 
+// Profiling events leave out the gaps between launches, so a case that is about those is timed by the host.
+enum class Pace { by_events, by_host, waits_after_each };
+
 // Exactly one of `launches`, `tunable` and `peer` does the work, unless the case only transfers.
 struct Case {
   Name name;  // the suite puts the fixture's name in front
@@ -82,6 +85,8 @@ struct Case {
   std::optional<double> own_bytes;  // where the variant is given other buffers than its rivals
   std::optional<Traffic> own_traffic;
   std::vector<std::string> others_outputs;  // of the problem, which only its rivals write
+  Pace pace = Pace::by_events;
+  std::size_t warm_up_runs = 1;  // more where each run touches only a part of the data
 };
 
 // The problem's buffers but for others' outputs, then the case's scratch buffers.

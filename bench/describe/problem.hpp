@@ -111,6 +111,7 @@ struct Problem {
   bool unverified = false;              // nothing says what some of the outputs should hold
   std::vector<Param> params;            // its size, where the names of its cases do not carry it
   bool is_users = false;                // it comes from an experiment file
+  double dependent_steps = 0;           // of a run whose time is all latency, for the counter latency_ns
 };
 
 // On all cores: the first touch of fresh pages costs more than the copy itself.

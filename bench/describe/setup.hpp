@@ -29,7 +29,17 @@ struct DeviceInfo {
   std::size_t global_bytes = 0;
   std::size_t largest_buffer = 0;
   std::size_t reported_cache_bytes = 0;
+  std::size_t reported_line_bytes = 0;
+  std::size_t reported_group_multiple = 0;  // from OpenCL 3.0 on
+  std::size_t constant_bytes = 0;
+  bool has_images = false;
+  bool reports_local_memory = false;  // as hardware of its own
+  std::string version;                // "OpenCL 3.0 ..."
+  std::string extensions;
 
+  [[nodiscard]] bool has(const std::string& extension) const {
+    return (" " + extensions + " ").find(" " + extension + " ") != std::string::npos;
+  }
   [[nodiscard]] std::string kind() const {
     return is_simulator ? "simulator" : is_gpu ? "gpu" : is_cpu ? "cpu" : "other";
   }

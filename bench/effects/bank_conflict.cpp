@@ -10,15 +10,18 @@ constexpr std::size_t kBanks = 32;  // and the lanes of a warp
 constexpr std::size_t kBankBytes = 4;
 constexpr std::size_t kLongestStride = kBanks + 1;
 constexpr std::size_t kAccesses = 16;  // per round, unrolled so that the loop itself costs little
-constexpr std::size_t kTileElements = kBanks * kLongestStride + kAccesses;
 constexpr const char* kNoBanksOnCpu = "local memory is ordinary cached memory here, without a GPU's banks";
 
-Launch tile_kernel(const std::string& name, const char* element, const BusyGrid& grid) {
+std::size_t tile_elements(std::size_t stride) {
+  return kBanks * std::max(stride, kLongestStride) + kAccesses;
+}
+
+Launch tile_kernel(const std::string& name, const char* element, const BusyGrid& grid, std::size_t stride) {
   return kernel("effects/bank_conflict.cl", name)
       .with_defines({{"ELEMENT", element},
                      {"BANKS", kBanks},
                      {"ACCESSES", kAccesses},
-                     {"TILE_ELEMENTS", kTileElements}})
+                     {"TILE_ELEMENTS", tile_elements(stride)}})
       .over(grid.items)
       .in_groups_of(grid.group);
 }
@@ -33,7 +36,7 @@ ProblemPtr tile_problem(const BusyGrid& grid, const std::string& side, std::size
                      : in[0] + first + i / grid.group % kAccesses;
     }
   };
-  Problem problem = off_the_roofline(in_to_out<T>(input<T>("in", kTileElements), grid.items, rule));
+  Problem problem = off_the_roofline(in_to_out<T>(input<T>("in", tile_elements(stride)), grid.items, rule));
   problem.useful_bytes = grid.items * grid.rounds * kAccesses * sizeof(T);
   problem.note = "GB/s counts accesses to local memory";
   problem.params = {kSizeAxis(grid.items), kGroupAxis(grid.group)};
@@ -67,7 +70,7 @@ void add_strides(Suite& suite, const BusyGrid& grid, const std::string& side, co
   const Name stem = sizeof(T) == kBankBytes ? Name(side) : Name(side, {bytes(sizeof(T))});
   const auto cases = suite.sweep(stem, stride_axis, [&](std::size_t stride) {
     return Case{.problem = tile_problem<T>(grid, side, stride),
-                .launches = {tile_kernel(side + "_strided", strides.element, grid)
+                .launches = {tile_kernel(side + "_strided", strides.element, grid, stride)
                                  .with_args("in", "out", as_int(stride), as_int(grid.rounds))}};
   });
   for (const std::size_t stride : strides.compared) {
@@ -92,7 +95,7 @@ void add_fixes(Suite& suite, const BusyGrid& grid) {
   const auto add = [&](const Layout& layout) {
     return suite.add({.name = {"column", {layout_axis(layout.name)}},
                       .problem = problem,
-                      .launches = {tile_kernel("read_columns", "uint", grid)
+                      .launches = {tile_kernel("read_columns", "uint", grid, kBanks)
                                        .with_args("in", "out", as_int(layout.pitch), as_int(layout.swizzle),
                                                   as_int(grid.rounds))}});
   };
@@ -117,6 +120,7 @@ void describe(Suite& suite) {
   const std::vector<std::size_t> few{0, 1, 2, 4, 8, 16, kBanks, kLongestStride};
   std::vector<std::size_t> all(kLongestStride + 1);
   std::iota(all.begin(), all.end(), 0);
+  all.push_back(2 * kBanks);  // it shows whether there are more banks than that
   for (const std::string side : {"read", "write"}) {
     add_strides<std::uint32_t>(suite, grid, side,
                                {.element = "uint",

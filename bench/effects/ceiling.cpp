@@ -47,6 +47,59 @@ void add_local_bandwidth(Suite& suite) {
                         .in_groups_of(group)}});
 }
 
+struct Rate {
+  const char* type;
+  const char* number;
+  std::size_t lanes;
+  const char* extension = nullptr;
+};
+
+void add_rate(Suite& suite, const Rate& rate) {
+  constexpr std::size_t kChains = 12;
+  constexpr std::size_t kSeeds = 256;
+  const Setup& setup = suite.setup();
+  const std::size_t group = setup.gpu_kernels ? 256 : 1;
+  const std::size_t items =
+      group * setup.device.compute_units * setup.pick({.gpu = 64, .cpu = 1024, .quick = 16, .simulator = 1});
+  // Each adds one, so the result counts them. A half holds whole numbers up to 2048.
+  const std::size_t steps = setup.pick({.gpu = 1536, .cpu = 1536, .simulator = 32});
+  const auto reference = [=, lanes = rate.lanes](const Arrays& arrays) {
+    const auto out = arrays.get<std::int32_t>("out");
+    for (std::size_t i = 0; i < out.size(); ++i)
+      out[i] = as_int(kChains * (i / lanes % kSeeds + steps) + kChains * (kChains - 1) / 2);
+  };
+  const bool is_lacking = rate.extension != nullptr && !setup.device.has(rate.extension);
+  suite.add({.name = {"fma", {Axis{.name = "type"}(rate.type)}},
+             .problem = share({.buffers = {output<std::int32_t>("out", items * rate.lanes)},
+                               .reference = reference,
+                               .flops = static_cast<double>(2 * kChains * steps * items * rate.lanes),
+                               .traffic = Traffic::none,  // the roofline is that of floats
+                               .note = rate.extension == nullptr ? "GFLOPS counts integer operations" : "",
+                               .params = {kSizeAxis(items * rate.lanes), kGroupAxis(group)}}),
+             .launches = {kernel("effects/rates.cl", "chains")
+                              .with_defines({{"NUMBER", rate.number},
+                                             {"NUMBERS", vector_of(rate.number, rate.lanes)},
+                                             {"INTS", vector_of("int", rate.lanes)},
+                                             {"CHAINS", kChains},
+                                             {"SEEDS", kSeeds}})
+                              .with_args("out", 1, 1, as_int(steps))
+                              .over(items)
+                              .in_groups_of(group)},
+             .skip = is_lacking ? fmt::format("the device has no {}", rate.extension) : ""});
+}
+
+// Each fills a register: 32 bits on a GPU, and a whole vector on a CPU.
+void add_rates(Suite& suite) {
+  const std::size_t floats = suite.setup().lanes();
+  add_rate(suite,
+           {.type = "f64", .number = "double", .lanes = ceil_div(floats, 2), .extension = "cl_khr_fp64"});
+  add_rate(suite, {.type = "f16",
+                   .number = "half",
+                   .lanes = std::min<std::size_t>(2 * floats, 16),
+                   .extension = "cl_khr_fp16"});
+  add_rate(suite, {.type = "i32", .number = "int", .lanes = floats});
+}
+
 void add_transfers(Suite& suite) {
   const Axis memory{.name = "memory"};
   // Long enough that a transfer's start-up does not show.
@@ -72,11 +125,14 @@ void describe(Suite& suite) {
   const std::size_t largest = memory_footprint(setup.device);
   const std::size_t growth = setup.pick({.gpu = 2, .cpu = 2, .quick = 16});
   for (const Traffic traffic : {Traffic::copy, Traffic::read, Traffic::write}) {
-    for (std::size_t bytes = kSmallest; bytes < largest; bytes *= growth)
+    // A CPU's first caches are smaller still.
+    const bool goes_lower = traffic == Traffic::read && !setup.gpu_kernels && !setup.quick;
+    for (std::size_t bytes = goes_lower ? kSmallest / 4 : kSmallest; bytes < largest; bytes *= growth)
       suite.add(bandwidth_probe(setup, traffic, bytes));
     suite.add(bandwidth_probe(setup, traffic, largest));
   }
   suite.add(fma_probe(setup));
+  add_rates(suite);
   add_local_bandwidth(suite);
   suite.add(launch_probe());
   add_transfers(suite);

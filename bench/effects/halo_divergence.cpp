@@ -1,14 +1,12 @@
 // What does it cost when a few work-items load a tile's halo while the others wait?
 #include "parts/comparisons.hpp"
-#include "parts/effect.hpp"
 #include "parts/image.hpp"
+#include "parts/periodic.hpp"
 
 namespace clwhy {
 namespace {
 
 constexpr const char* kFile = "effects/halo_divergence.cl";
-constexpr std::size_t kPeriod = 1024;  // of the branch kernel's results, which keeps its reference short
-constexpr std::uint32_t kMixer = 0x9e3779b1U;  // odd, so that no round loses what earlier ones did
 
 Problem nine_taps(const Image& image) {
   const auto rule = [image](std::span<float> in, std::span<float> out) {
@@ -71,18 +69,18 @@ void add_halos(Suite& suite, Size size, std::size_t radius) {
 }
 
 // Runs of `together` neighbouring work-items take the same one of `ways` paths.
-ProblemPtr branch_problem(const BusyGrid& grid, std::size_t ways, std::size_t together) {
-  const auto reference = [=](const Arrays& arrays) {
-    const auto out = arrays.get<std::uint32_t>("out");
-    for (std::uint32_t id = 0; id < std::min(out.size(), kPeriod); ++id) {
-      out[id] = id;
-      for (std::size_t i = 0; i < grid.rounds; ++i) out[id] = (out[id] ^ (id / together % ways + 1)) * kMixer;
-    }
-    for (std::size_t id = kPeriod; id < out.size(); ++id) out[id] = out[id % kPeriod];
+Case branch_case(const BusyGrid& grid, std::size_t ways, std::size_t together) {
+  const auto result = [=](std::uint32_t id) {
+    std::uint32_t x = id;
+    for (std::size_t i = 0; i < grid.rounds; ++i) x = (x ^ (id / together % ways + 1)) * kOddMixer;
+    return x;
   };
-  return sized(
-      off_the_roofline({.buffers = {output<std::uint32_t>("out", grid.items)}, .reference = reference}),
-      grid.group);
+  return {.problem = periodic_problem<std::uint32_t>(grid.items, grid.group, result),
+          .launches = {kernel(kFile, "branch")
+                           .with_defines(periodic_defines())
+                           .with_args("out", as_int(ways), as_int(together), as_int(grid.rounds))
+                           .over(grid.items)
+                           .in_groups_of(grid.group)}};
 }
 
 void add_branches(Suite& suite) {
@@ -91,14 +89,9 @@ void add_branches(Suite& suite) {
   const BusyGrid grid(suite, {.groups_per_compute_unit = 16, .gpu_rounds = 2048, .cpu_rounds = 256});
   for (const std::size_t ways : way_axis.values) {
     const auto add = [&](const char* variant, std::size_t together) {
-      return suite.add(
-          {.name = {variant, {way_axis(ways)}},
-           .problem = branch_problem(grid, ways, together),
-           .launches = {kernel(kFile, "branch")
-                            .with_defines({{"PERIOD", kPeriod}, {"MIXER", uint_literal(kMixer)}})
-                            .with_args("out", as_int(ways), as_int(together), as_int(grid.rounds))
-                            .over(grid.items)
-                            .in_groups_of(grid.group)}});
+      Case branching = branch_case(grid, ways, together);
+      branching.name = {variant, {way_axis(ways)}};
+      return suite.add(branching);
     };
     const Case by_warp = add("branch_by_warp", kWidestWarp);
     const Case by_lane = add("branch_by_lane", 1);
@@ -114,6 +107,10 @@ void add_branches(Suite& suite) {
          .if_same = {.on_cpu =
                          "the runtime runs these work-items one by one, so each takes only its own path"}});
   }
+  // The time stops falling where a run is as long as a warp.
+  const Axis run{.name = "together", .unit = "work-items", .values = {1, 2, 4, 8, 16, 32, 64, 128}};
+  suite.sweep("branch_in_runs", run,
+              [&](std::size_t together) { return branch_case(grid, /*ways=*/4, together); });
 }
 
 void describe(Suite& suite) {
@@ -131,7 +128,9 @@ const Fixture fixture(
          {.name = "row_switch", .description = "four rows of work-items load one side of the halo each"},
          {.name = "unstaged", .description = "no tile: every tap reads global memory"},
          {.name = "branch_by_warp", .description = "all lanes of a warp take the same path"},
-         {.name = "branch_by_lane", .description = "neighbouring lanes take different paths"}}});
+         {.name = "branch_by_lane", .description = "neighbouring lanes take different paths"},
+         {.name = "branch_in_runs",
+          .description = "runs of neighbouring work-items take one of four paths"}}});
 
 }  // namespace
 }  // namespace clwhy

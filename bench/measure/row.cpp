@@ -24,6 +24,7 @@ Row make_row(const Entry& entry, Measurement measured, const Conditions& conditi
   row.counters["GFLOPS"] = problem.flops / row.seconds / 1e9;
   if (!problem.unverified) row.counters["max_error"] = measured.verification.max_error;
   for (const auto& [name, amount] : problem.rates) row.counters[name] = amount / row.seconds;
+  if (problem.dependent_steps > 0) row.counters["latency_ns"] = 1e9 * row.seconds / problem.dependent_steps;
 
   row.placement = place_on_roofline(variant, row.seconds, measured.clock, conditions, measured.look);
   if (row.placement.percent) row.counters["pct_of_limit"] = *row.placement.percent;
@@ -43,6 +44,7 @@ std::vector<std::string> counter_names(const std::vector<Entry>& entries) {
     const Case& variant = entry.subject();
     for (const auto& counter : variant.counters) names.insert(counter.first);
     for (const auto& rate : variant.problem->rates) names.insert(rate.first);
+    if (variant.problem->dependent_steps > 0) names.insert("latency_ns");
   }
   return {names.begin(), names.end()};
 }

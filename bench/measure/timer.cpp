@@ -25,6 +25,7 @@ constexpr std::size_t kTellingBatch = 8;
 
 Timer::Timer(Execution& execution, Clocks clocks, std::function<void()> flush)
     : execution_(execution), clocks_(clocks), flush_(std::move(flush)), caveat_(execution.caveat()) {
+  for (std::size_t early = 1; early < execution_.warm_up_runs(); ++early) run(1);
   std::size_t runs = 0;
   bool is_in_place = false;
   for (const Stopwatch warm_up; runs == 0 || warm_up.seconds() < kSettlingSeconds; ++runs) {

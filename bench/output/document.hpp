@@ -1,6 +1,7 @@
 // The results of a timed run in one format.
 #pragma once
 
+#include "output/fields.hpp"
 #include "output/library.hpp"
 
 namespace clwhy {
@@ -18,7 +19,9 @@ class Document {
   virtual std::string tail(bool is_complete) = 0;
 };
 
-std::unique_ptr<Document> json_document(const Setup& setup, const TimedRun& run);
+// `conclusions` gives more keys for the context, once the run is complete.
+std::unique_ptr<Document> json_document(const Setup& setup, const TimedRun& run,
+                                        std::function<Json()> conclusions);
 std::unique_ptr<Document> csv_document(const TimedRun& run);
 
 struct TableOptions {

@@ -28,7 +28,8 @@ std::string by_the_library(const std::function<void(benchmark::BenchmarkReporter
 
 class JsonDocument : public Document {
  public:
-  JsonDocument(const Setup& setup, const TimedRun& run) : ours_(context_fields(setup, run)) {}
+  JsonDocument(const Setup& setup, const TimedRun& run, std::function<Json()> conclusions)
+      : ours_(context_fields(setup, run)), conclusions_(std::move(conclusions)) {}
 
   std::string head(const benchmark::BenchmarkReporter::Context& context, bool is_complete) override {
     if (context_.is_null()) {
@@ -37,6 +38,7 @@ class JsonDocument : public Document {
       context_.update(ours_);
     }
     context_["complete"] = is_complete;
+    if (is_complete) context_.update(conclusions_());
     return "{\n  \"context\": " + dumped(context_, "  ").substr(2) + ",\n  \"benchmarks\": [";
   }
 
@@ -61,14 +63,16 @@ class JsonDocument : public Document {
 
  private:
   Json ours_;
+  std::function<Json()> conclusions_;
   Json context_;
   bool has_rows_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Document> json_document(const Setup& setup, const TimedRun& run) {
-  return std::make_unique<JsonDocument>(setup, run);
+std::unique_ptr<Document> json_document(const Setup& setup, const TimedRun& run,
+                                        std::function<Json()> conclusions) {
+  return std::make_unique<JsonDocument>(setup, run, std::move(conclusions));
 }
 
 }  // namespace clwhy

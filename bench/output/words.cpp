@@ -114,6 +114,8 @@ std::vector<std::string> notes_of(const Entry& entry, const Row& row) {
   const Measurement& measured = row.measured;
   std::vector<std::string> notes{variant.problem->note, variant.note};
   std::erase(notes, "");
+  if (row.counters.contains("latency_ns"))
+    notes.push_back(figure(row.counters.at("latency_ns")) + " ns per step");
   if (variant.own_tolerance)
     notes.push_back(fmt::format("largest error {:.2g}", measured.verification.max_error));
   if (const std::optional<Choice>& choice = measured.selection.choice) {

@@ -86,6 +86,14 @@ inline Problem off_the_roofline(Problem problem) {
   return problem;
 }
 
+// An output that is updated in place or written in part, and starts every run at zero.
+template <class T>
+Buffer zeroed_output(std::string name, std::size_t count) {
+  Buffer buffer = output<T>(std::move(name), count);
+  buffer.fill = [](std::span<std::byte> bytes) { std::ranges::fill(bytes, std::byte{}); };
+  return buffer;
+}
+
 // For a define. Without the suffix, a constant from 2^31 on would make the kernel compute in longs.
 inline std::string uint_literal(std::uint32_t value) { return fmt::format("{:#x}U", value); }
 

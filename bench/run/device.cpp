@@ -25,6 +25,13 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+std::size_t group_multiple(const cl::Device& device) {
+  constexpr cl_device_info kPreferredMultiple = 0x1067;
+  std::size_t multiple = 0;  // it stays so where the driver is too old for the question
+  clGetDeviceInfo(device(), kPreferredMultiple, sizeof(multiple), &multiple, nullptr);
+  return multiple;
+}
+
 DeviceInfo query(const cl::Platform& platform, const cl::Device& device) {
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
   const auto sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
@@ -48,7 +55,14 @@ DeviceInfo query(const cl::Platform& platform, const cl::Device& device) {
           .local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
           .global_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
           .largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-          .reported_cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>()};
+          .reported_cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(),
+          .reported_line_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>(),
+          .reported_group_multiple = group_multiple(device),
+          .constant_bytes = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>(),
+          .has_images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE,
+          .reports_local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL,
+          .version = device.getInfo<CL_DEVICE_VERSION>(),
+          .extensions = extensions};
 }
 
 std::vector<DeviceInfo> infos_of(const std::vector<FoundDevice>& devices) {

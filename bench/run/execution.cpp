@@ -35,7 +35,9 @@ class KernelExecution : public Execution {
       : workspace_(workspace),
         device_(workspace.device()),
         programs_(programs),
-        caveat_(rounding_caveat(launches)) {
+        caveat_(rounding_caveat(launches)),
+        pace_(variant.pace),
+        warm_up_runs_(variant.warm_up_runs) {
     for (const Buffer& buffer : variant.scratch) {
       scratch_.try_emplace(buffer.name, device_, buffer);
       if (buffer.is_in_place()) scratch_values_.try_emplace(buffer.name, device_, buffer);
@@ -61,7 +63,8 @@ class KernelExecution : public Execution {
   double run(std::size_t count) override {
     std::vector<cl::Event>& events = last_events_ = {};
     // A batch is timed by the host, often against a library that has no events to pay for.
-    for (std::size_t i = 0; i < count; ++i) enqueue_once(i + 1 == count ? &events : nullptr);
+    for (std::size_t i = 0; i < count; ++i)
+      enqueue_once(i + 1 == count && pace_ == Pace::by_events ? &events : nullptr);
     device_.queue.finish();
     const double seconds = wait_for(events);
     if (!events.empty()) last_start_ = timestamp(events.front(), CL_PROFILING_COMMAND_START);
@@ -73,6 +76,7 @@ class KernelExecution : public Execution {
 
   [[nodiscard]] std::optional<std::uint64_t> last_start() const override { return last_start_; }
   [[nodiscard]] std::size_t launches() const override { return order_.size(); }
+  [[nodiscard]] std::size_t warm_up_runs() const override { return warm_up_runs_; }
 
   [[nodiscard]] std::vector<double> launch_seconds() const override {
     std::vector<double> seconds(last_events_.size());
@@ -82,7 +86,9 @@ class KernelExecution : public Execution {
   }
 
   // Part of a transfer's cost falls on the host, where events do not see it.
-  [[nodiscard]] bool has_events() const override { return uploads_.empty() && downloads_.empty(); }
+  [[nodiscard]] bool has_events() const override {
+    return uploads_.empty() && downloads_.empty() && pace_ == Pace::by_events;
+  }
 
   bool restore() override {
     for (const Buffer& buffer : buffers_) {
@@ -218,8 +224,10 @@ class KernelExecution : public Execution {
     for (const auto& [host, device] : uploads_) {
       device_.queue.enqueueWriteBuffer(device, CL_FALSE, 0, host->bytes(), host->data().data());
     }
-    for (const std::size_t index : order_)
+    for (const std::size_t index : order_) {
       enqueue(kernels_[index], events != nullptr ? &events->emplace_back() : nullptr);
+      if (pace_ == Pace::waits_after_each) device_.queue.finish();
+    }
     for (const auto& [name, staged] : downloads_) {
       device_.queue.enqueueReadBuffer(staged.device, CL_TRUE, 0, staged.host->bytes(),
                                       staged.host->data().data());
@@ -230,6 +238,8 @@ class KernelExecution : public Execution {
   const Device& device_;
   Programs& programs_;
   std::string caveat_;
+  Pace pace_;
+  std::size_t warm_up_runs_;
   std::map<std::string, DeviceStorage> scratch_;
   std::map<std::string, FirstValues> scratch_values_;
   std::map<std::string, Padding> paddings_;

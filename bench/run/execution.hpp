@@ -23,6 +23,7 @@ class Execution {
   // When the last run began by the device's clock, in nanoseconds. It shows how coarsely that clock ticks.
   [[nodiscard]] virtual std::optional<std::uint64_t> last_start() const { return std::nullopt; }
   [[nodiscard]] virtual std::size_t launches() const { return 1; }
+  [[nodiscard]] virtual std::size_t warm_up_runs() const { return 1; }
 
   // The event time of each launch in the last run.
   [[nodiscard]] virtual std::vector<double> launch_seconds() const { return {}; }

@@ -11,8 +11,7 @@ namespace clwhy {
 namespace {
 
 void require_images(const Device& device) {
-  if (device.handle.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_FALSE)
-    throw Unsupported("the device has no images");
+  if (!device.info.has_images) throw Unsupported("the device has no images");
 }
 
 std::vector<std::size_t> largest_sides(const cl::Device& device, std::size_t dimensions) {

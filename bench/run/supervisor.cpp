@@ -11,7 +11,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, platform, driver, is_gpu, is_cpu, is_nvidia,
                                    is_simulator, has_double, shares_host_memory, compute_units, clock_mhz,
                                    float_lanes, largest_group, largest_group_sides, local_bytes, global_bytes,
-                                   largest_buffer, reported_cache_bytes)
+                                   largest_buffer, reported_cache_bytes, reported_line_bytes,
+                                   reported_group_multiple, constant_bytes, has_images, reports_local_memory,
+                                   version, extensions)
 
 namespace {
 

@@ -5,6 +5,7 @@
 #include "diagnose/explain/json.hpp"
 #include "diagnose/explain/simulate.hpp"
 #include "diagnose/explain/text.hpp"
+#include "diagnose/explain/widths.hpp"
 #include "diagnose/simulator.hpp"
 #include "output/console.hpp"
 #include "run/capacity.hpp"
@@ -108,6 +109,7 @@ int explain(Options options) {
       enter_simulator(options, "--explain",
                       {"--quick", "--local-mem-size", "4194304", "--plugins", plugin, "--build-options",
                        "-fpass-plugin=" + plugin.filename().string()});
+  options.model = model_for(options);
   options.setup.device = as_a_gpu(simulator);
   options.setup.gpu_kernels = options.kernels != "cpu";
   const std::vector<Entry> entries = chosen_entries(options);

@@ -1,0 +1,38 @@
+#include "diagnose/device/describe.hpp"
+
+#include "cli/selection.hpp"
+#include "diagnose/device/formats.hpp"
+#include "output/console.hpp"
+#include "support/files.hpp"
+
+namespace clwhy {
+
+int describe_by_measurement(Options options) {
+  constexpr double kSecondsPerCase = 0.02;
+  if (!options.describe_out.empty()) require_writable(options.describe_out);
+  choose_setup(options);
+  const Setup& setup = options.setup;
+  const std::vector<Entry> entries = curve_entries(setup);
+  TimedRun run({.device = options.device,
+                .setup = setup,
+                .sampling = {options.kernel_dir, {.seconds = options.tuning.seconds}, kSecondsPerCase},
+                .limits = options.limits,
+                .ceiling_seconds = 0},
+               entries);
+  run.start();
+  for (const Entry& entry : entries) {
+    show_progress(entry.name());
+    run.measure(entry, 1);
+  }
+  show_progress("");
+  report_failures(run.supervisor().failures());
+  const Curves curves = curves_of(run, setup);
+  say(description_text(curves, setup.device));
+  if (!options.describe_out.empty()) {
+    const Json document = description_json(curves, setup.device);
+    replace_file(options.describe_out, document.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
+  }
+  return run.supervisor().status();
+}
+
+}  // namespace clwhy

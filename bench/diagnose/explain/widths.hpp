@@ -1,0 +1,28 @@
+// Where the model's widths come from: a flag, else a device's description, else the default.
+#pragma once
+
+#include <set>
+
+#include "cli/options.hpp"
+#include "diagnose/explain/counts.hpp"
+
+namespace clwhy {
+
+struct Width {
+  const char* flag;
+  const char* key;  // in a description
+  std::size_t Model::*value;
+  const char* help;
+};
+
+inline constexpr std::array kWidths{
+    Width{"warp_width", "simd_width", &Model::warp, "the model's lanes in a warp"},
+    Width{"sector_size", "fetch_bytes", &Model::sector, "the model's bytes in a sector of global memory"},
+    Width{"bank_count", "bank_count", &Model::banks, "the model's banks of local memory, 4 bytes each"}};
+
+inline const std::set<std::size_t> kPossibleWidths{4, 8, 16, 32, 64, 128};
+
+// Warns of each width that a given description lacks.
+Model model_for(const Options& options);
+
+}  // namespace clwhy

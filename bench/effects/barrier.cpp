@@ -1,0 +1,70 @@
+// What does a barrier cost, by the size of the group and by the work between two of them?
+#include "parts/periodic.hpp"
+
+namespace clwhy {
+namespace {
+
+constexpr std::size_t kMostSteps = 64;
+
+struct Point {
+  Param swept;
+  std::size_t group;
+  std::size_t steps;  // between barriers
+  bool is_compared;
+};
+
+void add_point(Suite& suite, const BusyGrid& grid, const Point& point) {
+  const std::size_t all_steps = suite.device().is_simulator ? 2 * point.steps : grid.rounds * kMostSteps;
+  const std::size_t items = suite.device().is_simulator ? point.group : round_up(grid.items, point.group);
+  const ProblemPtr problem = periodic_problem<std::uint32_t>(items, point.group, [=](std::uint32_t x) {
+    for (std::size_t step = 0; step < all_steps; ++step) x = (x ^ (x >> 15U)) * kOddMixer;
+    return x;
+  });
+  const auto add = [&](const char* variant) {
+    return suite.add({.name = {variant, {point.swept}},
+                      .problem = problem,
+                      .launches = {kernel("effects/barrier.cl", variant)
+                                       .with_defines(periodic_defines())
+                                       .with_defines({{"STEPS", point.steps}})
+                                       .with_args("out", as_int(all_steps / point.steps))
+                                       .over(items)
+                                       .in_groups_of(point.group)}});
+  };
+  const Case without = add("without");
+  const Case with = add("with");
+  if (!point.is_compared) return;
+  suite.compare(
+      {.name = with.name.as("barrier"),
+       .control = without,
+       .treatment = with,
+       .change = fmt::format("A barrier after every {} vs none, in groups of {}",
+                             point.steps == 1 ? "step" : fmt::format("{} steps", point.steps), point.group),
+       .if_slower = {.on_gpu = "each warp stops until the group's last one arrives",
+                     .on_cpu = "each work-item's values go to memory and back at every barrier"},
+       .if_faster = {.on_cpu = "the barrier makes the runtime take all work-items through each round "
+                               "together, so their chains overlap or are vectorised"},
+       .if_same = {.on_gpu = "other warps have work while one waits"}});
+}
+
+void describe(Suite& suite) {
+  const BusyGrid grid(suite, {.groups_per_compute_unit = 16, .gpu_rounds = 64, .cpu_rounds = 8});
+  const bool is_quick = suite.setup().quick;
+  const Axis steps{.name = "steps", .unit = "steps between barriers", .values = {1, 4, 16, kMostSteps}};
+  for (const std::size_t count : steps.values) {
+    const bool is_end = count == 1 || count == kMostSteps;
+    if (is_end || !is_quick) add_point(suite, grid, {steps(count), grid.group, count, is_end});
+  }
+  const Axis items{.name = "items", .unit = "work-items per group", .values = {32, 64, 128, 256, 512, 1024}};
+  for (const std::size_t group : items.values) {
+    if (group > suite.device().largest_group || (is_quick && group > 64)) continue;
+    add_point(suite, grid, {items(group), group, 1, group == 32 || group == 1024});
+  }
+}
+
+const Fixture fixture("Barrier", describe,
+                      {.variants = {{.name = "without", .description = "a chain of integer steps"},
+                                    {.name = "with",
+                                     .description = "the same chain, with barriers between its steps"}}});
+
+}  // namespace
+}  // namespace clwhy
