@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tests ${sources})
 target_compile_options(tests PRIVATE -O0) # they spend their time in kernels
+target_compile_definitions(tests PRIVATE CLWHY_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(tests PRIVATE fixtures program GTest::gmock GTest::gtest_main)
 
 # One process for each part, so that its tests share their compiled programs. Each has its own cache, since

@@ -98,14 +98,13 @@ TEST_P(EveryCase, MatchesItsReference) {
       if (!variant->peer.ways.empty() && !variant->peer.on_host) continue;  // baselines_test has each way
       if (variant->peer.start && !setup.gpu_kernels) continue;              // the same with either kernels
       ++walked;
-      ruled_out += variant->skip.empty() ? 0 : 1;
+      ruled_out += variant->skip.empty() || variant->skip.starts_with("the device has no ") ? 0 : 1;
       expect_right(session, *variant);
     }
   }
   if (only != nullptr) return;
   EXPECT_GT(walked, 150);
-  EXPECT_LE(ruled_out, test_device().info.has_double ? 1 : 10)
-      << "only an 8-bit box of an odd shape rules itself out";
+  EXPECT_LE(ruled_out, 1) << "only an 8-bit box of an odd shape rules itself out";
 }
 
 std::string name_of(const testing::TestParamInfo<Scenario>& info) { return info.param.name; }

@@ -103,8 +103,8 @@ int capture_program(Options options) {
                  "output twice.\nAdd --time_wrong to measure it all the same.\n";
   }
   if (hottest && !options.why)
-    std::cerr << fmt::format("\nTo find its slow lines, run with --experiment={} --why\n",
-                             hottest->experiment.string());
+    std::cerr << fmt::format("\nTo find its slow lines, run with --experiment={} --why{}\n",
+                             hottest->experiment.string(), hottest->is_verified ? "" : " --time_wrong");
   if (!options.why) return ended.status;
   int status = kExitFailed;
   try {

@@ -73,6 +73,9 @@ class Drafter {
     DraftVariant made{.kernel = signature_.kernel};
     for (const Inspected& parameter : signature_.parameters)
       made.args.push_back({argument_for(parameter), parameter.declared.text()});
+    for (DraftArgument& argument : made.args) {
+      if (argument.value == "[0]") argument.comment += ": all zeros. For other values, list every member";
+    }
     made.keys = {{"global", sides_text(extent_.sides.size()) + "  # rounded up to whole groups"},
                  {"local", fmt::format("{}", extent_.group)}};
     return made;
@@ -81,7 +84,7 @@ class Drafter {
  private:
   [[nodiscard]] std::string sides_text(std::size_t dimensions) const {
     std::vector<std::string> sides(dimensions, "64");
-    if (extent_.sides.size() > 1)
+    if (extent_.sides.size() > 1 || dimensions == 1)
       std::transform(extent_.sides.begin(),
                      extent_.sides.begin() + std::min(dimensions, extent_.sides.size()), sides.begin(),
                      string_text);
@@ -108,7 +111,9 @@ class Drafter {
     return {{"type", calls.contains("ui")  ? "\"uchar\""
                      : calls.contains("i") ? "\"int\""
                                            : "\"float\""},
-            {"image", sides_text(std::max<std::size_t>(declared.image_dimensions(), 1))},
+            {"image", extent_.sides.size() == 1 && declared.image_dimensions() <= 1
+                          ? "[64]"
+                          : sides_text(std::max<std::size_t>(declared.image_dimensions(), 1))},
             {"channels", "\"rgba\""}};
   }
 

@@ -4,7 +4,7 @@
 namespace clwhy {
 namespace {
 
-constexpr std::size_t kMostSteps = 64;
+constexpr std::size_t kRoundSteps = 32;
 
 struct Point {
   Param swept;
@@ -13,20 +13,24 @@ struct Point {
   bool is_compared;
 };
 
-void add_point(Suite& suite, const BusyGrid& grid, const Point& point) {
-  const std::size_t all_steps = suite.device().is_simulator ? 2 * point.steps : grid.rounds * kMostSteps;
-  const std::size_t items = suite.device().is_simulator ? point.group : round_up(grid.items, point.group);
+void add_point(Suite& suite, std::size_t wanted, const Point& point) {
+  const std::size_t rounds = suite.setup().pick({.gpu = 32, .cpu = 1, .simulator = 1});
+  const std::size_t items = round_up(wanted, point.group);
   const ProblemPtr problem = periodic_problem<std::uint32_t>(items, point.group, [=](std::uint32_t x) {
-    for (std::size_t step = 0; step < all_steps; ++step) x = (x ^ (x >> 15U)) * kOddMixer;
+    for (std::size_t step = 0; step < rounds * kRoundSteps; ++step) x = (x ^ (x >> 15U)) + kOddMixer;
     return x;
   });
-  const auto add = [&](const char* variant) {
+  const auto add = [&](const std::string& variant) {
+    const bool has_barriers = variant == "with";
     return suite.add({.name = {variant, {point.swept}},
                       .problem = problem,
-                      .launches = {kernel("effects/barrier.cl", variant)
+                      .launches = {kernel("effects/barrier.cl", "chain")
                                        .with_defines(periodic_defines())
-                                       .with_defines({{"STEPS", point.steps}})
-                                       .with_args("out", as_int(all_steps / point.steps))
+                                       .with_defines({{"HAS_BARRIERS", has_barriers ? 1 : 0},
+                                                      {"STEPS", has_barriers ? point.steps : 1},
+                                                      {"ROUND_STEPS", kRoundSteps},
+                                                      {"ROUNDS", rounds}})
+                                       .with_args("out")
                                        .over(items)
                                        .in_groups_of(point.group)}});
   };
@@ -41,23 +45,24 @@ void add_point(Suite& suite, const BusyGrid& grid, const Point& point) {
                              point.steps == 1 ? "step" : fmt::format("{} steps", point.steps), point.group),
        .if_slower = {.on_gpu = "each warp stops until the group's last one arrives",
                      .on_cpu = "each work-item's values go to memory and back at every barrier"},
-       .if_faster = {.on_cpu = "the barrier makes the runtime take all work-items through each round "
-                               "together, so their chains overlap or are vectorised"},
+       .if_faster =
+           {.on_cpu =
+                "the runtime takes all work-items through each stretch together, so their chains overlap"},
        .if_same = {.on_gpu = "other warps have work while one waits"}});
 }
 
 void describe(Suite& suite) {
-  const BusyGrid grid(suite, {.groups_per_compute_unit = 16, .gpu_rounds = 64, .cpu_rounds = 8});
+  const std::size_t all_items = element_count(suite, {.gpu = 4 * kMebi, .cpu = 4 * kMebi});
   const bool is_quick = suite.setup().quick;
-  const Axis steps{.name = "steps", .unit = "steps between barriers", .values = {1, 4, 16, kMostSteps}};
+  const Axis steps{.name = "steps", .unit = "steps between barriers", .values = {1, 2, 8, kRoundSteps}};
   for (const std::size_t count : steps.values) {
-    const bool is_end = count == 1 || count == kMostSteps;
-    if (is_end || !is_quick) add_point(suite, grid, {steps(count), grid.group, count, is_end});
+    const bool is_end = count == 1 || count == kRoundSteps;
+    if (is_end || !is_quick) add_point(suite, all_items, {steps(count), group_size(suite), count, is_end});
   }
   const Axis items{.name = "items", .unit = "work-items per group", .values = {32, 64, 128, 256, 512, 1024}};
   for (const std::size_t group : items.values) {
     if (group > suite.device().largest_group || (is_quick && group > 64)) continue;
-    add_point(suite, grid, {items(group), group, 1, group == 32 || group == 1024});
+    add_point(suite, all_items, {items(group), group, 1, group == 32 || group == 1024});
   }
 }
 

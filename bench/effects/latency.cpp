@@ -14,10 +14,11 @@ constexpr std::size_t kLongestWarmUp = 2 * kMebi;  // in steps: a cache of 128 M
 
 // Powers of two, and the points halfway between them.
 std::vector<std::size_t> half_octaves(std::size_t first, std::size_t last, bool is_quick) {
+  constexpr std::size_t kLastHalved = 65536;  // larger rings take seconds each
   std::vector<std::size_t> values;
   for (std::size_t value = first; value <= last; value *= is_quick ? 4 : 2) {
     values.push_back(value);
-    if (!is_quick && value > 1 && value < last) values.push_back(value + value / 2);
+    if (!is_quick && value > 1 && value < std::min(last, kLastHalved)) values.push_back(value + value / 2);
   }
   return values;
 }

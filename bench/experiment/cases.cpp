@@ -31,15 +31,41 @@ std::vector<Buffer> scratch_for(const Experiment& experiment, const VariantSpec&
   return scratch;
 }
 
-// By default the buffers that this variant is given: each once, and twice if it is updated in place.
+// Whether a launch probably does one or the other to each byte: it takes parts of the buffer, or it repeats
+// with a scratch buffer, as a ping-pong pair does.
+bool is_read_or_written(const BufferSpec& buffer, const Experiment& experiment, const VariantSpec& variant,
+                        const std::vector<Launch>& launches) {
+  const auto takes_a_part = [&](const Launch& launch) {
+    return std::ranges::any_of(launch.views, [&](const auto& view) {
+      return view.second.offset > 0 && launch.args[view.first] == Argument(buffer.name);
+    });
+  };
+  const auto is_other_side = [&](const BufferSpec& other) {
+    return other.role == Role::scratch && variant.takes(other);
+  };
+  return std::ranges::any_of(launches, takes_a_part) ||
+         (launches.size() > variant.launches.size() &&
+          std::ranges::any_of(experiment.buffers, is_other_side));
+}
+
+// By default the buffers that this variant is given: each once, and twice if it is updated in place. With
+// `repeat`, those of every launch.
 void count_bytes(const Experiment& experiment, const VariantSpec& variant, const Scope& scope, Case& made) {
+  const std::vector<Launch> launches = default_launches(made);
+  const bool repeats = launches.size() > variant.launches.size();
   double read = 0;
   double written = 0;
   for (const BufferSpec& spec : experiment.buffers) {
-    if (spec.role == Role::scratch || !variant.takes(spec)) continue;
-    const double bytes = total_bytes({make_buffer(spec, scope, experiment.is_reduced)});
-    if (spec.fill) read += bytes;
-    if (spec.role == Role::output) written += bytes;
+    if (!variant.takes(spec) || (spec.role == Role::scratch && !repeats)) continue;
+    const auto takes_it = [&](const Launch& launch) { return launch.takes(spec.name); };
+    const double bytes = total_bytes({make_buffer(spec, scope, experiment.is_reduced)}) *
+                         (repeats ? static_cast<double>(std::ranges::count_if(launches, takes_it)) : 1);
+    const bool is_read = spec.fill || spec.role == Role::scratch;
+    const bool is_written = spec.role != Role::input;
+    const double share =
+        is_read && is_written && is_read_or_written(spec, experiment, variant, launches) ? 0.5 : 1;
+    read += is_read ? share * bytes : 0;
+    written += is_written ? share * bytes : 0;
   }
   made.own_bytes = experiment.bytes ? scope.amount(*experiment.bytes, "bytes") : read + written;
   made.own_traffic = written < kMinorShare * (read + written) ? Traffic::read

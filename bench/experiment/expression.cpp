@@ -4,6 +4,7 @@
 #include <muParser.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "support/error.hpp"
 #include "support/spelling.hpp"
@@ -49,7 +50,10 @@ double Scope::number(const Expression& expression, std::vector<std::string> othe
     if (error.GetCode() == mu::ecUNASSIGNABLE_TOKEN &&
         std::isalpha(static_cast<unsigned char>(token[0])) != 0) {
       for (const auto& constant : parser_->GetConst()) other_words.push_back(constant.first);
-      cause = unknown("name", token, other_words);
+      const bool is_suffix =
+          error.GetPos() > 0 && std::strchr("0123456789.", expression.text.at(error.GetPos() - 1)) != nullptr;
+      cause = is_suffix ? fmt::format("a number takes no suffix such as {}, and a product needs a *", token)
+                        : unknown("name", token, other_words);
     }
   }
   expression.place.refuse(fmt::format("cannot evaluate \"{}\": {}", expression.text, cause));

@@ -19,7 +19,12 @@ toml::table parse_toml(const std::filesystem::path& path, const std::optional<st
   try {
     return toml::parse(text ? *text : read_text(path, kLargestFileKiB));
   } catch (const toml::parse_error& error) {
-    Place{path, error.source().begin.line}.refuse(std::string(error.description()));
+    if (path.extension() == ".cl")
+      Place{path}.refuse("this is a kernel file, and --experiment takes a .toml. --init drafts one from it");
+    const std::string cause(error.description());
+    const bool is_bare = cause.find("could not determine value type") != std::string::npos;
+    Place{path, error.source().begin.line}.refuse(cause +
+                                                  (is_bare ? ". Names and formulas go in quotes" : ""));
   }
 }
 

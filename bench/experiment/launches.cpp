@@ -64,10 +64,13 @@ void add_arguments_and_sizes(const LaunchSpec& spec, const Experiment& experimen
   launch.rounds_up = spec.rounds_up;
 }
 
-Launch with_swapped(Launch launch, const std::vector<Expression>& pair) {
+Launch with_swapped(Launch launch, const std::vector<Expression>& pair, const Experiment& experiment) {
   for (const Expression& name : pair) {
     if (!launch.takes(name.text))
       name.place.refuse(fmt::format("swap names {}, which is no buffer in args", name.text));
+    if (std::ranges::find(experiment.buffers, name.text, &BufferSpec::name)->role == Role::input)
+      name.place.refuse(fmt::format(
+          "swap would write to the input {}. Give it scratch = true or output = true", name.text));
   }
   for (Argument& argument : launch.args) {
     auto* name = std::get_if<std::string>(&argument);
@@ -109,7 +112,7 @@ std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec&
     launch.user = {variant.source.parent_path().string(), variant.options, spec.kernel_place.brief(),
                    spec.args_place.brief(), position};
     add_arguments_and_sizes(spec, experiment, scope, launch);
-    const std::array in_turn{launch, with_swapped(launch, spec.swap)};
+    const std::array in_turn{launch, with_swapped(launch, spec.swap, experiment)};
     const std::size_t times = times_of(spec.repeat, 1, launches.size(), scope);
     for (std::size_t time = 0; time < times; ++time) launches.push_back(in_turn.at(time % 2));
   }

@@ -31,6 +31,8 @@ FillSpec read_fill(const Field& field) {
     if (value.text == "random") return {Kind::random};
     if (value.text == "counting") return {Kind::counting};
     if (value.text == "permutation") return {Kind::permutation};
+    if (value.text.ends_with(".npy") || value.text.ends_with(".bin"))
+      field.refuse(fmt::format("to fill from a file, write fill = {{ file = \"{}\" }}", value.text));
     return {Kind::constant, {value}};
   }
   field.allow({"random", "counting", "sorted", "file"});

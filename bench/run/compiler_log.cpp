@@ -72,7 +72,11 @@ std::optional<std::string> lack_behind(const std::string& log, const std::string
                                        const Device& device) {
   if (log.find("too much shared data") != std::string::npos)
     return "it needs more local memory than the device has";
-  if (const auto version = lacking_version(options, device)) return "the device lacks " + *version;
+  if (const auto version = lacking_version(options, device)) {
+    return device.info.is_simulator
+               ? "Oclgrind lacks " + *version + ". Most such kernels build with -cl-std=CL2.0 too"
+               : "the device lacks " + *version;
+  }
 
   // Only errors count: a typing mistake beside a harmless warning about an extension is still a mistake.
   static const std::regex is_error(R"(\berror\b|\bfatal\b|Cannot find symbol)", std::regex::icase);

@@ -269,7 +269,10 @@ def stepping(bench, steps):
 
 def test_a_ping_pong_pair_repeats(bench):
     flag = stepping(bench, 200)
-    assert len(verified(bench, flag)) == 3
+    rows = verified(bench, flag)
+    assert len(rows) == 3
+    for row in rows.values():
+        assert row["GBps"] * row["real_time"] * 1e3 == pytest.approx(200 * 2 * 256 * 4)
     assert "and the limit is 10000" in refusal(bench, flag, "--set=STEPS=1e9")
     why(bench, flag, "--benchmark_filter=Mine/advance")
     assert [kernel["repeats"] for kernel in bench.explain(flag)[1]["Mine/pair"]["kernels"]] == [100, 100]
@@ -383,3 +386,19 @@ def test_a_call_that_never_runs_does_not_hide_a_helpers_loads(bench):
     inputs = 'in = { type = "float", count = 64, fill = 1 }'
     case = why(bench, write(bench, source, "[buffers]", inputs, OUT, variant("k", '"in", "out", 0')))
     assert "the loads of in" in [remark["text"] for remark in case["harmless"]]
+
+
+@pytest.mark.parametrize(
+    ("fill", "arguments", "more", "words"),
+    [
+        ('"a.npy"', "1", "", 'fill = { file = "a.npy" }'),
+        ("1", '"0.75f"', "", "takes no suffix such as f"),
+        ("1", "W*H", "", "go in quotes"),
+        ("1", "1", 'repeat = 2\nswap = ["in", "out"]', "would write to the input in"),
+    ],
+)
+def test_a_common_slip_gets_its_remedy(bench, fill, arguments, more, words):
+    source = "kernel void k(global float* in, global float* out, float x) { out[get_global_id(0)] = x; }"
+    inputs = f'in = {{ type = "float", count = 64, fill = {fill} }}'
+    launch = variant("k", f'"in", "out", {arguments}', "global = 64\n" + more)
+    assert words in refusal(bench, write(bench, source, "[buffers]", inputs, OUT, launch))

@@ -129,6 +129,13 @@ def test_init_writes_an_experiment_that_runs(bench, name):
     assert bench("--experiment=my kernels.toml", "--check").returncode == 0
 
 
+def test_init_launches_a_work_item_for_each_element(bench):
+    (bench.folder / "k.cl").write_text(writer("k", "out[i] = 1;"))
+    assert bench("--init=k.cl").returncode == 0
+    written = bench.folder / "k.toml"
+    assert 'global = ["N"]' in written.read_text()
+
+
 def test_init_overwrites_nothing_and_asks_for_defines(bench):
     (bench.folder / "k.cl").write_text(writer("k", "out[i] = TILE;"))
     run = bench("--init=k.cl")

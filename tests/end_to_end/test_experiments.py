@@ -39,7 +39,7 @@ def test_an_example_gives_a_verdict(bench, example, verdict, useful_bytes):
 def test_an_example_is_clean(bench, example):
     checked = bench(f"--experiment={bench.root}/examples/{example}/{example}.toml", "--check")
     assert checked.returncode == 0, checked.stdout
-    assert "0 faulty, 0 skipped" in checked.stdout
+    assert "0 faulty, 0 skipped\nThat is with [check]'s " in checked.stdout
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,7 @@ class Finding:
     gain: Gain
     title: str
     advice: str
+    fixture: str = ""
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,7 @@ def parse_finding(row: Fields) -> Finding:
         parse_gain(row),
         row.text("title"),
         row.text("advice", ""),
+        row.text("fixture", ""),
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from .command import Refusal, printable
+from .descriptions import parse_description
 from .fields import Fields, amounts
 from .loading_cases import parse_case
 from .model import Run, grouped
@@ -74,6 +75,8 @@ def parse_run(title: str, document: Any) -> Run:
             raise Refusal("it has the counts of --explain_out and no times; only the report takes those")
         case {"why_format": _}:
             raise Refusal("it has the findings of --why_out; only the report takes those")
+        case {"describe_format": _}:
+            raise Refusal("it is a device's description and has no cases; only the report takes it")
         case {"why_score_format": _}:
             raise Refusal("it is a score of --why, which tools/score-why show prints")
         case _:
@@ -101,6 +104,7 @@ def parse_run(title: str, document: Any) -> Run:
         ceilings_are_cached=facts.flag("ceilings_are_cached", False),
         is_complete=is_complete,
         cases_planned=facts.count("cases_planned") if "cases_planned" in facts else None,
+        description=parse_description(facts.part("description")) if "description" in facts else None,
     )
 
 

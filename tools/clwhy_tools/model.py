@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeVar
 
+from .descriptions import Description
+
 Keys = tuple[tuple[str, str], ...]
 Item = TypeVar("Item")
 Group = TypeVar("Group", bound=Hashable)
@@ -209,6 +211,7 @@ class Run:
     ceilings_are_cached: bool
     is_complete: bool
     cases_planned: int | None
+    description: Description | None = None
 
     @property
     def device(self) -> str:

@@ -1,4 +1,4 @@
-"""Writes one self-contained HTML page about runs, and about the files of --why_out and --explain_out."""
+"""Writes one self-contained HTML page of runs, and the files of --why_out, --explain_out, --describe_out."""
 
 import argparse
 import base64
@@ -17,8 +17,10 @@ from .answers import Answer, answer
 from .cautions import device_cautions, incompleteness, timing_cautions
 from .charts import Chart, Kind, plan_charts
 from .command import exit_code, replace_file
+from .descriptions import Description, parse_description
 from .diagnoses import Diagnoses, parse_diagnoses
 from .explanations import Explanation, parse_explanation
+from .fields import Fields
 from .loading import load, parse_run, told_apart
 from .model import Case, Role, Run, Status, Verdict, grouped
 from .question_parts import Plot, Question
@@ -105,7 +107,10 @@ def page_template() -> jinja2.Template:
 
 
 def build_page(
-    runs: Sequence[Run], explanations: Sequence[Explanation], diagnoses: Sequence[Diagnoses]
+    runs: Sequence[Run],
+    explanations: Sequence[Explanation],
+    diagnoses: Sequence[Diagnoses],
+    descriptions: Sequence[Description] = (),
 ) -> str:
     # The page gives verdicts as tables, which can be searched and read aloud.
     images = [embedded(chart, runs) for chart in plan_charts(runs) if chart.kind != Kind.VERDICTS]
@@ -118,7 +123,10 @@ def build_page(
         runs=runs,
         explanations=explanations,
         diagnoses=diagnoses,
-        devices=list(dict.fromkeys([*(run.device for run in runs), *(file.device for file in diagnoses)])),
+        descriptions=descriptions,
+        devices=list(
+            dict.fromkeys(file.device for files in (runs, diagnoses, descriptions) for file in files)
+        ),
         costs={run: ranked_costs(run) for run in runs},
         sections=question_sections(runs, images),
         fixtures=fixtures,
@@ -127,8 +135,10 @@ def build_page(
     )
 
 
-def parse_any(title: str, document: Any) -> Run | Explanation | Diagnoses:
+def parse_any(title: str, document: Any) -> Run | Explanation | Diagnoses | Description:
     match document:
+        case {"describe_format": _}:
+            return parse_description(Fields("the file", document))
         case {"explain_format": _}:
             return parse_explanation(title, document)
         case {"why_format": _}:
@@ -141,7 +151,8 @@ def report(paths: list[Path], output: Path) -> int:
     runs = told_apart([file for file in files if isinstance(file, Run)])
     explanations = [file for file in files if isinstance(file, Explanation)]
     diagnoses = [file for file in files if isinstance(file, Diagnoses)]
-    replace_file(output, build_page(runs, explanations, diagnoses).encode(), paths)
+    descriptions = [file for file in files if isinstance(file, Description)]
+    replace_file(output, build_page(runs, explanations, diagnoses, descriptions).encode(), paths)
     return 0
 
 

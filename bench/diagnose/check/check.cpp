@@ -182,6 +182,7 @@ int check(Options options) {
 
   say(fmt::format("\nUnder Oclgrind: {} clean, {} faulty, {} skipped\n", tally[Result::clean],
                   tally[Result::faulty], tally[Result::skipped]));
+  say(reduction_note(options));
   if (tally[Result::skipped] == subjects.size())
     throw Refusal("none of the chosen cases has a kernel that Oclgrind can run");
   return supervisor.status() == 0 && tally[Result::faulty] > 0 ? kExitFailed : supervisor.status();

@@ -6,6 +6,7 @@
 
 #include "cli/selection.hpp"
 #include "describe/choices.hpp"
+#include "experiment/experiment.hpp"
 #include "support/error.hpp"
 
 namespace clwhy {
@@ -108,6 +109,20 @@ std::vector<Entry> entries_to_check(Options options) {
     if (is_sized_by_user && !options.list_cases) require_small(entry.subject(), options);
   }
   return entries;
+}
+
+std::string reduction_note(const Options& options) {
+  if (options.experiment.empty()) return "";
+  std::vector<std::string> values;
+  for (const Variable& smaller : read_experiment(options.experiment, options.settings).check) {
+    std::vector<std::string> texts(smaller.values.size());
+    std::ranges::transform(smaller.values, texts.begin(), &Expression::text);
+    values.push_back(fmt::format("{} = {}", smaller.name, fmt::join(texts, ", ")));
+  }
+  if (values.empty()) return "";
+  return fmt::format(
+      "That is with [check]'s {}. A fault that needs a larger launch does not show; --set gives one.\n",
+      fmt::join(values, " and "));
 }
 
 }  // namespace clwhy

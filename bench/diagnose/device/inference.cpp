@@ -116,11 +116,12 @@ std::optional<std::size_t> fetch_bytes(const Curve& pairs) {
 // Halving a run of work-items doubles the paths of a warp, once the run is shorter than the warp.
 std::optional<std::size_t> simd_width(const Curve& runs) {
   if (runs.size() < 3) return std::nullopt;
-  constexpr double kTwoPaths = 1.45;
+  constexpr double kTwoPaths = 1.45;  // each is the least that still counts as so many
+  constexpr double kFourPaths = 2.8;
   const double uniform = std::min(runs.rbegin()->second, std::next(runs.rbegin())->second);
   const auto first =
       std::ranges::find_if(runs, [&](const auto& run) { return run.second < kTwoPaths * uniform; });
-  if (runs.begin()->second < 2 * uniform || first == std::prev(runs.end())) return std::nullopt;
+  if (runs.begin()->second < kFourPaths * uniform || first == std::prev(runs.end())) return std::nullopt;
   return first->first;
 }
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "diagnose/lessons.hpp"
 #include "diagnose/why/text.hpp"
 #include "output/version.hpp"
 #include "output/words.hpp"
@@ -62,7 +63,8 @@ Json finding_of(const Gain& gain) {
   object.update(measured(gain));
   object.update({{"title", gain.words.title},
                  {"advice", gain.words.advice},
-                 {"text", gain.words.title + ". " + gain.words.advice}});
+                 {"text", gain.words.title + ". " + gain.words.advice},
+                 {"fixture", lesson_for(kind_of(gain.fault))}});
   return object;
 }
 
@@ -106,6 +108,8 @@ Json case_of(const Diagnosis& diagnosis) {
 }
 
 }  // namespace
+
+std::string kind_of(Fault fault) { return Json(fault); }
 
 std::string as_json(const std::vector<Diagnosis>& diagnoses, const DeviceInfo& device, bool is_complete) {
   Json document{{"why_format", kFormat},

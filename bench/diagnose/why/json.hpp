@@ -7,4 +7,6 @@ namespace clwhy::why {
 // The file of --why_out.
 std::string as_json(const std::vector<Diagnosis>& diagnoses, const DeviceInfo& device, bool is_complete);
 
+std::string kind_of(Fault fault);
+
 }  // namespace clwhy::why

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "diagnose/lessons.hpp"
+#include "diagnose/why/json.hpp"
 #include "output/words.hpp"
 
 namespace clwhy::why {
@@ -55,7 +57,9 @@ std::string finding_text(const Gain& finding, std::size_t number, const Diagnosi
   for (const SourceLine& place : finding.places) {
     if (++shown <= kMostLines) text += "       " + source_at(place, diagnosis) + "\n";
   }
-  return text + wrapped("    ", 5, finding.words.advice);
+  const std::string lesson = lesson_for(kind_of(finding.fault));
+  return text + wrapped("    ", 5, finding.words.advice) +
+         (lesson.empty() ? "" : "     The effect alone: --benchmark_filter='" + lesson + "'\n");
 }
 
 std::string harmless_text(const std::vector<Remark>& remarks) {

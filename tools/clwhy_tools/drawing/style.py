@@ -125,6 +125,8 @@ class Metric:
     @classmethod
     def suiting(cls, chart: Chart, runs: Sequence[Run]) -> "Metric":
         measured = [(run, case) for run in runs for case in chart.cases(run) if case.timing]
+        if measured and all("latency_ns" in case.counters for _, case in measured):
+            return cls("latency_ns")
         if not any("pct_of_limit" in case.counters or case.bound == Bound.UNKNOWN for _, case in measured):
             return cls()  # off the roofline, a rate would say nothing that the time does not
         for counter, _ in Counter(words.rate_counter(run, case) for run, case in measured).most_common():
@@ -136,6 +138,7 @@ class Metric:
     def label(self) -> str:
         known = {
             "": "time, lower is faster",
+            "latency_ns": "ns per dependent step, lower is faster",
             "GBps": "useful GB/s, higher is faster",
             "GFLOPS": "nominal GFLOPS, higher is faster",
         }

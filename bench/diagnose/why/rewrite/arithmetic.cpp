@@ -335,7 +335,8 @@ void plan_arithmetic(const Planner& planner) {
   plan_left_out(planner, Fault::integer_division,
                 {{std::string(is_wide ? "64-bit " : "") + "integer division by a run-time value", divisions}},
                 std::string(is_wide ? "Keep it to 32 bits, multiply" : "Multiply") +
-                    " by a precomputed reciprocal, or take coordinates from a 2-D or 3-D launch.");
+                    " by a precomputed reciprocal, shift and mask for a power of two, or take coordinates "
+                    "from a 2-D or 3-D launch.");
 }
 
 }  // namespace clwhy::why
