@@ -8,7 +8,10 @@
 namespace clwhy {
 
 int describe_by_measurement(Options options) {
-  constexpr double kSecondsPerCase = 0.02;
+  constexpr double kSecondsPerCase = 0.005;
+  // Another program can take half of a cache for seconds, so the small cases are seen at several times.
+  constexpr int kPasses = 4;
+  constexpr double kSmallBytes = 6 * kMiB;
   if (!options.describe_out.empty()) require_writable(options.describe_out);
   choose_setup(options);
   const Setup& setup = options.setup;
@@ -20,9 +23,12 @@ int describe_by_measurement(Options options) {
                 .ceiling_seconds = 0},
                entries);
   run.start();
-  for (const Entry& entry : entries) {
-    show_progress(entry.name());
-    run.measure(entry, 1);
+  for (int pass = 0; pass < kPasses; ++pass) {
+    for (const Entry& entry : entries) {
+      if (pass > 0 && total_bytes(entry.subject().problem->buffers) > kSmallBytes) continue;
+      show_progress(entry.name());
+      run.measure(entry, 1);
+    }
   }
   show_progress("");
   report_failures(run.supervisor().failures());

@@ -48,7 +48,7 @@ std::vector<Plateau> plateaus_of(const Points& points) {
   for (std::size_t first = 0, last = 0; first < points.size(); first = ++last) {
     while (last + 1 < points.size() && is_flat(last)) ++last;
     const bool is_end = last + 1 == points.size();
-    if (last == first && !is_end) continue;
+    if (last < first + 2 && !is_end) continue;  // two points can be level by chance
     const double height = points[(first + last) / 2].y;
     if (!found.empty() && height < kLevelStep * points[found.back().last].y) {
       // A shelf on the way up belongs to neither level.
