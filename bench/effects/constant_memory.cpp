@@ -26,7 +26,7 @@ ProblemPtr table_sums(const BusyGrid& grid, std::size_t addresses) {
 }
 
 void describe(Suite& suite) {
-  const BusyGrid grid(suite, {.groups_per_compute_unit = 16, .gpu_rounds = 256, .cpu_rounds = 64});
+  const BusyGrid grid(suite, {.groups_per_compute_unit = 16, .gpu_rounds = 256, .cpu_rounds = 512});
   Axis addresses{.name = "addresses", .unit = "addresses among neighbours", .values = {1, 2, 4, 8, 16, 32}};
   if (suite.setup().quick) addresses.values = {1, 32};
   std::map<std::size_t, Case> tables;

@@ -59,7 +59,7 @@ Reason why_slower(const std::string& side, bool uses_all) {
 }
 
 void add_side(Suite& suite, const Records& records, const std::string& side) {
-  const Axis used_axis{.name = "fields", .unit = "fields used of 8", .values = {1, 2, 4, kFields}};
+  const Axis used_axis{.name = "fields", .unit = "used, of 8", .values = {1, 2, 4, kFields}};
   const auto add = [&](const Layout& layout, std::size_t used, std::vector<Param> params) {
     Case variant = records.accessed(layout, side, used);
     variant.name = {layout.name + ("_" + side), std::move(params)};
