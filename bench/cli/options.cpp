@@ -132,7 +132,7 @@ void add_explain_flags(CLI::App& app, Options& options) {
       ->type_name("FILE")
       ->needs(explain);
   app.add_option("--explain_device", options.explain_device,
-                 "model the device of this file, from --describe_out or a full run")
+                 "model the device of this file, from --describe_out or --benchmark_out")
       ->type_name("FILE")
       ->needs(explain);
   for (const Width& width : kWidths) {

@@ -13,15 +13,15 @@ namespace {
 
 // How Oclgrind's messages start, and our word for them.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kKinds{{
-    {"Read-write data race", "race"},
-    {"Write-write data race", "race"},
+    {"Read-write data race", Finding::kRace},
+    {"Write-write data race", Finding::kRace},
     {"Invalid read of", Finding::kOutOfBounds},
     {"Invalid write of", Finding::kOutOfBounds},
     {"Index exceeds", Finding::kOutOfBounds},
-    {"Uninitialized", "uninitialised"},
-    {"Controlflow depends on uninitialized", "uninitialised"},
+    {"Uninitialized", Finding::kUninitialised},
+    {"Controlflow depends on uninitialized", Finding::kUninitialised},
     {"Work-group divergence", "divergence"},
-    {"Work-item finished without waiting", "copy not awaited"},
+    {"Work-item finished without waiting", Finding::kNotAwaited},
 }};
 
 std::string between(const std::string& text, std::string_view open, std::string_view close) {
@@ -46,7 +46,12 @@ std::string Finding::headline() const {
   std::string text;
   if (!lines.empty()) text = fmt::format("{}:{}: ", lines.front().file, lines.front().line);
   text += kind.empty() ? what : kind + ": " + what;
-  if (lines.size() > 1) text += fmt::format(", with {}:{}", lines.back().file, lines.back().line);
+  for (std::size_t other = 1; other < lines.size(); ++other)
+    text += fmt::format("{}{}:{}",
+                        other > 1                ? ", "
+                        : kind == kUninitialised ? ", also at "
+                                                 : ", with ",
+                        lines[other].file, lines[other].line);
   return kernel.empty() ? text : text + ", in kernel " + kernel;
 }
 
@@ -69,6 +74,17 @@ Finding parse_finding(const std::string& message) {
       finding.example +=
           (finding.example.empty() ? "work-item (" : " and (") + between(line, "Global(", ")") + ")";
     }
+  }
+  if (finding.is_out_of_bounds() && message.find("ntity: Group(") != std::string::npos) {
+    finding.is_async_copy = true;
+    finding.what = "an asynchronous copy makes an i" + finding.what.substr(1);
+  }
+  if (finding.kind == Finding::kRace && message.find("_cmpxchg") != std::string::npos &&
+      message.find(" = load ") != std::string::npos) {
+    finding.kind = Finding::kNote;
+    finding.what =
+        "A plain read beside a compare-exchange is formally a race, and harmless if the loop retries on a "
+        "stale value";
   }
   const auto order = [](const SourceLine& at) { return std::tie(at.file, at.line); };
   std::ranges::sort(finding.lines, {}, order);

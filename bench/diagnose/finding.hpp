@@ -19,12 +19,17 @@ struct SourceLine {
 
 struct Finding {
   static constexpr std::string_view kOutOfBounds = "out of bounds";
+  static constexpr std::string_view kRace = "race";
+  static constexpr std::string_view kUninitialised = "uninitialised";
+  static constexpr std::string_view kNotAwaited = "copy not awaited";
+  static constexpr std::string_view kNote = "note";  // no fault
 
   std::string kind;  // our word for it, if we have one
   std::string what;  // Oclgrind's words
   std::string kernel;
   std::vector<SourceLine> lines;  // a race has two, unless they are the same
   std::string example;            // the work-items or the group in this one message
+  bool is_async_copy = false;
 
   [[nodiscard]] std::string headline() const;
   [[nodiscard]] bool is_out_of_bounds() const { return kind == kOutOfBounds; }

@@ -30,9 +30,17 @@ DeviceInfo enter_simulator(const Options& options, const std::string& purpose,
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   execvp(pointers.front(), pointers.data());
-  throw Refusal(fmt::format(
-      "{} needs Oclgrind, and cannot start it: {}. Install it (on Debian and Ubuntu: apt install oclgrind)",
-      purpose, std::strerror(errno)));
+  const std::string cause = std::strerror(errno);
+  throw Refusal(fmt::format("{} needs Oclgrind, and cannot start it: {}. {}", purpose, cause,
+                            how_to_get_oclgrind("oclgrind")));
+}
+
+std::string how_to_get_oclgrind(const std::string& packages) {
+  // NOLINTNEXTLINE(cert-env33-c): a fixed command
+  const bool is_packaged = std::system("apt-cache show oclgrind 2>/dev/null | grep -q ^Filename") == 0;
+  return is_packaged ? "Install it: apt install " + packages
+                     : "No package of it was found for this system, and Debian 13 has none. Build it from "
+                       "github.com/jrprice/Oclgrind";
 }
 
 // Oclgrind lives in this process, and writes each message to std::cerr in one piece.

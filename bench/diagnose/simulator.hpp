@@ -14,6 +14,9 @@ constexpr const char* kSimulator = "oclgrind";  // as --device would name it
 DeviceInfo enter_simulator(const Options& options, const std::string& purpose,
                            std::vector<std::string> oclgrind_flags);
 
+// It names the packages only where apt has them.
+std::string how_to_get_oclgrind(const std::string& packages);
+
 // While it lives, `listener` gets each of Oclgrind's messages as it is made, one at a time.
 class SimulatorLog : private std::stringbuf {
  public:

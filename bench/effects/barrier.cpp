@@ -16,10 +16,13 @@ struct Point {
 void add_point(Suite& suite, std::size_t wanted, const Point& point) {
   const std::size_t rounds = suite.setup().pick({.gpu = 32, .cpu = 1, .simulator = 1});
   const std::size_t items = round_up(wanted, point.group);
-  const ProblemPtr problem = periodic_problem<std::uint32_t>(items, point.group, [=](std::uint32_t x) {
-    for (std::size_t step = 0; step < rounds * kRoundSteps; ++step) x = (x ^ (x >> 15U)) + kOddMixer;
-    return x;
-  });
+  const ProblemPtr problem = periodic_problem<std::uint32_t>(
+      items, point.group,
+      [=](std::uint32_t x) {
+        for (std::size_t step = 0; step < rounds * kRoundSteps; ++step) x = (x ^ (x >> 15U)) + kOddMixer;
+        return x;
+      },
+      rounds * kRoundSteps);
   const auto add = [&](const std::string& variant) {
     const bool has_barriers = variant == "with";
     return suite.add({.name = {variant, {point.swept}},

@@ -37,8 +37,9 @@ void add_function(Suite& suite, const Work& work, const Function& function) {
   const auto rule = [exact = function.exact](std::span<float> in, std::span<float> out) {
     std::ranges::transform(in, out.begin(), [=](float x) { return static_cast<float>(exact(x)); });
   };
-  const Problem evaluated = off_the_roofline(
+  Problem evaluated = off_the_roofline(
       in_to_out<float>(input<float>("in", work.count, function.low, function.high), work.count, rule));
+  evaluated.rates["steps_per_second"] = static_cast<double>(work.count * work.steps);
   const Tolerance specified{.relative = (function.ulps + 1) * std::numeric_limits<float>::epsilon()};
   const ProblemPtr problem = sized(evaluated, work.group);
   const Param which = Axis{.name = "function"}(function.name);
@@ -61,10 +62,13 @@ void add_function(Suite& suite, const Work& work, const Function& function) {
 template <class T>
 void add_division(Suite& suite, const Work& work) {
   const std::size_t bits = 8 * sizeof(T);
-  const ProblemPtr problem = periodic_problem<T>(work.count, work.group, [steps = work.steps](T x) {
-    for (std::size_t step = 0; step < steps; ++step) x = (x + 1) * kOddMixer + x / kDivisor;
-    return x;
-  });
+  const ProblemPtr problem = periodic_problem<T>(
+      work.count, work.group,
+      [steps = work.steps](T x) {
+        for (std::size_t step = 0; step < steps; ++step) x = (x + 1) * kOddMixer + x / kDivisor;
+        return x;
+      },
+      work.steps);
   const auto add = [&](const std::string& by) {
     return suite.add({.name = {"divide_" + by, {Axis{.name = "bits", .unit = "bits"}(bits)}},
                       .problem = problem,

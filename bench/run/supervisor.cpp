@@ -75,7 +75,9 @@ std::optional<Stop> Supervisor::attempt(const std::string& name, const std::vect
     const std::string reason = with_caveat(fmt::format("{} while running {}", death.what(), culprit));
     if (!first_death_) first_death_ = death.status;
     culprits_[culprit] = {reason, true};
-    return fail(name, reason);
+    Stop stop = fail(name, reason);
+    stop.ended_the_process = true;
+    return stop;
   } catch (const Failure& failure) {
     const std::string culprit = watchdog::blamed();
     const std::string reason = with_caveat(failure.what());

@@ -12,6 +12,7 @@ struct Stop {
   bool is_failure = false;  // or else it is skipped
   std::string reason;
   bool is_consequence = false;  // it needs a case that had failed already
+  bool ended_the_process = false;
 };
 
 struct FailedCase : Stop {

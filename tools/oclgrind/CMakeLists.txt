@@ -1,21 +1,21 @@
-# The plugin must be built against the very LLVM that Oclgrind links. It reads the types of pointers, which
-# LLVM 15 dropped.
+# The plugin must be built against the very LLVM that Oclgrind links.
 find_library(OCLGRIND_LIBRARY oclgrind)
 find_path(OCLGRIND_INCLUDE_DIR oclgrind/Plugin.h)
 if(OCLGRIND_LIBRARY AND OCLGRIND_INCLUDE_DIR)
   execute_process(COMMAND ldd "${OCLGRIND_LIBRARY}" OUTPUT_VARIABLE linked)
-  if(linked MATCHES "libLLVM[-.so]+([0-9]+)[^ ]* => ([^ ]+)" AND CMAKE_MATCH_1 LESS 15)
+  if(linked MATCHES "libLLVM[-.so]+([0-9]+)[^ ]* => ([^ ]+)")
     set(llvm_library "${CMAKE_MATCH_2}")
     find_path(OCLGRIND_LLVM_INCLUDE_DIR llvm/IR/Instruction.h PATHS "/usr/lib/llvm-${CMAKE_MATCH_1}/include"
               NO_DEFAULT_PATH)
   endif()
 endif()
 if(NOT llvm_library OR NOT OCLGRIND_LLVM_INCLUDE_DIR)
-  message(STATUS "Without the headers of Oclgrind and of its LLVM, 14 or older, --explain is left out")
+  message(STATUS "Without the headers of Oclgrind and of its LLVM, --explain is left out")
   return()
 endif()
 
-add_library(counters MODULE code.cpp memory_model.cpp optimiser.cpp plugin.cpp warp.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(counters MODULE ${sources})
 target_include_directories(counters PRIVATE "${PROJECT_SOURCE_DIR}/bench")
 target_include_directories(counters SYSTEM PRIVATE "${OCLGRIND_INCLUDE_DIR}" "${OCLGRIND_LLVM_INCLUDE_DIR}")
 target_compile_options(counters PRIVATE -fno-rtti) # as Oclgrind is built

@@ -3,8 +3,12 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
+#if __has_include(<llvm/Plugins/PassPlugin.h>)
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
 
 #include <array>
 
@@ -14,11 +18,11 @@ using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::Value;
 
-// Twice, because unrolling makes indices and inner trip counts constant.
+// It runs twice, because unrolling makes indices and inner trip counts constant.
 constexpr const char* kSimplify =
-    "always-inline,function(repeat<2>(sroa,early-cse,sccp,instsimplify,simplifycfg,loop-mssa(loop-rotate,"
-    "licm),"
-    "loop-unroll<O3;no-partial;no-runtime;no-peeling>),sroa,instsimplify,simplifycfg,reassociate,gvn,dse)";
+    "function(sroa,early-cse,sccp,instsimplify,simplifycfg,loop-mssa(loop-rotate,licm),loop-unroll<O3;no-"
+    "partial;no-runtime;no-peeling>)";
+constexpr const char* kTidy = "function(sroa,instsimplify,simplifycfg,reassociate,gvn,dse)";
 
 // Clang writes `p[i].x = value` as a load and a store of the whole vector.
 void store_one_component(Instruction& instruction) {
@@ -29,9 +33,10 @@ void store_one_component(Instruction& instruction) {
   if (insertion == nullptr || llvm::getLoadStorePointerOperand(insertion->getOperand(0)) != vector) return;
   llvm::IRBuilder<> builder(store);
   Value* value = insertion->getOperand(1);
-  Value* first =
-      builder.CreateBitCast(vector, value->getType()->getPointerTo(store->getPointerAddressSpace()));
-  builder.CreateStore(value, builder.CreateGEP(value->getType(), first, insertion->getOperand(2)));
+#if LLVM_VERSION_MAJOR < 15  // pointers had types
+  vector = builder.CreateBitCast(vector, value->getType()->getPointerTo(store->getPointerAddressSpace()));
+#endif
+  builder.CreateStore(value, builder.CreateGEP(value->getType(), vector, insertion->getOperand(2)));
   store->eraseFromParent();
 }
 
@@ -40,7 +45,7 @@ void keep_vector_store(Instruction& instruction) {
   auto* store = dyn_cast<llvm::StoreInst>(&instruction);
   if (store == nullptr || !store->getValueOperand()->getType()->isVectorTy()) return;
   Value* vector = store->getValueOperand();
-  store->setOperand(0, new llvm::BitCastInst(vector, vector->getType(), "", store));
+  store->setOperand(0, llvm::IRBuilder<>(store).Insert(new llvm::BitCastInst(vector, vector->getType())));
 }
 
 // The float that a double stands for, or null.
@@ -105,7 +110,8 @@ void add_passes(llvm::PassBuilder& builder) {
   [[maybe_unused]] static const bool is_set = llvm::cl::ParseCommandLineOptions(kFlags.size(), kFlags.data());
   builder.registerPipelineStartEPCallback([&builder](llvm::ModulePassManager& passes, auto /*level*/) {
     passes.addPass(createModuleToFunctionPassAdaptor(Rewrite{{}, before_simplifying}));
-    cantFail(builder.parsePassPipeline(passes, kSimplify));
+    for (const char* pipeline : {"always-inline", kSimplify, kSimplify, kTidy})
+      cantFail(builder.parsePassPipeline(passes, pipeline));
     passes.addPass(createModuleToFunctionPassAdaptor(Rewrite{{}, after_simplifying}));
     cantFail(builder.parsePassPipeline(passes, "function(load-store-vectorizer,adce)"));
     passes.addPass(createModuleToFunctionPassAdaptor(Rewrite{{}, seal}));

@@ -1,16 +1,19 @@
 // The Oclgrind plugin behind --explain. It runs work-groups of its own choice in place of Oclgrind's, within
 // the true launch, so that every index and address is the real one.
 #include <oclgrind/Context.h>
+#include <oclgrind/Kernel.h>
 #include <oclgrind/KernelInvocation.h>
 #include <oclgrind/Memory.h>
 #include <oclgrind/Plugin.h>
 #include <oclgrind/WorkGroup.h>
 #include <oclgrind/WorkItem.h>
 
+#include <cmath>
 #include <numbers>
 #include <numeric>
 #include <utility>
 
+#include "pitch.hpp"
 #include "warp.hpp"
 
 extern "C" {
@@ -26,6 +29,9 @@ using oclgrind::WorkGroup;
 // Setting a work-item up takes Oclgrind as long as this many instructions.
 constexpr double kEffortOfAWorkItem = 20;
 
+// A loop that takes one group less is never skipped through.
+constexpr double kShortLoopEffort = 500e3;
+
 std::size_t volume(const Size3& sides) { return sides.x * sides.y * sides.z; }
 
 // Steps of the golden ratio visit every group once, and spread evenly however early they stop.
@@ -34,6 +40,38 @@ std::size_t sampling_step(std::size_t groups) {
   while (std::gcd(step, groups) != 1) ++step;
   return step;
 }
+
+// The central group, then its neighbours, which show what groups share, then all others.
+class GroupOrder {
+ public:
+  explicit GroupOrder(Size3 grid) : groups_(volume(grid)), step_(sampling_step(groups_)) {
+    index_ = grid.x / 2 + grid.x * (grid.y / 2 + grid.y * (grid.z / 2));
+    early_ = {index_};
+    for (std::size_t side = 0, distance = 1; side < 3; distance *= grid[side++]) {
+      if (grid[side] > 1) early_.push_back(index_ - distance);
+    }
+  }
+
+  std::pair<std::size_t, GroupCache::Turn> next() {
+    if (given_ < early_.size()) {
+      const GroupCache::Turn turn = given_ == 0 ? GroupCache::Turn::first : GroupCache::Turn::neighbour;
+      return {early_[given_++], turn};
+    }
+    do {
+      index_ = (index_ + step_) % groups_;
+    } while (std::ranges::count(early_, index_) > 0);
+    return {index_, GroupCache::Turn::other};
+  }
+
+  [[nodiscard]] bool has_early_ones() const { return given_ < early_.size(); }
+
+ private:
+  std::size_t groups_;
+  std::size_t step_;
+  std::size_t index_;
+  std::vector<std::size_t> early_;
+  std::size_t given_ = 0;
+};
 
 // The last groups of a launch that is not rounded up are smaller.
 Size3 group_size(const oclgrind::KernelInvocation& launch, Size3 group) {
@@ -65,13 +103,12 @@ class Counter : public oclgrind::Plugin {
 
   void memoryLoad(const oclgrind::Memory* memory, const WorkGroup* /*own*/, std::size_t address,
                   std::size_t bytes) override {
-    if (machine_.running == nullptr) return;
-    note(*memory, machine_.running->reads_constant ? kConstantLoad : kGlobalLoad, kLocalLoad, address, bytes);
+    note(memory, Direction::load, address, bytes);
   }
 
   void memoryStore(const oclgrind::Memory* memory, const WorkGroup* /*own*/, std::size_t address,
                    std::size_t bytes, const std::uint8_t* /*data*/) override {
-    if (machine_.running != nullptr) note(*memory, kGlobalStore, kLocalStore, address, bytes);
+    note(memory, Direction::store, address, bytes);
   }
 
   void log(oclgrind::MessageType type, const char* /*message*/) override {
@@ -80,29 +117,62 @@ class Counter : public oclgrind::Plugin {
   }
 
  private:
-  void note(const oclgrind::Memory& memory, Access if_global, Access if_local, std::size_t address,
-            std::size_t bytes) {
-    if (memory.getAddressSpace() == oclgrind::AddrSpacePrivate || machine_.running->each.pixels > 0) return;
-    const Access access = memory.getAddressSpace() == oclgrind::AddrSpaceLocal ? if_local : if_global;
-    machine_.seen.push_back({access, {machine_.lane, address, bytes}});
+  void note(const oclgrind::Memory* memory, Direction direction, std::size_t address, std::size_t bytes) {
+    if (machine_.running != nullptr)
+      machine_.seen.push_back({memory, direction, {machine_.lane, address, bytes}});
   }
 
   void simulate(const oclgrind::KernelInvocation& launch, Simulation& simulation) {
-    machine_ = {.model = clwhy_job->model};
+    machine_ = Machine();
+    machine_.model = clwhy_job->model;
+    machine_.global_memory = m_context->getGlobalMemory();
+    slowest_ = mean_ = 0;
     const Budget& budget = simulation.budget;
     const Size3 grid = launch.getNumGroups();
-    const std::size_t groups = volume(grid);
-    const std::size_t step = sampling_step(groups);
-    std::size_t index = grid.x / 2 + grid.x * (grid.y / 2 + grid.y * (grid.z / 2));  // the centre comes first
-    while (simulation.groups_run < std::min(groups, budget.groups) && machine_.effort < budget.effort &&
+    const std::size_t wanted = std::min(volume(grid), budget.groups);
+    if (clwhy_job->may_skip_trips)
+      machine_.skipping.longest_loop =
+          std::max(kShortLoopEffort, budget.effort / static_cast<double>(wanted));
+    GroupOrder order(grid);
+    while (simulation.groups_run < wanted && (machine_.effort < budget.effort || order.has_early_ones()) &&
            !simulation.cut_short) {
+      const auto [index, turn] = order.next();
       WorkGroup group(&launch, Size3(index, grid), group_size(launch, Size3(index, grid)));
-      machine_.group_items = volume(group.getGroupSize());
+      simulation.local_bytes = static_cast<double>(group.getLocalMemory()->getTotalAllocated());
+      begin_group(group, turn, volume(grid), simulation.local_bytes);
       simulation.cut_short = !run_to_the_end(group, machine_.effort + budget.group_effort);
+      for (Tally* tally : machine_.code.tallies()) end_group(*tally, simulation.groups_run == 0);
       ++simulation.groups_run;
-      index = (index + step) % groups;
     }
+    simulation.effort = machine_.effort;
+    simulation.skips_trips = machine_.skipping.has_skipped;
+    simulation.imbalance = mean_ > 0 ? slowest_ / mean_ : 1;
     simulation.lines = machine_.code.counts_by_line();
+    for (const Tally* tally : machine_.code.tallies()) simulation.uses.push_back(tally->use);
+    simulation.pitches = better_pitches(machine_.code.tallies(), machine_.model);
+  }
+
+  void begin_group(const WorkGroup& group, GroupCache::Turn turn, std::size_t groups, double local_bytes) {
+    machine_.group_items = volume(group.getGroupSize());
+    machine_.local_memory = group.getLocalMemory();
+    const auto items = static_cast<double>(machine_.group_items);
+    const double resident =
+        std::min(resident_groups(items, local_bytes),
+                 std::ceil(static_cast<double>(groups) / static_cast<double>(machine_.model.units)));
+    constexpr double kFewestLines = 8;
+    machine_.cache.begin_group(
+        turn, static_cast<std::size_t>(
+                  std::max(kFewestLines, (Model::kCacheBytes / resident - local_bytes) / Model::kLineBytes)));
+    machine_.skipping.warps = std::ceil(items / static_cast<double>(machine_.model.warp));
+    machine_.skipping.agreed.clear();
+  }
+
+  // At a barrier, or at the group's end.
+  void add_times(std::vector<Warp>& warps) {
+    std::vector<double> times(warps.size());
+    std::ranges::transform(warps, times.begin(), &Warp::take_time);
+    slowest_ += std::ranges::max(times);
+    mean_ += std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
   }
 
   std::vector<Warp> warps_of(const WorkGroup& group) {
@@ -124,6 +194,7 @@ class Counter : public oclgrind::Plugin {
       bool has_moved = false;
       for (Warp& warp : warps) has_moved |= warp.advance();
       if (has_moved) continue;
+      add_times(warps);
       if (!group.hasBarrier()) return true;
       group.clearBarrier();
     }
@@ -132,6 +203,8 @@ class Counter : public oclgrind::Plugin {
 
   const oclgrind::KernelInvocation* waiting_ = nullptr;
   Machine machine_;
+  double slowest_ = 0;
+  double mean_ = 0;
 };
 
 std::map<oclgrind::Context*, Counter>& counters() {

@@ -1,8 +1,10 @@
 // Steps work-items together, as a GPU does, where Oclgrind would finish one before it starts the next.
 #pragma once
 
-#include "code.hpp"
-#include "memory_model.hpp"
+#include <utility>
+
+#include "loops.hpp"
+#include "requests.hpp"
 
 namespace oclgrind {
 class WorkItem;
@@ -12,13 +14,12 @@ namespace clwhy {
 
 // What the warps of a launch share.
 struct Machine {
-  struct Seen {
-    Access access;
-    Touch touch;
-  };
-
   Model model;
   Code code;
+  GroupCache cache;
+  Skipping skipping;
+  const oclgrind::Memory* global_memory = nullptr;
+  const oclgrind::Memory* local_memory = nullptr;
   std::size_t group_items = 0;
   double effort = 0;
   const Site* running = nullptr;  // null between instructions
@@ -34,21 +35,32 @@ class Warp {
   // Runs the lanes that are furthest behind, up to their next jump or barrier. False if none can run.
   bool advance();
 
+  // About how long it has run since the last call, in instructions.
+  double take_time() { return std::exchange(time_, 0); }
+
  private:
   struct Lane {
     oclgrind::WorkItem* item;
     std::vector<int> position;  // the rank of each open call, then that of the next instruction
+    bool repeats = false;
   };
 
   void execute(const llvm::Instruction* instruction, Site& site);
   void move(Lane& lane, const Site& from);
   void count_accesses(Site& site);
+  void note_atomics(const llvm::Instruction* call);
+  void begin_trip(const Site& start);
   void count_async_copy(const llvm::Instruction* call, Site& site);
 
   Machine& machine_;
   std::size_t first_;
   std::vector<Lane> lanes_;
   std::vector<std::size_t> active_;
+  Trips trips_;
+  LastAddresses last_addresses_;
+  double weight_ = 1;
+  double effort_ = 0;
+  double time_ = 0;
 };
 
 }  // namespace clwhy

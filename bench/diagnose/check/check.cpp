@@ -7,17 +7,20 @@
 
 #include "cli/selection.hpp"
 #include "describe/choices.hpp"
+#include "diagnose/check/checker.hpp"
+#include "diagnose/check/mistakes.hpp"
 #include "diagnose/check/sizes.hpp"
 #include "diagnose/finding.hpp"
 #include "diagnose/simulator.hpp"
 #include "output/console.hpp"
 #include "run/preflight.hpp"
 #include "support/exit_code.hpp"
+#include "support/files.hpp"
 
 namespace clwhy {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, what, kernel, lines, example)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, what, kernel, lines, example, is_async_copy)
 
 namespace {
 
@@ -50,29 +53,17 @@ std::string identity(const Case& variant) {
 }
 
 std::string source_text(const SourceLine& at, const Case& variant, const KernelFiles& files) {
-  for (Launch launch : default_launches(variant)) {
-    if (launch.user && std::filesystem::exists(std::filesystem::path(launch.user->folder) / at.file)) {
-      launch.file = at.file;  // it can be a header
-    }
-    if (launch.file != at.file) continue;
-    std::istringstream lines(files.source_of(launch));
+  for (const Launch& launch : default_launches(variant)) {
+    const std::filesystem::path path =
+        std::filesystem::path(launch.user.value_or(UserCode{}).folder) / at.file;
+    if (launch.user ? !is_regular_file(path) : !embedded_kernels().contains(at.file)) continue;
+    std::istringstream lines(launch.user ? read_text(path, kLargestSourceKiB) : files.own_file(at.file));
     std::string line;
     for (std::size_t number = 0; number < at.line; ++number) std::getline(lines, line);
     return fmt::format("    {:>5} | {}\n", at.line, line.substr(0, line.find('\r')));
   }
   return "";
 }
-
-struct Subject {
-  const Case* variant = nullptr;
-  bool is_second_kernel = false;  // the CPU kernel of a variant that has two
-  bool is_tracked = true;         // for uninitialised values
-
-  [[nodiscard]] std::string title() const {
-    return variant->name + (is_second_kernel ? " (CPU kernel)" : "") +
-           (is_tracked ? "" : " (Oclgrind cannot check it for uninitialised values)");
-  }
-};
 
 // Each kernel once, and no library.
 std::vector<Subject> subjects_of(const std::vector<std::vector<Entry>>& passes, const KernelFiles& files) {
@@ -89,68 +80,104 @@ std::vector<Subject> subjects_of(const std::vector<std::vector<Entry>>& passes, 
   return subjects;
 }
 
-// The worker's side. A variant's two kernels go by one name, so each has sessions of its own.
-class Checker {
- public:
-  explicit Checker(std::filesystem::path kernel_dir) : kernel_dir_(std::move(kernel_dir)) {}
+enum class Result { clean, faulty, not_checked, skipped };
 
-  Session& session_for(const Subject& subject) {
-    if (!devices_.contains(subject.is_tracked)) {
-      setenv("OCLGRIND_UNINITIALIZED", subject.is_tracked ? "1" : "0", 1);  // read whenever a context is made
-      devices_.emplace(subject.is_tracked, find_device(kSimulator, false));
-    }
-    const std::pair key(subject.is_second_kernel, subject.is_tracked);
-    return sessions_.try_emplace(key, devices_.at(subject.is_tracked), SessionOptions{kernel_dir_})
-        .first->second;
+struct Outcome {
+  std::vector<Finding> findings;
+  std::optional<Stop> stop;
+
+  [[nodiscard]] Result result() const {
+    const bool has_fault =
+        std::ranges::any_of(findings, [](const Finding& one) { return one.kind != Finding::kNote; });
+    if (has_fault || (stop && stop->is_failure && !stop->ended_the_process)) return Result::faulty;
+    return stop ? Result::not_checked : Result::clean;
   }
+};
 
-  void check(const Subject& subject, const Worker::Listener& tell) {
-    std::set<std::string> told;
-    const SimulatorLog log([&](const std::string& message) {
-      const Finding finding = parse_finding(message);
-      if (told.insert(finding.headline()).second) tell(finding);
-    });
-    session_for(subject).start({subject.variant});
+class Examiner {
+ public:
+  Examiner(const Options& options, Supervisor& supervisor, const KernelFiles& files)
+      : options_(options), supervisor_(supervisor), files_(files) {}
+
+  Result check_and_print(const Subject& subject, std::size_t index) {
+    const Case& variant = *subject.variant;
+    if (!variant.skip.empty()) {
+      say(fmt::format("skipped  {}: {}\n", subject.title(), variant.skip));
+      return Result::skipped;
+    }
+    if (const std::optional<std::string> excess = excess_for_check(variant, options_)) {
+      say(fmt::format("not checked  {}: {}\n", subject.title(), *excess));
+      return Result::not_checked;
+    }
+    const bool is_alone = has_unsound_control(variant, index);
+    Outcome outcome = attempt(variant, index, is_alone ? Run::without_control : Run::as_it_is);
+    place_copies(outcome.findings, variant, index);
+    outcome.findings = one_for_each_mistake(outcome.findings);
+    results_[variant.name] = outcome.result();
+    say(report(subject, outcome, is_alone));
+    return outcome.result();
   }
 
  private:
-  std::filesystem::path kernel_dir_;
-  std::map<bool, Device> devices_;
-  std::map<std::pair<bool, bool>, Session> sessions_;
-};
-
-enum class Result { clean, faulty, skipped };
-
-// Prints each finding as it comes, so that a time-out loses none.
-Result check_and_print(const Subject& subject, std::size_t index, Supervisor& supervisor,
-                       const KernelFiles& files) {
-  const Case& variant = *subject.variant;
-  bool is_faulty = false;
-  bool is_out_of_bounds = false;
-  const auto say_fault = [&](const std::string& fault) {
-    if (!std::exchange(is_faulty, true)) say("FAULTY   " + subject.title() + "\n");
-    say("    " + fault + "\n");
-  };
-  const auto say_finding = [&](const Message& news) {
-    const auto finding = news.get<Finding>();
-    say_fault(finding.headline() + (finding.example.empty() ? "" : ", first at " + finding.example));
-    for (const SourceLine& at : finding.lines) say(source_text(at, variant, files));
-    is_out_of_bounds |= finding.is_out_of_bounds();
-  };
-  // With no cases to go by, a fault in one of a variant's kernels is not held against the other.
-  const std::optional<Stop> stop = supervisor.attempt(
-      variant.name, {}, index, [](const Message&) {}, say_finding);
-  if (stop && stop->is_failure) say_fault(stop->reason);
-  const std::string rounding = rounding_caveat(default_launches(variant));
-  if (is_out_of_bounds && !stop && !rounding.empty()) say_fault("Note that " + rounding);
-  if (is_faulty) return Result::faulty;
-  if (stop) {
-    say(fmt::format("skipped  {}: {}\n", subject.title(), stop->reason));
-    return Result::skipped;
+  Outcome attempt(const Case& variant, std::size_t index, Run run) {
+    Outcome outcome;
+    // With no cases to go by, a fault in one of a variant's kernels is not held against the other.
+    outcome.stop = supervisor_.attempt(
+        run == Run::its_control ? variant.problem->control->name : variant.name, {},
+        {{"subject", index}, {"run", run}}, [](const Message&) {},
+        [&](const Message& news) { outcome.findings.push_back(news.get<Finding>()); });
+    return outcome;
   }
-  say("clean    " + subject.title() + (variant.problem->unverified ? " (output unverified)\n" : "\n"));
-  return Result::clean;
-}
+
+  bool has_unsound_control(const Case& variant, std::size_t index) {
+    const std::shared_ptr<const Case>& control = variant.problem->control;
+    if (!control || control->name == variant.name) return false;
+    if (!results_.contains(control->name))
+      results_[control->name] = attempt(variant, index, Run::its_control).result();
+    return results_.at(control->name) != Result::clean;
+  }
+
+  void place_copies(std::vector<Finding>& findings, const Case& variant, std::size_t index) {
+    if (std::ranges::none_of(findings, [](const Finding& one) {
+          return one.is_async_copy || one.kind == Finding::kNotAwaited;
+        }))
+      return;
+    std::vector<Finding> copies = attempt(variant, index, Run::awaiting_copies).findings;
+    std::erase_if(copies, [](const Finding& one) { return !one.is_async_copy; });
+    if (copies.empty()) return;
+    std::erase_if(findings, [](const Finding& one) { return one.is_async_copy; });
+    findings.insert(findings.begin(), copies.begin(), copies.end());
+  }
+
+  [[nodiscard]] std::string report(const Subject& subject, const Outcome& outcome, bool is_alone) const {
+    const Case& variant = *subject.variant;
+    const std::optional<Stop>& stop = outcome.stop;
+    const std::string reason =
+        !stop ? "" : stop->reason + (stop->ended_the_process ? ". " + shrinking_advice(options_) : "");
+    const std::string unverified = is_alone ? " (output unverified, since the control is not clean)"
+                                   : variant.problem->unverified ? " (output unverified)"
+                                                                 : "";
+    std::string text = outcome.result() == Result::faulty ? "FAULTY   " + subject.title() + "\n"
+                       : stop ? fmt::format("not checked  {}: {}\n", subject.title(), reason)
+                              : "clean    " + subject.title() + unverified + "\n";
+    for (const Finding& finding : outcome.findings) {
+      text += "    " + finding.headline() + (finding.example.empty() ? "" : ", first at " + finding.example) +
+              "\n";
+      for (const SourceLine& at : finding.lines) text += source_text(at, variant, files_);
+    }
+    if (outcome.result() != Result::faulty) return text;
+    if (stop) return text + "    " + (outcome.findings.empty() ? "" : "Then: ") + reason + "\n";
+    const std::string rounding = rounding_caveat(default_launches(variant));
+    const bool may_explain =
+        !rounding.empty() && std::ranges::any_of(outcome.findings, &Finding::is_out_of_bounds);
+    return text + (may_explain ? "    Note that " + rounding + "\n" : "");
+  }
+
+  const Options& options_;
+  Supervisor& supervisor_;
+  const KernelFiles& files_;
+  std::map<std::string, Result> results_;
+};
 
 }  // namespace
 
@@ -167,25 +194,30 @@ int check(Options options) {
   const std::vector<Subject> subjects = subjects_of(passes, files);
 
   Checker checker(options.kernel_dir);
-  Supervisor supervisor(options.limits, [&](const Message& index, const Worker::Listener& tell) {
-    if (index.is_null()) {
-      require_launchable(passes.front(), checker.session_for({}).programs());
+  Supervisor supervisor(options.limits, [&](const Message& request, const Worker::Listener& tell) {
+    if (request.is_null()) {
+      const SimulatorLog unheard([](const std::string&) {});  // each case says it again
+      require_launchable(passes.front(), checker.programs());
     } else {
-      checker.check(subjects.at(index), tell);
+      checker.check(subjects.at(request.at("subject")), request.at("run"),
+                    [&](const Finding& finding) { tell(finding); });
     }
     return Message();
   });
+  if (subjects.empty()) throw Refusal("none of the chosen cases has a kernel that Oclgrind can run");
   supervisor.prepare({});
+  Examiner examiner(options, supervisor, files);
   std::map<Result, std::size_t> tally;
   for (std::size_t index = 0; index < subjects.size(); ++index)
-    ++tally[check_and_print(subjects[index], index, supervisor, files)];
+    ++tally[examiner.check_and_print(subjects[index], index)];
 
-  say(fmt::format("\nUnder Oclgrind: {} clean, {} faulty, {} skipped\n", tally[Result::clean],
-                  tally[Result::faulty], tally[Result::skipped]));
+  say(fmt::format(
+      "\nUnder Oclgrind: {} clean, {} faulty, {} skipped{}\n", tally[Result::clean], tally[Result::faulty],
+      tally[Result::skipped],
+      tally[Result::not_checked] > 0 ? fmt::format(", {} not checked", tally[Result::not_checked]) : ""));
   say(reduction_note(options));
-  if (tally[Result::skipped] == subjects.size())
-    throw Refusal("none of the chosen cases has a kernel that Oclgrind can run");
-  return supervisor.status() == 0 && tally[Result::faulty] > 0 ? kExitFailed : supervisor.status();
+  if (tally[Result::faulty] > 0) return kExitFailed;
+  return tally[Result::not_checked] > 0 || tally[Result::clean] == 0 ? kExitNotChecked : 0;
 }
 
 }  // namespace clwhy

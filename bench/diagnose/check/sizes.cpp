@@ -78,22 +78,27 @@ void drop_repeats(Case& variant) {
     variant.launches.resize(2);
 }
 
-void require_small(const Case& variant, const Options& options) {
-  const std::string advice =
-      options.experiment.empty()
-          ? fmt::format("Choose a smaller --{}", fmt::join(scale_flags(), " or --"))
-          : "Give smaller values in the [check] table of " + options.experiment.string();
-  const auto require = [&](double amount, double most, const char* unit) {
-    if (amount <= most) return;
-    throw Refusal(fmt::format("{} has {:.0f} {}, and --check takes up to {}. {}", variant.name.c_str(),
-                              std::ceil(amount), unit, most, advice));
-  };
-  for (const Launch& launch : default_launches(variant))
-    require(work_items(launch), kMostWorkItems, "work-items in a launch");
-  require(total_bytes(all_buffers(*variant.problem, variant)) / kMiB, kMostMiB, "MiB of buffers");
+}  // namespace
+
+std::string shrinking_advice(const Options& options) {
+  if (options.experiment.empty())
+    return fmt::format("Choose a smaller --{}", fmt::join(scale_flags(), " or --"));
+  return fmt::format("Give smaller values in a [check] table of {}, or with --set NAME=VALUE",
+                     options.experiment.string());
 }
 
-}  // namespace
+std::optional<std::string> excess_for_check(const Case& variant, const Options& options) {
+  const auto text = [&](double amount, double most, const char* unit) {
+    return fmt::format("it has {:.0f} {}, and --check takes up to {}. {}", std::ceil(amount), unit, most,
+                       shrinking_advice(options));
+  };
+  const double mebibytes = total_bytes(all_buffers(*variant.problem, variant)) / kMiB;
+  for (const Launch& launch : default_launches(variant)) {
+    if (work_items(launch) > kMostWorkItems)
+      return text(work_items(launch), kMostWorkItems, "work-items in a launch");
+  }
+  return mebibytes > kMostMiB ? std::optional(text(mebibytes, kMostMiB, "MiB of buffers")) : std::nullopt;
+}
 
 std::vector<Entry> entries_to_check(Options options) {
   const bool is_built_in = options.experiment.empty();
@@ -106,7 +111,9 @@ std::vector<Entry> entries_to_check(Options options) {
   for (Entry& entry : entries) {
     if (auto* variant = std::get_if<Case>(&entry.what); variant != nullptr && is_built_in)
       drop_repeats(*variant);
-    if (is_sized_by_user && !options.list_cases) require_small(entry.subject(), options);
+    if (!is_built_in || !is_sized_by_user || options.list_cases) continue;
+    if (const auto excess = excess_for_check(entry.subject(), options))
+      throw Refusal(entry.name() + " is too large: " + *excess);
   }
   return entries;
 }

@@ -1,6 +1,7 @@
 // What the program and its Oclgrind plugin say to each other. They share one process.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <map>
@@ -18,7 +19,19 @@ struct Model {
   std::size_t warp = 32;
   std::size_t sector = 32;
   std::size_t banks = 32;
+
+  // Of one compute unit. The line is that of its cache.
+  static constexpr std::size_t kLineBytes = 128;
+  static constexpr std::size_t kMostResidentItems = 2048;
+  static constexpr std::size_t kMostResidentGroups = 32;
+  static constexpr std::size_t kCacheBytes = 228 << 10;  // which local memory takes from
+  std::size_t units = 132;
 };
+
+inline double resident_groups(double group_items, double local_bytes) {
+  return std::max(1.0, std::min({double{Model::kMostResidentGroups}, Model::kMostResidentItems / group_items,
+                                 Model::kCacheBytes / std::max(local_bytes, 1.0)}));
+}
 
 enum Access : std::size_t { kGlobalLoad, kGlobalStore, kLocalLoad, kLocalStore, kConstantLoad };
 constexpr std::array kAccesses{kGlobalLoad, kGlobalStore, kLocalLoad, kLocalStore, kConstantLoad};
@@ -42,6 +55,26 @@ struct Requests {
   }
 };
 
+// Instructions, by what they cost.
+enum Operation : std::size_t {
+  kPlain,
+  kRolledLoop,  // the counting and jumping of a loop that must not be unrolled
+  kDoubleArithmetic,
+  kDoubleConversion,
+  kDoubleBuiltIn,
+  kPower,
+  kTrigonometric,
+  kExponential,
+  kRoot,
+  kNative,
+  kFloatDivision,
+  kIntegerDivision,
+  kWideDivision,
+  kBarrier,
+  kBarrierInLoop,
+  kOperations
+};
+
 struct Counts {
   double instructions = 0;  // of warps; the other counts are of lanes
   double active = 0;
@@ -52,6 +85,7 @@ struct Counts {
   double atomics = 0;
   double pixels = 0;  // read or written in images, whose layout in memory is the driver's secret
   std::array<Requests, kAccesses.size()> requests;
+  std::array<double, kOperations> operations{};  // of warps
 
   void add(const Counts& other, double times = 1) {
     for (const auto field : {&Counts::instructions, &Counts::active, &Counts::masked, &Counts::doubles,
@@ -59,7 +93,54 @@ struct Counts {
       this->*field += other.*field * times;
     }
     for (const Access access : kAccesses) requests[access].add(other.requests[access], times);
+    for (std::size_t kind = 0; kind < kOperations; ++kind) operations[kind] += other.operations[kind] * times;
   }
+};
+
+enum class Space { global, local, constant_argument, constant_table, private_array };
+enum class Direction { load, store, atomic };
+
+// What one instruction does to one buffer or array.
+struct Use {
+  SourceLine place;
+  std::string buffer;
+  Space space = Space::global;
+  Direction direction = Direction::load;
+  std::size_t buffer_id = 0;  // of a global one, the same in every launch
+  double buffer_bytes = 0;
+  bool is_gather = false;  // its address depends on loaded data
+  bool is_member = false;  // it takes a part of a struct or a vector
+  bool gives_index = false;
+  bool is_in_loop = false;
+
+  Requests requests;
+  double repeats = 0;  // requests to the very addresses of the warp's last one
+  double broadcasts = 0;
+
+  // Of global memory alone.
+  double lines = 0;
+  double missed_lines = 0;  // in the compute unit's cache
+  double missed_sectors = 0;
+  double fresh_sectors = 0;  // that the group had not touched before
+  double fresh_bytes = 0;    // the same, counting only what is used
+  double waits = 0;          // one after another, in latencies of a miss
+  double shared = 0;         // the share of a group's sectors that the groups next to it touch too
+  double collisions = 0;     // the chance that two atomics are on one line
+
+  void scale(double times) {
+    requests.add(requests, times - 1);
+    for (const auto field : {&Use::repeats, &Use::broadcasts, &Use::lines, &Use::missed_lines,
+                             &Use::missed_sectors, &Use::fresh_sectors, &Use::fresh_bytes, &Use::waits}) {
+      this->*field *= times;
+    }
+  }
+};
+
+// A longer row for a local array, in its elements, and the conflict that it leaves.
+struct Pitch {
+  std::size_t now = 0;
+  std::size_t better = 0;
+  double ways = 1;
 };
 
 // Effort is counted in one work-item's instructions and not in seconds, so that every machine gives the
@@ -73,14 +154,21 @@ struct Budget {
 struct Simulation {
   Budget budget;
   std::size_t groups_run = 0;
+  double effort = 0;
   bool cut_short = false;
+  bool skips_trips = false;  // of long loops, whose counts are scaled up from the others
+  double imbalance = 1;      // from barrier to barrier, the slowest warp's time over the mean
+  double local_bytes = 0;
   std::map<SourceLine, Counts> lines;
+  std::vector<Use> uses;
+  std::map<std::string, Pitch> pitches;
 };
 
 // One simulation for each launch that follows, in their order.
 struct Job {
   Model model;
   std::vector<Simulation> launches;
+  bool may_skip_trips = true;
   std::size_t begun = 0;
   bool faulted = false;
   SourceLine fault;  // where, if one instruction is to blame

@@ -1,5 +1,6 @@
 #include "diagnose/explain/explain.hpp"
 
+
 #include "cli/selection.hpp"
 #include "diagnose/explain/findings.hpp"
 #include "diagnose/explain/json.hpp"
@@ -17,12 +18,20 @@ namespace clwhy {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Requests, count, cost, least, straddled, split, values, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, instructions, active, masked, doubles, divisions, barriers,
-                                   atomics, pixels, requests)
+                                   atomics, pixels, requests, operations)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Use, place, buffer, space, direction, buffer_id, buffer_bytes, is_gather,
+                                   is_member, gives_index, is_in_loop, requests, repeats, broadcasts, lines,
+                                   missed_lines, missed_sectors, fresh_sectors, fresh_bytes, waits, shared,
+                                   collisions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pitch, now, better, ways)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelCounts, name, group, is_group_assumed, group_items, groups,
-                                   groups_run, cut_short, readable_bytes, lines, total, repeats)
+                                   groups_run, cut_short, lines, total, repeats, skips_trips,
+                                   has_relaxed_math, imbalance, local_bytes, uses, pitches, unknown_indices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, name, kernels, sources)
 
 namespace {
+
+constexpr std::size_t kModelUnits = 128;
 
 // Fixtures then describe the launches that they would give a large GPU, and not a simulator.
 DeviceInfo as_a_gpu(DeviceInfo device) {
@@ -57,25 +66,32 @@ class Simulator {
   std::optional<Workspace> workspace_;
 };
 
-int explain_entries(const Options& options, const std::vector<Entry>& entries) {
+int explain_entries(const Options& options, const std::vector<Entry>& entries, const Costs& costs) {
   const std::vector<const Case*> cases = cases_with_kernels(entries, "--explain to simulate");
   std::optional<Simulator> simulator;
   Supervisor supervisor(options.limits, [&](const Message& index, const Worker::Listener&) -> Message {
     if (!simulator) simulator.emplace(options);
     if (!index.is_null()) return simulator->count(*cases.at(index));
+    const SimulatorLog unheard([](const std::string&) {});  // each case meets its own trouble again
     require_launchable(entries, simulator->programs());
     return {};
   });
   supervisor.prepare({});
-  say(preface(options.model));
+  say(preface(options.model, costs));
 
-  ExplanationFile file(options.model);
+  ExplanationFile file(options.model, costs);
+  std::vector<Explanation> all;
   bool has_result = false;
   const auto use = [&](const Message& counts) {
     auto explanation = counts.get<Explanation>();
-    explanation.findings = findings_in(explanation.kernels, options.model);
+    conclude(explanation, options.model, costs);
     say(as_text(explanation, options.model));
     file.add(explanation);
+    all.push_back({.name = explanation.name,
+                   .findings = explanation.findings,
+                   .seconds = explanation.seconds,
+                   .bound = explanation.bound,
+                   .unknown = explanation.unknown});
   };
   const auto finish = [&](bool is_complete) {
     report_failures(supervisor.failures());
@@ -93,6 +109,7 @@ int explain_entries(const Options& options, const std::vector<Entry>& entries) {
     finish(false);
     throw;
   }
+  if (all.size() > 1) say(summary(all));
   finish(true);
   if (!has_result) throw Refusal("none of the chosen cases can be simulated");
   return supervisor.status();
@@ -109,11 +126,12 @@ int explain(Options options) {
       enter_simulator(options, "--explain",
                       {"--quick", "--local-mem-size", "4194304", "--plugins", plugin, "--build-options",
                        "-fpass-plugin=" + plugin.filename().string()});
-  options.model = model_for(options);
+  const ModelledDevice modelled = modelled_device(options);
+  options.model = modelled.model;
   options.setup.device = as_a_gpu(simulator);
   options.setup.gpu_kernels = options.kernels != "cpu";
   const std::vector<Entry> entries = chosen_entries(options);
-  return options.list_cases ? list_entries(entries) : explain_entries(options, entries);
+  return options.list_cases ? list_entries(entries) : explain_entries(options, entries, modelled.costs);
 }
 
 }  // namespace clwhy

@@ -28,33 +28,46 @@ struct KernelCounts {
   std::size_t groups = 0;
   std::size_t groups_run = 0;
   bool cut_short = false;
-  double readable_bytes = 0;  // of its buffers, but for those that are only outputs
   std::map<SourceLine, Counts> lines;
   Counts total;
   std::size_t repeats = 1;  // the counts are of the first
+  bool skips_trips = false;
+  bool has_relaxed_math = false;
+  double imbalance = 1;
+  double local_bytes = 0;
+  std::vector<Use> uses;
+  std::map<std::string, Pitch> pitches;
+  std::string
+      unknown_indices;  // a buffer that it takes indices from, and that a sampled launch wrote only in part
 
   [[nodiscard]] double items() const {
     return static_cast<double>(groups) * static_cast<double>(group_items);
   }
-  [[nodiscard]] bool is_whole() const { return groups_run == groups && !cut_short; }
+  [[nodiscard]] bool is_whole() const { return groups_run == groups && !cut_short && !skips_trips; }
 };
 
 struct Advice {
   std::string kind;
   std::size_t launch = 0;  // an index into the case's kernels
-  SourceLine place;
+  std::string buffer;
+  std::vector<SourceLine> places;  // the costliest first
   std::string what;
-  std::string cure;     // the fix, named as its JSON key is
-  std::string fixture;  // a filter for the cases that measure this effect, or the nearest one
-  double waste = 0;     // in steps of one warp: sectors, passes or instructions
+  std::string cure;    // the fix, named as its JSON key is
+  double speedup = 1;  // of the whole case, together with the major findings before it
+  bool is_minor = true;
+  bool is_computed = false;  // the fix is worked out for this kernel, and so worth telling even if minor
 };
 
 struct Explanation {
   std::string name;
   std::vector<KernelCounts> kernels;
-  std::vector<Advice> findings;                             // the worst first
+  std::vector<Advice> findings;  // the worst first
+  double seconds = 0;            // estimated, as the bound is
+  std::string bound;
+  std::string unknown;  // why the counts do not tell all, and what to change
   std::map<std::string, std::vector<std::string>> sources;  // each file's lines
 
+  [[nodiscard]] bool has_major_finding() const { return !findings.empty() && !findings.front().is_minor; }
   [[nodiscard]] std::string source_at(const SourceLine& place) const {
     const auto file = sources.find(place.file);
     const bool is_known = file != sources.end() && place.line >= 1 && place.line <= file->second.size();

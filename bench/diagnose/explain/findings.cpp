@@ -2,185 +2,237 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <functional>
-#include <set>
+#include <span>
+
+#include "diagnose/explain/causes.hpp"
+#include "diagnose/explain/estimate.hpp"
 
 namespace clwhy {
 namespace {
 
-// docs/explain.md lists these.
-constexpr double kCostOverIdeal = 1.15;
-constexpr double kNegligibleShare = 0.02;  // of the kernel's sectors and passes
-constexpr double kIdleShare = 0.25;
-constexpr double kIdleShareIfLopsided = 0.1;
-constexpr double kFewDoubles = 0.01;  // per work-item; a stray printf has fewer
-constexpr double kDivisionShare = 0.05;
-constexpr double kManyDivisions = 4;  // per work-item
-constexpr double kManyReads = 8;      // of each input byte
-constexpr double kItemsToFill = kModelUnits * 128;
+constexpr double kNamedShare = 0.05;  // of the costliest line's part
+constexpr double kOwnPartOfAKind =
+    0.15;  // of the saving, for a buffer's fault to be major with the others of its kind
+constexpr std::size_t kManyLaunches = 4;
 
-// Only to put findings in order: a division is a routine of several instructions.
-constexpr double kStepsPerDivision = 8;
+// The case, as far as it has been mended.
+struct State {
+  std::vector<KernelCounts> kernels;
+  double launches_saved = 0;
+};
 
-class Examination {
+// One fault, in every launch of its kernel.
+struct Candidate {
+  Advice advice;
+  std::vector<std::function<void(State&)>> mends;
+};
+
+class Ranking {
  public:
-  Examination(const KernelCounts& kernel, std::size_t launch, const Model& model,
-              std::vector<Advice>& findings)
-      : launch_(launch), kernel_(kernel), total_(kernel.total), model_(model), findings_(findings) {
-    for (const Requests& requests : total_.requests) memory_steps_ += requests.cost;
+  Ranking(const std::vector<KernelCounts>& kernels, const Model& model, const Costs& costs)
+      : model_(model), costs_(costs), state_{kernels} {
+    for (std::size_t launch = 0; launch < kernels.size(); ++launch) add_faults(launch);
+    add_launches();
+    whole_ = seconds(state_);
   }
 
-  void run() {
-    if (kernel_.lines.empty()) return;
-    for (const auto& [place, line] : kernel_.lines) {
-      for (const Access access : kAccesses) examine_access(place, access, line.requests[access]);
+  [[nodiscard]] double whole() const { return whole_; }
+
+  // Kind by kind, since one fault can hide another, and ten buffers with one fault hide each other.
+  std::vector<Advice> findings() {
+    std::vector<Advice> found;
+    while (!left_.empty()) {
+      const double now = seconds(state_);
+      std::map<std::string, double> times;
+      for (const Candidate& one : left_) {
+        if (!times.contains(one.advice.kind))
+          times[one.advice.kind] = seconds(without(one.advice.kind, nullptr));
+      }
+      const auto [kind, time] = *std::ranges::min_element(times, {}, &decltype(times)::value_type::second);
+      if (now < kMajorSpeedup * time) break;
+      take_major(kind, now, time, found);
     }
-    examine_lanes();
-    examine_arithmetic();
-    examine_reuse();
-    examine_launch();
+    const std::size_t majors = found.size();
+    left_.insert(left_.end(), lesser_.begin(), lesser_.end());
+    for (const Candidate& one : left_)
+      found.emplace_back(one.advice).speedup = std::max(1.0, seconds(state_) / seconds(mended(state_, one)));
+    std::ranges::stable_sort(std::span(found).subspan(majors), std::greater{}, &Advice::speedup);
+    return found;
   }
 
  private:
-  void add(const char* kind, const SourceLine& place, double waste, std::string what, std::string fix,
-           std::string fixture) {
-    if (kernel_.is_group_assumed && kernel_.group.front() % model_.warp != 0)
-      what += ". The assumed group may be the cause: give the launch its own";
-    findings_.push_back({kind, launch_, place, std::move(what), std::move(fix), std::move(fixture),
-                         waste * static_cast<double>(kernel_.repeats)});
+  [[nodiscard]] double seconds(const State& state) const {
+    double total = -state.launches_saved * costs_.launch;
+    for (const KernelCounts& kernel : state.kernels)
+      total += static_cast<double>(kernel.repeats) * seconds_of(kernel, model_, costs_);
+    return total;
   }
 
-  SourceLine line_with_most(const std::function<double(const Counts&)>& amount) const {
-    return std::ranges::max_element(kernel_.lines, {}, [&](const auto& line) { return amount(line.second); })
-        ->first;
+  static State mended(State state, const Candidate& one) {
+    for (const auto& mend : one.mends) mend(state);
+    return state;
   }
 
-  void examine_access(const SourceLine& place, Access access, const Requests& requests) {
-    const double waste = requests.cost - requests.least;
-    if (requests.cost <= kCostOverIdeal * requests.least || waste < kNegligibleShare * memory_steps_) return;
-    const AccessNames& names = kAccessNames[access];
-    const std::string cost =
-        fmt::format("{} take {:.3g} {} per request (ideal {:.3g})", names.words,
-                    requests.cost / requests.count, names.unit, requests.least / requests.count);
-    const std::string side = access == kGlobalLoad || access == kLocalLoad ? "read" : "write";
-    const bool is_local = access == kLocalLoad || access == kLocalStore;
-    if (access == kConstantLoad) {
-      add("constant", place, waste, "Lanes read different constants: " + cost,
-          "constant memory serves one address at a time, as one bank does; keep such a table in global or "
-          "local memory",
-          "BankConflict/read");
-    } else if (2 * requests.split > requests.count) {
-      add("split_vector", place, waste, "A vector or struct moves in parts: " + cost,
-          "vloadn, vstoren and struct copies promise only a member's alignment; use a pointer to an aligned "
-          "vector, or an array for each member",
-          (is_local ? "BankConflict/" : "Coalescing/") + side);
-    } else if (is_local) {
-      add("bank_conflict", place, waste,
-          fmt::format("{:.3g}-way bank conflict: {}", requests.cost / requests.least, cost),
-          "pad the array's rows by one element, or swizzle its columns, so that lanes use different banks",
-          "BankConflict/" + side);
-    } else if (2 * requests.straddled > waste) {
-      add("misaligned", place, waste, "Misaligned: " + cost,
-          fmt::format("start each warp's run on a {}-byte boundary, by padding the rows or the halo",
-                      model_.sector),
-          "Misalignment/" + side);
-    } else {
-      add("uncoalesced", place, waste, "Uncoalesced: " + cost,
-          "give neighbouring work-items neighbouring addresses: swap the indices, reshape the group, "
-          "use a structure of arrays, or go through a local tile",
-          "Coalescing/" + side);
+  [[nodiscard]] State without(const std::string& kind, const Candidate* kept) const {
+    State state = state_;
+    for (const Candidate& one : left_) {
+      if (one.advice.kind == kind && &one != kept) state = mended(std::move(state), one);
+    }
+    return state;
+  }
+
+  void take_major(const std::string& kind, double now, double time, std::vector<Advice>& found) {
+    std::multimap<double, Candidate, std::greater<>> by_part;
+    for (const Candidate& one : left_) {
+      if (one.advice.kind == kind)
+        by_part.emplace(std::max(now - seconds(mended(state_, one)), seconds(without(kind, &one)) - time),
+                        one);
+    }
+    std::erase_if(left_, [&](const Candidate& one) { return one.advice.kind == kind; });
+    for (auto& [part, one] : by_part) {
+      if (part < kOwnPartOfAKind * by_part.begin()->first) {
+        lesser_.push_back(one);
+        continue;
+      }
+      state_ = mended(state_, one);
+      one.advice.speedup = whole_ / seconds(state_);
+      one.advice.is_minor = false;
+      found.push_back(one.advice);
     }
   }
 
-  void examine_lanes() {
-    const auto width = static_cast<double>(model_.warp);
-    const double present = total_.active + total_.masked;
-    const SourceLine place = line_with_most(&Counts::masked);
-    const Counts& line = kernel_.lines.at(place);
-    const bool is_lopsided = line.masked >= 2 * line.active;
-    if (total_.masked >= (is_lopsided ? kIdleShareIfLopsided : kIdleShare) * present) {
-      add("divergence", place, total_.masked / width,
-          fmt::format("Divergence: {:.0f}% of a warp's work-items are active on this line, and {:.0f}% over "
-                      "the kernel",
-                      100 * line.active / (line.active + line.masked), 100 * total_.active / present),
-          "let whole warps take the same branch, and distribute loops evenly among the work-items",
-          "HaloDivergence");
-    }
-    const double lanes = total_.instructions * width;
-    if (lanes - present >= kIdleShare * lanes) {
-      add("partial_warps", line_with_most(&Counts::instructions), (lanes - present) / width,
-          fmt::format("Partial warps: groups of {} leave {:.0f}% of the lanes empty", kernel_.group_items,
-                      100 * (1 - present / lanes)),
-          fmt::format("make the group a multiple of {} work-items", model_.warp), "Occupancy/group");
-    }
-  }
-
-  void examine_arithmetic() {
-    const double warps_per_lane = total_.instructions / total_.active;
-    if (total_.doubles >= kFewDoubles * kernel_.items()) {
-      add("double_precision", line_with_most(&Counts::doubles), total_.doubles * warps_per_lane,
-          fmt::format("Double precision: {:.4g} instructions per work-item",
-                      total_.doubles / kernel_.items()),
-          "if floats are enough, write literals with an f: 0.1f, not 0.1", "Arithmetic/.*_literal");
-    }
-    if (total_.divisions >= kManyDivisions * kernel_.items() &&
-        total_.divisions >= kDivisionShare * total_.active) {
-      add("division", line_with_most(&Counts::divisions),
-          kStepsPerDivision * total_.divisions * warps_per_lane,
-          fmt::format("Division: {:.4g} per work-item", total_.divisions / kernel_.items()),
-          "divide once outside the loop, multiply by the reciprocal, or make an integer divisor a constant",
-          "Arithmetic/(divide|multiply)/");
+  void add_faults(std::size_t launch) {
+    const KernelCounts& kernel = state_.kernels[launch];
+    if (kernel.lines.empty()) return;
+    for (const std::vector<Fault>& faults : {memory_faults(kernel, model_), arithmetic_faults(kernel, costs_),
+                                             launch_faults(kernel, model_, costs_)}) {
+      for (const Fault& fault : faults) {
+        auto same = std::ranges::find_if(left_, [&](const Candidate& one) {
+          const Advice& other = one.advice;
+          return other.kind == fault.advice.kind && other.buffer == fault.advice.buffer &&
+                 other.launch != launch && state_.kernels[other.launch].name == kernel.name;
+        });
+        if (same == left_.end()) {
+          same = left_.insert(same, {fault.advice});
+          same->advice.launch = launch;
+          const bool follows_groups = fault.advice.kind == "uncoalesced" ||
+                                      fault.advice.kind == "misaligned" ||
+                                      fault.advice.kind == "partial_warps";
+          if (follows_groups && kernel.is_group_assumed &&
+              (kernel.group.size() > 1 || fault.advice.kind != "uncoalesced") &&
+              kernel.group.front() % model_.warp != 0)
+            same->advice.what += ". The assumed group may be the cause: give the launch its own";
+        }
+        same->mends.emplace_back([launch, mend = fault.mend](State& state) { mend(state.kernels[launch]); });
+      }
     }
   }
 
-  void examine_reuse() {
-    const Requests& loads = total_.requests[kGlobalLoad];
-    if (kernel_.readable_bytes == 0 || loads.bytes < kManyReads * kernel_.readable_bytes) return;
-    const double reads = loads.bytes / kernel_.readable_bytes;
-    add("repeated_loads", line_with_most([](const Counts& line) { return line.requests[kGlobalLoad].bytes; }),
-        loads.count * (1 - 1 / reads),
-        fmt::format("Repeated loads: the warps fetch {:.4g} times as many bytes as the inputs hold", reads),
-        "compute several outputs per work-item and keep what they share in registers, or in a local tile",
-        "RegisterReuse|LocalStaging");
-  }
-
-  void examine_launch() {
-    if (memory_steps_ + total_.atomics + total_.pixels == 0 && !kernel_.is_whole()) {
-      add("idle_sample", line_with_most(&Counts::instructions), total_.instructions,
-          "No sampled group touches memory, so nothing is known of the groups that do",
-          "launch only the work-items that have work, or explain a smaller launch, which is simulated whole",
-          "Occupancy/group");
+  void add_launches() {
+    double launches = 0;
+    std::size_t commonest = 0;
+    for (std::size_t launch = 0; launch < state_.kernels.size(); ++launch) {
+      launches += static_cast<double>(state_.kernels[launch].repeats);
+      if (state_.kernels[launch].repeats > state_.kernels[commonest].repeats) commonest = launch;
     }
-    if (kernel_.items() >= kItemsToFill) return;
-    add("few_work_items", line_with_most(&Counts::instructions),
-        total_.instructions * (kItemsToFill / kernel_.items() - 1),
-        fmt::format("Too few work-items: {:.0f}, where a large GPU needs {:.0f} to start on all of its lanes",
-                    kernel_.items(), kItemsToFill),
-        "split each work-item's share among several, or put more problems into one launch",
-        "Occupancy/total");
+    const double work = seconds(state_) - launches * costs_.launch;
+    const bool are_many = launches >= kManyLaunches;
+    const KernelCounts& kernel = state_.kernels[commonest];
+    if (kernel.lines.empty() || work > (are_many ? 10 * launches : 1) * costs_.launch) return;
+    const std::string times = fmt::format("about {:.2g} us of work, beside {:.2g} us for the launch itself",
+                                          1e6 * work / launches, 1e6 * costs_.launch);
+    const double saved = are_many ? launches - 1 : 0.9 * launches;
+    left_.push_back(
+        {{.kind = are_many ? "launch_overhead" : "small_job",
+          .launch = commonest,
+          .places = {main_places(kernel, &Counts::instructions).front()},
+          .what = are_many ? fmt::format("Many small launches: each of {} has {}", launches, times)
+                           : "The job is too small to outlast its launch: " + times,
+          .cure = are_many ? "make the loop over launches a loop in the kernel, or a dimension of one launch"
+                           : "put ten or more such jobs into one launch, or fuse it with the next kernel"},
+         {[saved](State& state) { state.launches_saved = saved; }}});
   }
 
-  std::size_t launch_;
-  const KernelCounts& kernel_;
-  const Counts& total_;
   const Model& model_;
-  std::vector<Advice>& findings_;
-  double memory_steps_ = 0;
+  const Costs& costs_;
+  State state_;
+  double whole_ = 0;
+  std::vector<Candidate> left_;
+  std::vector<Candidate> lesser_;
 };
+
+std::string bound_of(const std::vector<KernelCounts>& kernels, const Model& model, const Costs& costs) {
+  Estimate total;
+  for (const KernelCounts& kernel : kernels) {
+    const auto times = static_cast<double>(kernel.repeats);
+    const Estimate own = estimate(kernel, model, costs);
+    const auto longest = std::ranges::max_element(own, {}, &Estimate::value_type::second);
+    total[longest->first] += times * longest->second;
+    total["launches"] += times * costs.launch;
+  }
+  return std::ranges::max_element(total, {}, &Estimate::value_type::second)->first;
+}
+
+bool is_idle(const KernelCounts& kernel) {
+  return kernel.uses.empty() && kernel.total.pixels == 0 && !kernel.is_whole() && !kernel.cut_short;
+}
+
+std::string unknown_of(const KernelCounts& kernel) {
+  if (kernel.cut_short)
+    return fmt::format(
+        "a group of {} was too long to finish, so what follows its long loop is not counted. Give that loop "
+        "fewer trips, with --set or in the file",
+        kernel.name);
+  if (!kernel.unknown_indices.empty())
+    return fmt::format(
+        "{} takes indices from {}, which a sampled launch wrote only in part. Explain a size of up to 65,536 "
+        "work-items, or fill {} from a file",
+        kernel.name, kernel.unknown_indices, kernel.unknown_indices);
+  if (is_idle(kernel))
+    return fmt::format(
+        "no sampled group of {} touches memory. Explain a launch of up to 65,536 work-items, which is "
+        "simulated whole",
+        kernel.name);
+  return "";
+}
 
 }  // namespace
 
-std::vector<Advice> findings_in(const std::vector<KernelCounts>& kernels, const Model& model) {
-  std::vector<Advice> findings;
-  for (std::size_t launch = 0; launch < kernels.size(); ++launch)
-    Examination(kernels[launch], launch, model, findings).run();
-  std::ranges::stable_sort(findings, std::greater{}, &Advice::waste);
-  // A kernel that is launched many times has the same faults each time.
-  std::set<std::pair<SourceLine, std::string>> seen;
-  std::erase_if(findings,
-                [&](const Advice& finding) { return !seen.emplace(finding.place, finding.what).second; });
-  return findings;
+std::vector<SourceLine> main_places(const std::map<SourceLine, double>& amounts) {
+  std::multimap<double, SourceLine, std::greater<>> by_amount;
+  for (const auto& [place, amount] : amounts) by_amount.emplace(amount, place);
+  std::vector<SourceLine> places;
+  for (const auto& [amount, place] : by_amount) {
+    if (amount > 0 && amount >= kNamedShare * by_amount.begin()->first) places.push_back(place);
+  }
+  return places;
+}
+
+std::vector<SourceLine> main_places(const KernelCounts& kernel,
+                                    const std::function<double(const Counts&)>& amount) {
+  std::map<SourceLine, double> amounts;
+  for (const auto& [place, line] : kernel.lines) amounts[place] = amount(line);
+  return main_places(amounts);
+}
+
+void conclude(Explanation& explanation, const Model& model, const Costs& costs) {
+  Ranking ranking(explanation.kernels, model, costs);
+  explanation.findings = ranking.findings();
+  explanation.seconds = ranking.whole();
+  explanation.bound = bound_of(explanation.kernels, model, costs);
+  for (std::size_t launch = 0; launch < explanation.kernels.size(); ++launch) {
+    const KernelCounts& kernel = explanation.kernels[launch];
+    if (explanation.unknown.empty()) explanation.unknown = unknown_of(kernel);
+    if (!is_idle(kernel) || kernel.lines.empty()) continue;
+    explanation.findings.push_back({.kind = "idle_sample",
+                                    .launch = launch,
+                                    .places = {main_places(kernel, &Counts::instructions).front()},
+                                    .what = "No sampled group touches memory",
+                                    .cure = "launch only the work-items that have work"});
+  }
+  // Counts that are too low make any job look small.
+  if (!explanation.unknown.empty())
+    std::erase_if(explanation.findings, [](const Advice& one) { return one.kind == "small_job"; });
 }
 
 }  // namespace clwhy

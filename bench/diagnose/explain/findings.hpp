@@ -1,14 +1,15 @@
-// Turns counts into advice.
+// Ranks the faults of a case by the time that fixing each would save.
 #pragma once
 
+#include "diagnose/explain/costs.hpp"
 #include "diagnose/explain/explanation.hpp"
 
 namespace clwhy {
 
-// The GPU that fixtures size their launches for, and that a launch should fill.
-constexpr std::size_t kModelUnits = 128;
+// The least estimated gain of a major finding. Smaller ones are within the model's error.
+constexpr double kMajorSpeedup = 1.25;
 
-// The worst first.
-std::vector<Advice> findings_in(const std::vector<KernelCounts>& kernels, const Model& model);
+// Adds the findings, the time, the bound and what is unknown.
+void conclude(Explanation& explanation, const Model& model, const Costs& costs);
 
 }  // namespace clwhy

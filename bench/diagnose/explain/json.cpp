@@ -1,6 +1,9 @@
 #include "diagnose/explain/json.hpp"
 
 #include <cmath>
+#include <set>
+
+#include "diagnose/lessons.hpp"
 
 namespace clwhy {
 namespace {
@@ -35,25 +38,40 @@ Json totals(const Counts& counts, const Model& model) {
 
 }  // namespace
 
-ExplanationFile::ExplanationFile(const Model& model)
+ExplanationFile::ExplanationFile(const Model& model, const Costs& costs)
     : model_(model),
-      document_{
-          {"explain_format", kFormat},
-          {"model", {{"warp_width", model.warp}, {"sector_size", model.sector}, {"bank_count", model.banks}}},
-          {"cases", Json::array()},
-          {"unexplained", Json::array()},
-          {"sources", Json::object()}} {}
+      document_{{"explain_format", kFormat},
+                {"model",
+                 {{"warp_width", model.warp},
+                  {"sector_size", model.sector},
+                  {"bank_count", model.banks},
+                  {"costs_of", costs.device}}},
+                {"cases", Json::array()},
+                {"unexplained", Json::array()},
+                {"sources", Json::object()}} {}
 
 void ExplanationFile::add(const Explanation& explanation) {
   Json findings = Json::array();
   for (const Advice& finding : explanation.findings) {
+    const SourceLine& worst = finding.places.front();
+    std::set<std::size_t> lines;
+    Json places = Json::array();
+    for (const SourceLine& place : finding.places) {
+      if (place.file == worst.file) lines.insert(place.line);
+      places.push_back({{"file", place.file}, {"line", place.line}});
+    }
     findings.push_back({{"kind", finding.kind},
+                        {"minor", finding.is_minor},
+                        {"estimated_speedup", finding.speedup},
                         {"launch", finding.launch},
-                        {"file", finding.place.file},
-                        {"line", finding.place.line},
+                        {"buffer", finding.buffer},
+                        {"file", worst.file},
+                        {"line", worst.line},
+                        {"lines", lines},
+                        {"places", places},
                         {"text", finding.what},
                         {"cure", finding.cure},
-                        {"fixture", finding.fixture}});
+                        {"fixture", lesson_for(finding.kind)}});
   }
   Json kernels = Json::array();
   Json lines = Json::array();
@@ -74,6 +92,7 @@ void ExplanationFile::add(const Explanation& explanation) {
                        {"groups", kernel.groups},
                        {"groups_simulated", kernel.groups_run},
                        {"cut_short", kernel.cut_short},
+                       {"skips_trips", kernel.skips_trips},
                        {"repeats", kernel.repeats},
                        {"totals", totals(kernel.total, model_)}});
     total.add(kernel.total, static_cast<double>(kernel.repeats));
@@ -81,6 +100,12 @@ void ExplanationFile::add(const Explanation& explanation) {
   }
   document_["cases"].push_back({{"name", explanation.name},
                                 {"sampled", !is_whole},
+                                {"verdict", !explanation.unknown.empty()      ? "unknown"
+                                            : explanation.has_major_finding() ? "findings"
+                                                                              : "clean"},
+                                {"unknown", explanation.unknown},
+                                {"bound", explanation.bound},
+                                {"estimated_seconds", explanation.seconds},
                                 {"findings", findings},
                                 {"totals", totals(total, model_)},
                                 {"kernels", kernels},

@@ -3,13 +3,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "diagnose/explain/costs.hpp"
 #include "diagnose/explain/explanation.hpp"
 
 namespace clwhy {
 
 class ExplanationFile {
  public:
-  explicit ExplanationFile(const Model& model);
+  ExplanationFile(const Model& model, const Costs& costs);
 
   void add(const Explanation& explanation);
   void add_unexplained(const std::string& name, const std::string& outcome, const std::string& reason);

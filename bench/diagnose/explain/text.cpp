@@ -3,8 +3,28 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+#include <span>
+
+#include "diagnose/explain/findings.hpp"
+#include "diagnose/lessons.hpp"
+#include "output/layout.hpp"
+
 namespace clwhy {
 namespace {
+
+std::string two_digits(double value) { return fmt::format("{:g}", std::stod(fmt::format("{:.2g}", value))); }
+
+// The model is good to a factor of about two.
+std::string rough_time(double seconds) {
+  return seconds < 1e-3 ? two_digits(1e6 * seconds) + " us" : two_digits(1e3 * seconds) + " ms";
+}
+
+std::string kind_text(const Advice& finding) {
+  std::string words = finding.kind;
+  std::ranges::replace(words, '_', ' ');
+  return finding.buffer.empty() ? words : words + " on " + finding.buffer;
+}
 
 std::string quoted(const Explanation& explanation, const SourceLine& place) {
   std::string source = explanation.source_at(place);
@@ -12,25 +32,64 @@ std::string quoted(const Explanation& explanation, const SourceLine& place) {
   return fmt::format("{}:{} | {}", place.file, place.line, source);
 }
 
-std::string findings_text(const Explanation& explanation) {
-  if (explanation.findings.empty()) return "  clean: the model finds nothing to fix\n";
+std::string places_text(const Advice& finding) {
+  std::set<SourceLine> places(finding.places.begin(), finding.places.end());
   std::string text;
-  std::size_t number = 0;
-  for (const Advice& finding : explanation.findings) {
-    text += fmt::format("  {}. {}\n     {}\n     Fix: {}\n", ++number, finding.what,
-                        quoted(explanation, finding.place), finding.cure);
-    if (!finding.fixture.empty())
-      text +=
-          fmt::format("     Measure the effect on your device: --benchmark_filter='{}'\n", finding.fixture);
+  const std::string* file = nullptr;
+  for (const SourceLine& place : places) {
+    text += file != nullptr && *file == place.file ? "," : (text.empty() ? "" : " ") + place.file + ":";
+    text += std::to_string(place.line);
+    file = &place.file;
   }
   return text;
 }
 
+std::string major_text(const Advice& finding, std::size_t number, const Explanation& explanation) {
+  constexpr std::size_t kMostQuoted = 3;
+  std::string text = fmt::format("  {}. {}\n", number, finding.what);
+  for (const SourceLine& place :
+       std::span(finding.places).first(std::min(finding.places.size(), kMostQuoted)))
+    text += "     " + quoted(explanation, place) + "\n";
+  if (finding.places.size() > kMostQuoted) text += "     All lines: " + places_text(finding) + "\n";
+  return text +
+         fmt::format("     Fix: {}\n     Estimate: {}× faster{}. The effect alone: --benchmark_filter='{}'\n",
+                     finding.cure, two_digits(finding.speedup), number > 1 ? " with the fixes above" : "",
+                     lesson_for(finding.kind));
+}
+
+std::string findings_text(const Explanation& explanation) {
+  std::string text;
+  std::vector<std::string> minor;
+  std::size_t number = 0;
+  for (const Advice& finding : explanation.findings) {
+    if (!finding.is_minor) {
+      text += major_text(finding, ++number, explanation);
+    } else {
+      minor.push_back(fmt::format("{} ({}{})", kind_text(finding), places_text(finding),
+                                  finding.is_computed ? "; " + finding.cure : ""));
+    }
+  }
+  if (!explanation.unknown.empty()) {
+    text += wrapped(explanation.unknown + ".", 11, "  unknown:");
+  } else if (number == 0) {
+    text += wrapped(
+        fmt::format("no fault that the model knows should cost {}× or more. {}", kMajorSpeedup, kBlindSpots),
+        9, "  clean:");
+  }
+  if (explanation.unknown.empty())
+    text += fmt::format("  Probably bound by {}; roughly {}\n", explanation.bound,
+                        rough_time(explanation.seconds));
+  return text + (minor.empty() ? "" : fmt::format("  Minor: {}\n", fmt::join(minor, ", ")));
+}
+
 std::string coverage(const KernelCounts& kernel) {
   if (kernel.is_whole()) return "simulated whole";
-  const std::string sample =
-      fmt::format("sampled: {} of {} groups, at the true size", kernel.groups_run, kernel.groups);
-  return kernel.cut_short ? sample + "; one was too long to finish, so the totals are too low" : sample;
+  std::string text =
+      kernel.groups_run == kernel.groups
+          ? "every group simulated"
+          : fmt::format("sampled: {} of {} groups, at the true size", kernel.groups_run, kernel.groups);
+  if (kernel.skips_trips) text += "; long loops are counted from some of their trips";
+  return kernel.cut_short ? text + "; one was too long to finish, so the totals are too low" : text;
 }
 
 std::string line_text(const Counts& line, const Model& model) {
@@ -77,11 +136,28 @@ std::string kernel_text(const Explanation& explanation, const KernelCounts& kern
 
 }  // namespace
 
-std::string preface(const Model& model) {
-  return fmt::format(
-      "These are a model's counts, not timings: warps of {} lanes, sectors of {} bytes, {} banks of {} "
-      "bytes, no caches.\n",
-      model.warp, model.sector, model.banks, Model::kBankBytes);
+std::string preface(const Model& model, const Costs& costs) {
+  return wrapped(fmt::format("These are a model's counts and estimates, not timings: warps of {} lanes, "
+                             "sectors of {} bytes, {} banks of {} bytes, and the costs of {}. "
+                             "With the device at hand, --why measures.",
+                             model.warp, model.sector, model.banks, Model::kBankBytes, costs.device),
+                 0);
+}
+
+std::string summary(const std::vector<Explanation>& explanations) {
+  std::size_t width = 0;
+  for (const Explanation& one : explanations) width = std::max(width, one.name.size());
+  std::string text = "\nSummary, as estimated\n" + rule();
+  for (const Explanation& one : explanations) {
+    const std::string first = one.has_major_finding()
+                                  ? fmt::format("{}, {}×", kind_text(one.findings.front()),
+                                                two_digits(one.findings.front().speedup))
+                                  : "";
+    text += one.unknown.empty() ? fmt::format("{:{}} {:>9}  {}\n", one.name, width, rough_time(one.seconds),
+                                              first.empty() ? "clean, bound by " + one.bound : first)
+                                : fmt::format("{:{}} {:>9}  {}\n", one.name, width, "unknown", first);
+  }
+  return text;
 }
 
 std::string as_text(const Explanation& explanation, const Model& model) {

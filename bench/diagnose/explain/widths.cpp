@@ -24,39 +24,47 @@ nlohmann::json read_json(const std::filesystem::path& path) {
   }
 }
 
-nlohmann::json description_in(const std::filesystem::path& path) {
-  const nlohmann::json document = read_json(path);
-  const nlohmann::json::json_pointer in_a_run("/context/description");
-  const nlohmann::json& description = document.contains(in_a_run) ? document.at(in_a_run) : document;
-  if (!description.contains("describe_format"))
-    throw Refusal(path.string() +
-                  " does not describe a device. --describe --describe_out=FILE writes a file that does");
-  if (description.at("describe_format") != 1)
-    throw Refusal(path.string() + " is from a later release of clwhy");
-  return description;
+Costs costs_of(const nlohmann::json& run, const std::filesystem::path& path) {
+  try {
+    if (run.at("context").value("device_kind", "") != "gpu")
+      std::cerr << fmt::format(
+          "clwhy: {} is not of a GPU, so the model fits it badly. --why measures on a CPU\n", path.string());
+    return costs_in(run);
+  } catch (const nlohmann::json::exception& error) {
+    throw Refusal(fmt::format("{} is not a result of clwhy: {}", path.string(), error.what()));
+  }
 }
 
 }  // namespace
 
-Model model_for(const Options& options) {
-  Model model;
-  const nlohmann::json description =
-      options.explain_device.empty() ? nlohmann::json() : description_in(options.explain_device);
+ModelledDevice modelled_device(const Options& options) {
+  const std::filesystem::path& path = options.explain_device;
+  const nlohmann::json document = path.empty() ? nlohmann::json() : read_json(path);
+  const nlohmann::json::json_pointer in_a_run("/context/description");
+  const nlohmann::json& description = document.contains(in_a_run) ? document.at(in_a_run) : document;
+  const bool is_described = description.contains("describe_format");
+  if (!path.empty() && !is_described && !document.contains("benchmarks"))
+    throw Refusal(path.string() +
+                  " does not describe a device. --describe_out and --benchmark_out write files that do");
+  if (is_described && description.at("describe_format") != 1)
+    throw Refusal(path.string() + " is from a later release of clwhy");
+
+  ModelledDevice device{.costs = document.contains("benchmarks") ? costs_of(document, path) : Costs()};
+  device.model.units = static_cast<std::size_t>(std::clamp(device.costs.units, 1.0, 1e6));
   for (const Width& width : kWidths) {
-    std::size_t& value = model.*width.value;
+    std::size_t& value = device.model.*width.value;
+    const nlohmann::json given =
+        is_described ? description.value(width.key, nlohmann::json()) : nlohmann::json();
     if (options.model_flags.contains(width.flag)) {
       value = options.model_flags.at(width.flag);
-    } else if (!description.is_null()) {
-      const nlohmann::json given = description.value(width.key, nlohmann::json());
-      if (given.is_number_unsigned() && kPossibleWidths.contains(given)) {
-        value = given;
-      } else {
-        std::cerr << fmt::format("clwhy: {} has no {} from 4 to 128, so the model keeps {}\n",
-                                 options.explain_device.string(), width.key, value);
-      }
+    } else if (given.is_number_unsigned() && kPossibleWidths.contains(given)) {
+      value = given;
+    } else if (!path.empty()) {
+      std::cerr << fmt::format("clwhy: {} has no {} from 4 to 128, so the model keeps {}\n", path.string(),
+                               width.key, value);
     }
   }
-  return model;
+  return device;
 }
 
 }  // namespace clwhy

@@ -1,10 +1,10 @@
-// Where the model's widths come from: a flag, else a device's description, else the default.
+// Where the model's widths and costs come from: a flag, else a device's file, else the default.
 #pragma once
 
 #include <set>
 
 #include "cli/options.hpp"
-#include "diagnose/explain/counts.hpp"
+#include "diagnose/explain/costs.hpp"
 
 namespace clwhy {
 
@@ -22,7 +22,12 @@ inline constexpr std::array kWidths{
 
 inline const std::set<std::size_t> kPossibleWidths{4, 8, 16, 32, 64, 128};
 
-// Warns of each width that a given description lacks.
-Model model_for(const Options& options);
+struct ModelledDevice {
+  Model model;
+  Costs costs;
+};
+
+// Warns of what a given file lacks.
+ModelledDevice modelled_device(const Options& options);
 
 }  // namespace clwhy
