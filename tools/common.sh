@@ -30,7 +30,9 @@ need_packages() {
 
 # Oclgrind, and what the plugin behind --explain is built with: the headers of the LLVM that Oclgrind links.
 need_simulator() {
-  need_packages oclgrind liboclgrind-dev || return
+  if ! command -v oclgrind >/dev/null || dpkg-query -W oclgrind &>/dev/null; then
+    need_packages oclgrind liboclgrind-dev || return
+  fi
   local llvm
   llvm=$(dpkg-query -W -f '${Depends}' 'liboclgrind-[0-9]*' 2>/dev/null | grep -oP 'libllvm\K\d+') || return 0
   need_packages "llvm-$llvm-dev"

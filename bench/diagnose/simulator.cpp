@@ -39,8 +39,8 @@ std::string how_to_get_oclgrind(const std::string& packages) {
   // NOLINTNEXTLINE(cert-env33-c): a fixed command
   const bool is_packaged = std::system("apt-cache show oclgrind 2>/dev/null | grep -q ^Filename") == 0;
   return is_packaged ? "Install it: apt install " + packages
-                     : "No package of it was found for this system, and Debian 13 has none. Build it from "
-                       "github.com/jrprice/Oclgrind";
+                     : "This system's package lists, if they are current, lack it, as Debian 13's do. Build "
+                       "it from github.com/jrprice/Oclgrind";
 }
 
 // Oclgrind lives in this process, and writes each message to std::cerr in one piece.

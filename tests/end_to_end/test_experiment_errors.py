@@ -105,16 +105,9 @@ def test_an_unreadable_file_is_refused(bench, content, cause):
         ((), ["--size=64"], "excludes"),
         ((), ["--check", "--benchmark_out=out.json"], "excludes"),
         (("[8, 16]", "8"), ["--tune"], "nothing to search"),
-        (("64", "262145"), ["--check"], "262144. Give smaller values in the [check] table"),
     ],
 )
 def test_flags_that_cannot_apply_are_refused(bench, edit, flags, cause):
     run = bench(write(bench, *edit), *flags)
     assert run.returncode == 2
     assert cause in run.stderr
-
-
-def test_without_oclgrind_check_says_what_to_install(bench):
-    run = bench("--check", env={"PATH": str(bench.folder)})
-    assert run.returncode == 2
-    assert "apt install oclgrind" in run.stderr

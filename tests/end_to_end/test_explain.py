@@ -9,16 +9,16 @@ import pytest
 from program import Bench
 
 COPY = "out[i] = in[i];"
-CONFLICT = """local float tile[2048];
+CONFLICT = """local float tile[4096];
     tile[l * 32] = in[i]; barrier(CLK_LOCAL_MEM_FENCE);
-    out[i] = tile[2016 - l * 32];"""
+    out[i] = tile[4064 - l * 32];"""
 FIRST_LINE = 5  # of a body
 
 
 class Kernel(NamedTuple):
     body: str
     items: str = "16384"
-    group: str | None = "64"
+    group: str | None = "128"
     before: str = ""
     floats: int = 1 << 19  # in each buffer
 
@@ -52,7 +52,7 @@ def experiment(bench, *kernels):
 def explain(bench, kernels, *flags):
     """Each kernel's case, and what a run of it alone would print."""
     printed, cases = bench.explain(experiment(bench, *kernels), *flags)
-    preface, *reports = printed.split("\nMine/")
+    preface, *reports = printed.split("\nSummary")[0].split("\nMine/")
     return {
         kernel: (preface + report, case)
         for kernel, report, case in zip(kernels, reports, cases.values(), strict=True)
@@ -90,16 +90,21 @@ def explained(module_bench):
     return results
 
 
+def faults(case):
+    """These kernels are too small to outlast a launch, which is a finding too."""
+    return [finding for finding in case["findings"] if finding["kind"] != "small_job"]
+
+
 def counts(case, access):
     cost = "sectors" if access.startswith("global") else "passes"
     return case["totals"][f"{access}_requests"], case["totals"][f"{access}_{cost}"]
 
 
 @given(COPY, items="65536")
-def test_a_clean_kernel_is_called_clean_and_counts_are_not_called_times(explained, kernel):
+def test_counts_are_not_called_times(explained, kernel):
     printed, case = explained[kernel]
-    assert "clean" in printed and "not timings" in printed and "simulated whole" in printed
-    assert case["findings"] == [] and not case["sampled"]
+    assert "not timings" in printed and "--why" in printed and "simulated whole" in printed
+    assert faults(case) == [] and not case["sampled"]
     assert counts(case, "global_load") == counts(case, "global_store") == (2048, 8192)
     assert [(line["line"], line["source"].strip()) for line in case["lines"]] == [(FIRST_LINE, COPY)]
 
@@ -118,7 +123,24 @@ FAULTS = {
         "float x = 0; for (int k = 0; k < 9; ++k) x += in[i ^ 32 * k]; out[i] = x;", floats=16384
     ),
     "partial_warps": shared(COPY, group="16"),
-    "few_work_items": shared(COPY, items="256"),
+    "small_groups": shared(COPY, group="32"),
+    "few_work_items": shared(
+        "float x = in[i]; for (int k = 0; k < 900; ++k) x = x * x + 1; out[i] = x;", items="256"
+    ),
+    "gather": shared("out[i] = in[(int)(in[i] * 99999)];"),
+    "array_of_structs": shared("out[i] = ((global const float4*)in)[i].y;"),
+    "atomics": shared("atomic_add((global int*)out + l % 2, 1);"),
+    "built_ins": shared("out[i] = pow(in[i], 3.3f);"),
+    "integer_division": shared("out[i] = get_global_id(0) / get_num_groups(0);"),
+    "private_array": shared("float h[9] = {0}; h[l % 9] = in[i]; out[i] = h[i % 7];"),
+    "store_in_loop": shared("for (int k = 0; k < get_local_size(0); ++k) out[i] += in[k];"),
+    "reloads": shared("for (int k = 0; k < get_local_size(0) / 8; ++k) out[i + 16384 * k] = in[0];"),
+    "barriers": shared(
+        "for (int k = 0; k < get_local_size(0) / 8; ++k) barrier(CLK_LOCAL_MEM_FENCE); out[i] = 1;"
+    ),
+    "loop_overhead": shared(
+        'float x = in[i]; _Pragma("unroll 1") for (int k = 0; k < 9; ++k) x *= x; out[i] = x;'
+    ),
 }
 
 
@@ -126,29 +148,40 @@ FAULTS = {
 @pytest.mark.parametrize(("kind", "kernel"), FAULTS.items(), ids=FAULTS)
 def test_each_fault_is_found_alone(explained, kind, kernel):
     printed, case = explained[kernel]
-    (finding,) = case["findings"]
+    (finding,) = [one for one in faults(case) if one["kind"] == kind or one["kind"] != "few_work_items"]
     assert (finding["kind"], finding["line"]) == (kind, FIRST_LINE)
-    assert finding["text"] in printed and f"Fix: {finding['cure']}" in printed
-    assert f"mine.cl:{FIRST_LINE} | {kernel.body}" in printed
-    assert f"--benchmark_filter='{finding['fixture']}'" in printed
+    assert finding["lines"] == [FIRST_LINE]
+    if finding["minor"]:
+        assert re.search(rf"Minor: .*{kind.replace('_', ' ')}.*mine.cl:{FIRST_LINE}", printed)
+    else:
+        assert finding["text"] in printed and f"Fix: {finding['cure']}" in printed
+        assert f"mine.cl:{FIRST_LINE} | {kernel.body}" in printed
+        assert f"--benchmark_filter='{finding['fixture']}'" in printed
 
 
 @shares_the_run
 def test_every_kind_of_finding_has_a_filter_that_selects_cases(bench, explained):
     findings = [finding for _, case in explained.values() for finding in case["findings"]]
     table = (bench.root / "docs/explain.md").read_text().split("## Findings")[1].split("\n## ")[0]
-    assert {finding["kind"] for finding in findings} == set(re.findall(r"^\| `(\w+)`", table, re.MULTILINE))
+    assert {finding["kind"] for finding in findings} | {"launch_overhead"} == set(
+        re.findall(r"^\| `(\w+)`", table, re.MULTILINE)
+    )
     assert [finding["kind"] for finding in findings if not finding["fixture"]] == []
     filters = sorted({finding["fixture"] for finding in findings})
     run = bench("--benchmark_list_tests", f"--benchmark_filter={'|'.join(filters)}")
     assert run.returncode == 0, run.stderr
     assert [pattern for pattern in filters if not re.search(pattern, run.stdout)] == []
+    assert all("/compare/" in name for name in run.stdout.split())
 
 
 @given("float x = in[2 * i];\nout[32 * i] = x;\nout[4 * i + 1] = x;")
-def test_the_worst_finding_comes_first(explained, kernel):
+def test_a_cause_is_one_finding_for_each_buffer_with_all_its_lines_and_the_worst_first(explained, kernel):
     _, case = explained[kernel]
-    assert [finding["line"] - FIRST_LINE for finding in case["findings"]] == [1, 2, 0]
+    found = [(finding["buffer"], finding["line"], finding["lines"]) for finding in faults(case)]
+    assert found == [
+        ("out", FIRST_LINE + 1, [FIRST_LINE + 1, FIRST_LINE + 2]),
+        ("in", FIRST_LINE, [FIRST_LINE]),
+    ]
 
 
 @given(CONFLICT)
@@ -164,14 +197,17 @@ def test_the_worst_finding_comes_first(explained, kernel):
 def test_the_model_follows_its_flags(bench, explained, kernel, flags, sectors, passes):
     _, case = (explain(bench, [kernel], *flags) if flags else explained)[kernel]
     assert (counts(case, "global_load"), counts(case, "local_load")) == (sectors, passes)
-    assert [finding["kind"] for finding in case["findings"]] == ["bank_conflict"] * 2
+    assert [finding["kind"] for finding in faults(case)] == ["bank_conflict"]
     assert case["totals"]["barriers"] == 16384
 
 
 @given(CONFLICT)
 def test_a_bank_conflict_is_named_by_its_ways(explained, kernel):
-    printed, _ = explained[kernel]
-    assert "32-way bank conflict: local loads take 32 passes per request (ideal 1)" in printed
+    printed, case = explained[kernel]
+    assert (
+        "32-way bank conflict: local loads and stores of tile take 32 passes per request (ideal 1)"
+        in faults(case)[0]["text"]
+    )
     assert "global loads 4 sectors per request (ideal 4)" in printed
 
 
@@ -195,7 +231,7 @@ def test_lanes_meet_again_after_a_branch_a_loop_and_a_call(explained, kernel):
 def test_a_vector_that_is_put_together_is_one_store(explained, kernel):
     _, case = explained[kernel]
     assert counts(case, "global_store") == (512, 16 * 512)
-    assert case["findings"] == []
+    assert faults(case) == []
 
 
 IDIOMS = [
@@ -215,7 +251,7 @@ IDIOMS = [
 @pytest.mark.parametrize("kernel", [shared(body) for body in IDIOMS])
 def test_common_idioms_are_clean(explained, kernel):
     _, case = explained[kernel]
-    assert case["findings"] == []
+    assert faults(case) == []
     assert case["totals"]["global_store_requests"] == 512
 
 
@@ -239,13 +275,14 @@ def test_each_way_of_a_switch_has_its_own_lanes_and_line(explained, kernel):
     assert [(line["line"] - FIRST_LINE, line["global_store_requests"]) for line in stores] == [
         (way, 512) for way in (1, 2, 3, 4)
     ]
-    assert case["findings"][0]["kind"] == "divergence"
+    assert faults(case)[0]["kind"] == "divergence"
 
 
-@given("if (i < 64) out[i] = in[8 * i];", items="64000000")
+@given("if (i < 64) out[i] = in[8 * i];", items="64000000", group="256")
 def test_a_sample_that_touches_no_memory_is_not_called_clean(explained, kernel):
     _, case = explained[kernel]
-    assert [finding["kind"] for finding in case["findings"]] == ["idle_sample"]
+    assert [finding["kind"] for finding in faults(case)] == ["idle_sample"]
+    assert case["verdict"] == "unknown"
 
 
 @given(
@@ -253,7 +290,8 @@ def test_a_sample_that_touches_no_memory_is_not_called_clean(explained, kernel):
     event_t copy = async_work_group_strided_copy(tile, in + get_group_id(0) * 160, 80, 2, 0);
     wait_group_events(1, &copy);
     copy = async_work_group_copy(out + get_group_id(0) * 64, tile, 64, 0);
-    wait_group_events(1, &copy);"""
+    wait_group_events(1, &copy);""",
+    group="64",
 )
 def test_an_asynchronous_copy_counts_as_a_loop_of_the_group(explained, kernel):
     _, case = explained[kernel]
@@ -278,6 +316,7 @@ def test_a_huge_launch_is_sampled_inside_and_at_its_true_size(explained, kernel)
 def test_a_kernel_that_never_ends_is_cut_short(explained, kernel):
     printed, case = explained[kernel]
     assert case["kernels"][0]["cut_short"] and "too long to finish" in printed
+    assert case["verdict"] == "unknown" and "clean" not in printed
     requests, sectors = counts(case, "global_store")
     assert sectors == 8 * requests > 0
 
@@ -292,7 +331,7 @@ def test_a_group_left_to_the_driver_is_assumed(explained, kernel):
 @given(COPY, items="500000", group=None)
 def test_an_assumed_group_divides_the_launch_in_whole_warps(explained, kernel):
     printed, case = explained[kernel]
-    assert "groups of 160 (assumed)" in printed and case["findings"] == []
+    assert "groups of 160 (assumed)" in printed and faults(case) == []
 
 
 def test_an_invalid_access_fails_the_case_at_its_line(bench):
@@ -326,8 +365,8 @@ def test_the_installed_program_finds_the_plugin_and_says_what_to_install_without
     prefix = bench.folder / "prefix"
     subprocess.run(["cmake", "--install", bench.build, "--prefix", prefix], check=True, capture_output=True)
     flags = ["--explain", experiment(bench, Kernel(COPY))]
-    assert "clean" in bench(*flags, program=prefix / "bin/clwhy").stdout
+    assert "Probably bound" in bench(*flags, program=prefix / "bin/clwhy").stdout
     shutil.rmtree(next(prefix.rglob("clwhy-counters.so")).parent)
     run = bench(*flags, program=prefix / "bin/clwhy")
     assert run.returncode == 2
-    assert "liboclgrind-dev" in run.stderr
+    assert "lacks. That needs Oclgrind, its headers" in run.stderr

@@ -63,7 +63,10 @@ def cases(request, bench):
 
 
 def kinds(case):
-    return {finding["kind"] for finding in case["findings"]}
+    return {finding["kind"] for finding in case["findings"]} - {
+        "small_job",
+        "few_work_items",
+    }  # these sizes are small
 
 
 def per_request(case, access):
@@ -171,7 +174,6 @@ REMOVALS = [
     ("Convolution", "double_literals", "float_literals", "double_precision", FILTER_3),
     ("Convolution", "naive", "blocked", "repeated_loads", FILTER_5),
     ("BoxBlur", "edge_loops/type:u8", "cooperative/type:u8", "divergence", BLUR),
-    ("BoxBlur", "divide_each/type:u8", "divide_once/type:u8", "division", BLUR),
     ("BoxBlur", "blocked/type:f32", "interleaved/type:f32", "uncoalesced", BLUR),
     ("TensorError", "fixed_sizes", "interleaved", "uncoalesced", FILTER_3),
 ]
@@ -196,6 +198,7 @@ def test_the_8_bit_tiles_have_no_bank_conflict_for_padding_to_fix(cases):
 
 # A step, the one after it, and the count that it cuts to at most this share.
 SAVINGS = [
+    ("BoxBlur", "divide_each/type:u8", "divide_once/type:u8", "divisions", 0.1),
     ("Convolution", "naive", "tile_switch", "global_load_requests", 0.25),
     ("Convolution", "naive", "separable", "global_load_requests", 0.5),
     ("Convolution", "naive", "scanline", "global_load_requests", 0.25),

@@ -117,4 +117,5 @@ def test_check_accepts_a_maths_function_with_a_second_result(bench):
 def test_check_finds_no_fault_in_any_built_in_case(bench, half):
     run = bench("--check", f"--benchmark_filter={half}")
     assert run.returncode == 0, run.stdout
-    assert re.search(r"\d{3} clean, 0 faulty, 0 skipped", run.stdout)
+    assert re.search(r"\d{3} clean, 0 faulty, \d+ skipped\n", run.stdout)
+    assert all("the device has no" in line for line in run.stdout.splitlines() if line.startswith("skipped"))

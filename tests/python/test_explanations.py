@@ -18,7 +18,7 @@ def counts(tmp_path_factory):
     source = (ROOT / "kernels/workloads/transpose.cl").read_text()
     edited.write_text(source.replace(STORE, f"{STORE}  // {MARKUP}"))
     path = tmp_path / "counts.json"
-    flags = ["--size=128", "--group=32x32", "--benchmark_filter=Transpose/(naive|padded)"]
+    flags = ["--size=4096", "--group=32x32", "--benchmark_filter=Transpose/(naive|padded)"]
     subprocess.run(
         [BENCH, "--explain", f"--explain_out={path}", f"--kernel_dir={tmp_path}", *flags], check=True
     )

@@ -24,6 +24,8 @@ class Finding:
     text: str
     fix: str
     fixture: str
+    is_minor: bool
+    speedup: float | None
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,12 @@ class ExplainedCase:
     name: str
     findings: list[Finding]
     kernels: list[Kernel]
+    bound: str
+    unknown: str
+
+    @property
+    def major_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.is_minor]
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,8 @@ def parse_explanation(title: str, document: Row) -> Explanation:
         model = "warps of {warp_width:d} lanes, sectors of {sector_size:d} bytes, {bank_count:d} banks"
         return Explanation(
             title,
-            model.format_map(document["model"]),
+            model.format_map(document["model"])
+            + (f", and the costs of {text(costs)}" if (costs := document["model"].get("costs_of")) else ""),
             [parse_case(case, document["sources"]) for case in document["cases"]],
             [text("{name} {outcome}: {reason}".format_map(case)) for case in document["unexplained"]],
         )
@@ -77,23 +86,37 @@ def text(value: Any) -> str:
     return printable(str(value).expandtabs(4))
 
 
+def lines_of(finding: Row) -> list[int]:
+    return list(finding.get("lines", [finding["line"]]))
+
+
+def parse_finding(own: Row) -> Finding:
+    return Finding(
+        text(f"{own['file']}:{','.join(map(str, lines_of(own)))}"),
+        text(own["text"]),
+        text(own["cure"]),
+        text(own["fixture"]),
+        bool(own.get("minor")),
+        float(own["estimated_speedup"]) if "estimated_speedup" in own else None,
+    )
+
+
 def parse_case(case: Row, sources: Row) -> ExplainedCase:
-    findings = [
-        Finding(
-            text(f"{own['file']}:{own['line']}"), text(own["text"]), text(own["cure"]), text(own["fixture"])
-        )
-        for own in case["findings"]
-    ]
+    findings = [parse_finding(own) for own in case["findings"]]
     kernels = []
     for launch, kernel in enumerate(case["kernels"]):
-        blamed = [finding for finding in case["findings"] if finding["launch"] == launch]
+        blamed = [one for one in case["findings"] if one["launch"] == launch and not one.get("minor")]
         lines = [line for line in case["lines"] if line["launch"] == launch]
         listings = {
-            text(file): listing(sources[file], own, {one["line"] for one in blamed if one["file"] == file})
+            text(file): listing(
+                sources[file], own, {at for one in blamed if one["file"] == file for at in lines_of(one)}
+            )
             for file, own in grouped(lines, lambda line: line["file"]).items()
         }
         kernels.append(Kernel(text(kernel["name"]), facts(kernel), listings))
-    return ExplainedCase(text(case["name"]), findings, kernels)
+    return ExplainedCase(
+        text(case["name"]), findings, kernels, text(case.get("bound", "")), text(case.get("unknown", ""))
+    )
 
 
 def listing(source: list[str], lines: list[Row], blamed: set[int]) -> list[SourceLine]:
@@ -140,6 +163,8 @@ def facts(kernel: Row) -> list[str]:
     return [
         f"{items:,} work-items in groups of {'x'.join(f'{side:d}' for side in kernel['group'])}",
         f"sampled: {simulated:,} of {groups:,} groups" if simulated < groups else "every group simulated",
+        *(["long loops are counted from some of their trips"] if kernel.get("skips_trips") else []),
+        *([f"launched {kernel['repeats']:,} times"] if kernel.get("repeats", 1) > 1 else []),
         *(["one group was too long to finish"] if kernel["cut_short"] else []),
         f"{totals['loads_per_output']:.4g} loads per output",
         f"per work-item: {each}",

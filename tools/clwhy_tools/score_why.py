@@ -1,4 +1,4 @@
-"""Scores --why on pairs of a slow kernel and its fix."""
+"""Scores --why and --explain on pairs of a slow kernel and its fix."""
 
 import argparse
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 from .command import Refusal, exit_code, printable, replace_file
 from .loading import load
 from .pairs import Pair, load_pairs
+from .score_explain import explain_pairs, explain_table, parse_explain_score
 from .score_file import Measurement, Measurements, encoded, parse_measurements
 from .score_runs import Bench, NoResult, without_folders
 from .score_tables import outcome, pairs_table, targets_table
@@ -100,6 +101,20 @@ def merge(options: argparse.Namespace) -> int:
     return 0
 
 
+def explain(options: argparse.Namespace) -> int:
+    if options.output.exists() and options.output.samefile(options.score):
+        raise Refusal(f"{options.output}: the output would overwrite the score of --why")
+    bench = Bench(options.bench, "cpu", [], [])
+    try:
+        explain_pairs(
+            bench, load_pairs(options.pairs), load(options.score, parse_measurements), options.output
+        )
+    except NoResult as cause:
+        raise Refusal(str(cause)) from None
+    print(explain_table(load(options.output, parse_explain_score)), end="")
+    return 0
+
+
 def show(options: argparse.Namespace) -> int:
     score = load(options.score, parse_measurements)
     print(targets_table(score), pairs_table(score), sep="\n", end="")
@@ -126,7 +141,12 @@ def main() -> int:
     merging.set_defaults(run=merge)
     merging.add_argument("parts", type=Path, nargs="+", metavar="PART.json")
 
-    for writing in (measuring, merging):
+    explaining = commands.add_parser("explain", help="score --explain by the real times in a score of --why")
+    explaining.set_defaults(run=explain)
+    explaining.add_argument("--bench", type=Path, required=True, metavar="PATH", help="the program")
+    explaining.add_argument("score", type=Path, metavar="WHY_SCORE.json")
+
+    for writing in (measuring, merging, explaining):
         add = writing.add_argument
         add("-o", "--output", type=Path, required=True, metavar="SCORE.json")
         add("--pairs", type=Path, default=Path(__file__).parents[2] / "tests/pairs", metavar="DIR")

@@ -1,4 +1,4 @@
-"""Rewrites the generated tables in the manual from results/*/result.json and the score of --why."""
+"""Rewrites the generated tables in the manual from results/*/result.json and the scores."""
 
 import argparse
 import re
@@ -10,11 +10,13 @@ from .command import Refusal, exit_code, printable, replace_file
 from .loading import load, load_runs
 from .markdown_tables import markdown_table
 from .model import Run
+from .score_explain import explain_table, parse_explain_score
 from .score_file import parse_measurements
 from .score_tables import SCORE_TABLES
 
 PAGES = ("README.md", "docs/**/*.md", "results/README.md")
 SCORE = "results/h100/why_score.json"
+EXPLAIN_SCORE = "results/h100/explain_score.json"
 
 # Fenced code is matched too, so that a block shown there as an example is passed over.
 BLOCK = re.compile(
@@ -27,6 +29,8 @@ BLOCK = re.compile(
 
 
 def table(kind: str, pattern: str, runs: Sequence[Run], root: Path) -> str:
+    if kind == "explain_score":
+        return explain_table(load(root / EXPLAIN_SCORE, parse_explain_score))
     if kind not in SCORE_TABLES:
         return markdown_table(kind, pattern, runs)
     if not (root / SCORE).exists():

@@ -29,8 +29,10 @@ using oclgrind::WorkGroup;
 // Setting a work-item up takes Oclgrind as long as this many instructions.
 constexpr double kEffortOfAWorkItem = 20;
 
-// A loop that takes one group less is never skipped through.
+// A loop that takes one group less is not skipped through, or only once a group has proved long.
 constexpr double kShortLoopEffort = 500e3;
+constexpr double kLongGroupEffort = 2e6;
+constexpr double kShortestLoopEffort = 100e3;
 
 std::size_t volume(const Size3& sides) { return sides.x * sides.y * sides.z; }
 
@@ -190,7 +192,10 @@ class Counter : public oclgrind::Plugin {
   bool run_to_the_end(WorkGroup& group, double last_effort) {
     std::vector<Warp> warps = warps_of(group);
     machine_.effort += kEffortOfAWorkItem * static_cast<double>(machine_.group_items);
+    const double long_from = machine_.effort + kLongGroupEffort;
     while (machine_.effort < last_effort && !clwhy_job->faulted) {
+      double& longest = machine_.skipping.longest_loop;
+      if (machine_.effort > long_from) longest = std::min(longest, kShortestLoopEffort);
       bool has_moved = false;
       for (Warp& warp : warps) has_moved |= warp.advance();
       if (has_moved) continue;

@@ -1,6 +1,5 @@
 #include "diagnose/explain/explain.hpp"
 
-
 #include "cli/selection.hpp"
 #include "diagnose/explain/findings.hpp"
 #include "diagnose/explain/json.hpp"

@@ -11,7 +11,7 @@ namespace {
 
 // docs/explain.md lists these.
 constexpr double kCostOverIdeal = 1.15;
-constexpr double kUsedShare = 0.8;
+constexpr double kUsedShare = 0.7;  // the padding of 3-vectors passes
 constexpr double kRepeatedShare = 0.5;
 constexpr double kManyReads = 8;  // of each byte
 
