@@ -75,10 +75,7 @@ Finding parse_finding(const std::string& message) {
           (finding.example.empty() ? "work-item (" : " and (") + between(line, "Global(", ")") + ")";
     }
   }
-  if (finding.is_out_of_bounds() && message.find("ntity: Group(") != std::string::npos) {
-    finding.is_async_copy = true;
-    finding.what = "an asynchronous copy makes an i" + finding.what.substr(1);
-  }
+  finding.is_by_group = message.find("ntity: Group(") != std::string::npos;
   if (finding.kind == Finding::kRace && message.find("_cmpxchg") != std::string::npos &&
       message.find(" = load ") != std::string::npos) {
     finding.kind = Finding::kNote;

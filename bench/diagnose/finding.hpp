@@ -29,10 +29,11 @@ struct Finding {
   std::string kernel;
   std::vector<SourceLine> lines;  // a race has two, unless they are the same
   std::string example;            // the work-items or the group in this one message
-  bool is_async_copy = false;
+  bool is_by_group = false;       // under --check, only an asynchronous copy is
 
   [[nodiscard]] std::string headline() const;
   [[nodiscard]] bool is_out_of_bounds() const { return kind == kOutOfBounds; }
+  [[nodiscard]] bool is_copy_out_of_bounds() const { return is_by_group && is_out_of_bounds(); }
 };
 
 // A message of an unknown kind is a finding too, in Oclgrind's own words.

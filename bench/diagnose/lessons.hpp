@@ -30,6 +30,7 @@ inline const std::map<std::string, std::string> kLessons{
     {"local_pitch", "PitchAliasing/compare"},
     {"loop_overhead", "Specialisation/compare/compiled_in"},
     {"misaligned", "Misalignment/compare"},
+    {"occupancy", "Occupancy/compare/reserved"},
     {"partial_warps", "Occupancy/compare/group"},
     {"private_array", "RegisterReuse/compare/run_time_index"},
     {"reloads", "Specialisation/compare/restricted"},

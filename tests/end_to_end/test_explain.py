@@ -123,6 +123,7 @@ FAULTS = {
         "float x = 0; for (int k = 0; k < 9; ++k) x += in[i ^ 32 * k]; out[i] = x;", floats=16384
     ),
     "partial_warps": shared(COPY, group="16"),
+    "occupancy": shared("local float t[14000]; t[l] = in[i]; barrier(1); out[i] = t[l ^ 1];"),
     "small_groups": shared(COPY, group="32"),
     "few_work_items": shared(
         "float x = in[i]; for (int k = 0; k < 900; ++k) x = x * x + 1; out[i] = x;", items="256"
@@ -278,7 +279,7 @@ def test_each_way_of_a_switch_has_its_own_lanes_and_line(explained, kernel):
     assert faults(case)[0]["kind"] == "divergence"
 
 
-@given("if (i < 64) out[i] = in[8 * i];", items="64000000", group="256")
+@given("if (i / 64 == 9) out[i] = in[8 * i];", items="64000000", group="256")
 def test_a_sample_that_touches_no_memory_is_not_called_clean(explained, kernel):
     _, case = explained[kernel]
     assert [finding["kind"] for finding in faults(case)] == ["idle_sample"]

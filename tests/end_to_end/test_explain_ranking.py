@@ -74,7 +74,7 @@ def test_indices_from_an_earlier_launch_are_real_or_unknown(bench, items, verdic
     _, (case,) = explain(bench, bodies, launches)
     assert (
         (case["verdict"] == "unknown")
-        == ("takes indices from out" in case["unknown"])
+        == ("or conditions from out" in case["unknown"])
         == (verdict == "unknown")
     )
     if verdict == "findings":
@@ -111,3 +111,21 @@ def test_a_result_file_gives_the_costs(bench):
     assert major(explain(bench, *kernel)[1][0]) == []
     printed, (case,) = explain(bench, *kernel, flags=["--explain_device=slow.json"])
     assert major(case) == ["double_precision"] and "Slow Doubles" in printed
+
+
+def test_an_index_that_a_sample_never_wrote_is_no_fault(bench):
+    bodies = {"make": "out[i] = 1;", "take": "out[i] = in[out[n - 1 - i] > 0 ? 0 : -9];"}
+    launches = "".join("[[variant.launch]]\n" + launch(name, ITEMS) for name in bodies)
+    assert explain(bench, bodies, launches)[1][0]["verdict"] == "unknown"
+
+
+def test_the_first_group_is_seen_and_stands_for_itself_alone(bench):
+    body = "float x = 0; if (i == 0) for (int k = 0; k < n; ++k) x += in[k]; out[i] = x;"
+    _, (case,) = explain(bench, {"k": body}, launch("k", ITEMS))
+    assert (major(case)[0], case["bound"]) == ("divergence", "latency")
+    assert case["totals"]["global_load_requests"] == ITEMS
+
+
+def test_a_naive_matrix_product_repeats_its_loads(bench):
+    body = "float x = 0; for (int k = 0; k < n; ++k) x += in[i / n * n + k] * in[k * n + i % n]; out[i] = x;"
+    assert major(explain(bench, {"k": body}, launch("k", 2048, 2048**2))[1][0]) == ["repeated_loads"]

@@ -64,6 +64,23 @@ std::vector<const Instruction*> address_sources(const Instruction& access) {
   return sources;
 }
 
+// A loop that walks on from a loaded start is no gather.
+bool is_gather(const Instruction& access, const std::vector<const Instruction*>& sources,
+               const llvm::Loop* loop) {
+  const auto is_inside = [&](const Instruction* source) { return loop->contains(source); };
+  return !sources.empty() && (loop == nullptr || loop->hasLoopInvariantOperands(&access) ||
+                              std::ranges::any_of(sources, is_inside));
+}
+
+void mark_conditions(const llvm::Function& function, Sites& sites) {
+  std::set<const Value*> seen;
+  std::vector<const Instruction*> sources;
+  for (const llvm::BasicBlock& block : function) {
+    if (block.getTerminator()->getNumSuccessors() > 1) add_sources(block.getTerminator(), seen, sources);
+  }
+  for (const Instruction* source : sources) sites.at(source).gives_condition = true;
+}
+
 // The steps from a pointer back to its array.
 std::vector<const llvm::GEPOperator*> steps_to(const Value* pointer) {
   std::vector<const llvm::GEPOperator*> steps;
@@ -210,10 +227,11 @@ void describe_accesses(const llvm::Function& function, const llvm::LoopInfo& loo
     for (const Instruction* source : sources) sites.at(source).gives_index = true;
     for (const Value* pointer : pointers) {
       Target& target = site.targets.emplace_back(target_of(pointer, site));
-      target.is_gather = !sources.empty();
+      target.is_gather = is_gather(instruction, sources, loops.getLoopFor(instruction.getParent()));
       target.is_indexed = indexed.contains(array_of(pointer));
     }
   }
+  mark_conditions(function, sites);
   for (const llvm::BasicBlock& block : function) share_waits(block, loops.getLoopFor(&block), sites);
 }
 

@@ -74,6 +74,7 @@ struct Site {
   std::uint64_t unused_words = 0;  // a bit for each, of a vector that is loaded whole
   double wait = 0;                 // its share of the round trips of its block
   bool gives_index = false;
+  bool gives_condition = false;
 
   Counts counts;
   std::map<std::pair<Space, Direction>, Tally> tallies;

@@ -43,7 +43,7 @@ std::size_t sampling_step(std::size_t groups) {
   return step;
 }
 
-// The central group, then its neighbours, which show what groups share, then all others.
+// The central group, then its neighbours, which show what groups share, then all others but the two ends.
 class GroupOrder {
  public:
   explicit GroupOrder(Size3 grid) : groups_(volume(grid)), step_(sampling_step(groups_)) {
@@ -51,6 +51,9 @@ class GroupOrder {
     early_ = {index_};
     for (std::size_t side = 0, distance = 1; side < 3; distance *= grid[side++]) {
       if (grid[side] > 1) early_.push_back(index_ - distance);
+    }
+    for (const std::size_t end : {std::size_t{0}, groups_ - 1}) {
+      if (std::ranges::count(early_, end) == 0) ends_.push_back(end);
     }
   }
 
@@ -61,17 +64,19 @@ class GroupOrder {
     }
     do {
       index_ = (index_ + step_) % groups_;
-    } while (std::ranges::count(early_, index_) > 0);
+    } while (std::ranges::count(early_, index_) + std::ranges::count(ends_, index_) > 0);
     return {index_, GroupCache::Turn::other};
   }
 
   [[nodiscard]] bool has_early_ones() const { return given_ < early_.size(); }
+  [[nodiscard]] const std::vector<std::size_t>& ends() const { return ends_; }
 
  private:
   std::size_t groups_;
   std::size_t step_;
   std::size_t index_;
   std::vector<std::size_t> early_;
+  std::vector<std::size_t> ends_;
   std::size_t given_ = 0;
 };
 
@@ -115,6 +120,7 @@ class Counter : public oclgrind::Plugin {
 
   void log(oclgrind::MessageType type, const char* /*message*/) override {
     if (clwhy_job == nullptr || type != oclgrind::ERROR || std::exchange(clwhy_job->faulted, true)) return;
+    clwhy_job->faulty_launch = clwhy_job->begun - 1;
     if (machine_.running != nullptr) clwhy_job->fault = machine_.running->place;
   }
 
@@ -128,7 +134,7 @@ class Counter : public oclgrind::Plugin {
     machine_ = Machine();
     machine_.model = clwhy_job->model;
     machine_.global_memory = m_context->getGlobalMemory();
-    slowest_ = mean_ = 0;
+    slowest_ = mean_ = longest_group_ = 0;
     const Budget& budget = simulation.budget;
     const Size3 grid = launch.getNumGroups();
     const std::size_t wanted = std::min(volume(grid), budget.groups);
@@ -136,22 +142,40 @@ class Counter : public oclgrind::Plugin {
       machine_.skipping.longest_loop =
           std::max(kShortLoopEffort, budget.effort / static_cast<double>(wanted));
     GroupOrder order(grid);
-    while (simulation.groups_run < wanted && (machine_.effort < budget.effort || order.has_early_ones()) &&
-           !simulation.cut_short) {
+    const std::size_t ends = order.ends().size();
+    while (simulation.groups_run + ends < wanted &&
+           (machine_.effort < budget.effort || order.has_early_ones()) && !simulation.cut_short) {
       const auto [index, turn] = order.next();
-      WorkGroup group(&launch, Size3(index, grid), group_size(launch, Size3(index, grid)));
-      simulation.local_bytes = static_cast<double>(group.getLocalMemory()->getTotalAllocated());
-      begin_group(group, turn, volume(grid), simulation.local_bytes);
-      simulation.cut_short = !run_to_the_end(group, machine_.effort + budget.group_effort);
-      for (Tally* tally : machine_.code.tallies()) end_group(*tally, simulation.groups_run == 0);
-      ++simulation.groups_run;
+      run_group(launch, index, turn, simulation);
     }
+    // The first and the last group are often unlike the rest, so they stand for themselves alone.
+    simulation.scale = static_cast<double>(volume(grid) - ends) / static_cast<double>(simulation.groups_run);
+    machine_.group_weight = 1 / simulation.scale;
+    for (const std::size_t index : order.ends()) {
+      if (!simulation.cut_short) run_group(launch, index, GroupCache::Turn::other, simulation);
+    }
+    if (slowest_ > 0)
+      simulation.slowest_group =
+          longest_group_ * static_cast<double>(volume(grid)) / (slowest_ * simulation.scale);
     simulation.effort = machine_.effort;
     simulation.skips_trips = machine_.skipping.has_skipped;
     simulation.imbalance = mean_ > 0 ? slowest_ / mean_ : 1;
     simulation.lines = machine_.code.counts_by_line();
     for (const Tally* tally : machine_.code.tallies()) simulation.uses.push_back(tally->use);
     simulation.pitches = better_pitches(machine_.code.tallies(), machine_.model);
+  }
+
+  void run_group(const oclgrind::KernelInvocation& launch, std::size_t index, GroupCache::Turn turn,
+                 Simulation& simulation) {
+    const Size3 grid = launch.getNumGroups();
+    WorkGroup group(&launch, Size3(index, grid), group_size(launch, Size3(index, grid)));
+    simulation.local_bytes = static_cast<double>(group.getLocalMemory()->getTotalAllocated());
+    begin_group(group, turn, volume(grid), simulation.local_bytes);
+    const double before = slowest_;
+    simulation.cut_short = !run_to_the_end(group, machine_.effort + simulation.budget.group_effort);
+    longest_group_ = std::max(longest_group_, (slowest_ - before) / machine_.group_weight);
+    for (Tally* tally : machine_.code.tallies()) end_group(*tally, simulation.groups_run == 0);
+    ++simulation.groups_run;
   }
 
   void begin_group(const WorkGroup& group, GroupCache::Turn turn, std::size_t groups, double local_bytes) {
@@ -210,6 +234,7 @@ class Counter : public oclgrind::Plugin {
   Machine machine_;
   double slowest_ = 0;
   double mean_ = 0;
+  double longest_group_ = 0;
 };
 
 std::map<oclgrind::Context*, Counter>& counters() {

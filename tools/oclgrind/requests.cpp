@@ -140,7 +140,7 @@ Tally& tally_for(Site& site, const Target& target, const Seen& first) {
                     is_valid ? static_cast<double>(first.memory->getBuffer(first.touch.address)->size) : 0,
                 .is_gather = target.is_gather,
                 .is_member = target.is_member,
-                .gives_index = site.gives_index,
+                .steers = site.gives_index || site.gives_condition,
                 .is_in_loop = site.loop != nullptr},
         .target = &target};
   }

@@ -43,7 +43,8 @@ bool Warp::advance() {
   Site* site = &machine_.code.site(leader->getCurrentInstruction());
   if (site->starts_loop) begin_trip(*site);
   // A function that is not inlined takes the weight of its call.
-  if (lanes_[active_.front()].position.size() == 1) weight_ = trips_.weight(site->loop);
+  if (lanes_[active_.front()].position.size() == 1)
+    weight_ = machine_.group_weight * trips_.weight(site->loop);
   do {
     site = &machine_.code.site(leader->getCurrentInstruction());
     execute(leader->getCurrentInstruction(), *site);

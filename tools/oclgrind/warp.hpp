@@ -21,6 +21,7 @@ struct Machine {
   const oclgrind::Memory* global_memory = nullptr;
   const oclgrind::Memory* local_memory = nullptr;
   std::size_t group_items = 0;
+  double group_weight = 1;
   double effort = 0;
   const Site* running = nullptr;  // null between instructions
   std::size_t lane = 0;

@@ -20,7 +20,7 @@
 namespace clwhy {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, what, kernel, lines, example, is_async_copy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, what, kernel, lines, example, is_by_group)
 
 namespace {
 
@@ -139,13 +139,13 @@ class Examiner {
 
   void place_copies(std::vector<Finding>& findings, const Case& variant, std::size_t index) {
     if (std::ranges::none_of(findings, [](const Finding& one) {
-          return one.is_async_copy || one.kind == Finding::kNotAwaited;
+          return one.is_copy_out_of_bounds() || one.kind == Finding::kNotAwaited;
         }))
       return;
     std::vector<Finding> copies = attempt(variant, index, Run::awaiting_copies).findings;
-    std::erase_if(copies, [](const Finding& one) { return !one.is_async_copy; });
+    std::erase_if(copies, [](const Finding& one) { return !one.is_copy_out_of_bounds(); });
     if (copies.empty()) return;
-    std::erase_if(findings, [](const Finding& one) { return one.is_async_copy; });
+    std::erase_if(findings, [](const Finding& one) { return one.is_copy_out_of_bounds(); });
     findings.insert(findings.begin(), copies.begin(), copies.end());
   }
 

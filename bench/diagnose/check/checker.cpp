@@ -70,7 +70,9 @@ void Checker::check(const Subject& subject, Run run, const std::function<void(co
     }
     if (run != Run::its_control && watchdog::blamed() != subject.variant->name)
       return;  // it is the control's
-    const Finding finding = parse_finding(message);
+    Finding finding = parse_finding(message);
+    if (finding.is_copy_out_of_bounds())
+      finding.what = "an asynchronous copy makes an i" + finding.what.substr(1);
     if (told.insert(finding.headline()).second) tell(finding);
   });
   try {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <utility>
 
 #include "diagnose/explain/causes.hpp"
@@ -25,7 +26,7 @@ struct Rule {
 const std::vector<Rule>& rules() {
   static const std::vector<Rule> all{
       {"double_precision",
-       "Double precision",
+       "Double-precision instructions",
        "if floats are enough, use them in variables and casts, and write literals with an f: 0.1f, not 0.1",
        {{kDoubleArithmetic, kPlain, 1},
         {kDoubleConversion, kPlain, 0},
@@ -84,7 +85,8 @@ std::vector<Fault> arithmetic_faults(const KernelCounts& kernel, const Costs& co
     faults.push_back(
         {{.kind = rule.kind,
           .places = main_places(kernel, [&](const Counts& line) { return count(line, true); }),
-          .what = is_rough ? rule.what : fmt::format("{}: {:.4g} per work-item", rule.what, each),
+          .what = is_rough ? rule.what
+                           : fmt::format("{}: {:.6g} per work-item", rule.what, std::round(100 * each) / 100),
           .cure = rule.cure},
          [&rule](KernelCounts& counts) {
            for (auto& line : counts.lines) {

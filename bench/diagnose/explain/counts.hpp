@@ -110,7 +110,7 @@ struct Use {
   double buffer_bytes = 0;
   bool is_gather = false;  // its address depends on loaded data
   bool is_member = false;  // it takes a part of a struct or a vector
-  bool gives_index = false;
+  bool steers = false;     // what it loads decides an address or a branch
   bool is_in_loop = false;
 
   Requests requests;
@@ -158,6 +158,8 @@ struct Simulation {
   bool cut_short = false;
   bool skips_trips = false;  // of long loops, whose counts are scaled up from the others
   double imbalance = 1;      // from barrier to barrier, the slowest warp's time over the mean
+  double slowest_group = 1;  // its time over the mean
+  double scale = 1;          // from these counts to the whole launch's
   double local_bytes = 0;
   std::map<SourceLine, Counts> lines;
   std::vector<Use> uses;
@@ -171,6 +173,7 @@ struct Job {
   bool may_skip_trips = true;
   std::size_t begun = 0;
   bool faulted = false;
+  std::size_t faulty_launch = 0;
   SourceLine fault;  // where, if one instruction is to blame
 };
 

@@ -112,7 +112,7 @@ Estimate estimate(const KernelCounts& kernel, const Model& model, const Costs& c
           {"local memory and the first cache",
            passes * static_cast<double>(model.banks) * costs.local_word / busy},
           {"arithmetic", slots * width / (costs.flops / 2) / busy},
-          {"latency", waves * one_warp * kernel.imbalance},
+          {"latency", std::max(waves, kernel.slowest_group) * one_warp * kernel.imbalance},
           {"atomics", queue * costs.atomic},
           {"the rate of starting groups", groups * costs.group_start}};
 }

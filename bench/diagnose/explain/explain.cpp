@@ -19,13 +19,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Requests, count, cost, least, straddled, spli
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, instructions, active, masked, doubles, divisions, barriers,
                                    atomics, pixels, requests, operations)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Use, place, buffer, space, direction, buffer_id, buffer_bytes, is_gather,
-                                   is_member, gives_index, is_in_loop, requests, repeats, broadcasts, lines,
+                                   is_member, steers, is_in_loop, requests, repeats, broadcasts, lines,
                                    missed_lines, missed_sectors, fresh_sectors, fresh_bytes, waits, shared,
                                    collisions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pitch, now, better, ways)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelCounts, name, group, is_group_assumed, group_items, groups,
                                    groups_run, cut_short, lines, total, repeats, skips_trips,
-                                   has_relaxed_math, imbalance, local_bytes, uses, pitches, unknown_indices)
+                                   has_relaxed_math, imbalance, slowest_group, local_bytes, uses, pitches,
+                                   unknown_indices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, name, kernels, sources)
 
 namespace {

@@ -34,11 +34,11 @@ struct KernelCounts {
   bool skips_trips = false;
   bool has_relaxed_math = false;
   double imbalance = 1;
+  double slowest_group = 1;
   double local_bytes = 0;
   std::vector<Use> uses;
   std::map<std::string, Pitch> pitches;
-  std::string
-      unknown_indices;  // a buffer that it takes indices from, and that a sampled launch wrote only in part
+  std::string unknown_indices;  // a buffer that steers it, and that a sampled launch wrote only in part
 
   [[nodiscard]] double items() const {
     return static_cast<double>(groups) * static_cast<double>(group_items);

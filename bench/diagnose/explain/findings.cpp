@@ -148,8 +148,10 @@ class Ranking {
           .places = {main_places(kernel, &Counts::instructions).front()},
           .what = are_many ? fmt::format("Many small launches: each of {} has {}", launches, times)
                            : "The job is too small to outlast its launch: " + times,
-          .cure = are_many ? "make the loop over launches a loop in the kernel, or a dimension of one launch"
-                           : "put ten or more such jobs into one launch, or fuse it with the next kernel"},
+          .cure = are_many
+                      ? "join them in one launch. Steps that need other groups' results cannot be: no "
+                        "barrier spans groups, so do several steps on a tile with a halo, or use one group"
+                      : "put ten or more such jobs into one launch, or fuse it with the next kernel"},
          {[saved](State& state) { state.launches_saved = saved; }}});
   }
 
@@ -178,14 +180,15 @@ bool is_idle(const KernelCounts& kernel) {
 }
 
 std::string unknown_of(const KernelCounts& kernel) {
-  if (kernel.cut_short)
+  if (kernel.cut_short && kernel.unknown_indices.empty())
     return fmt::format(
         "a group of {} was too long to finish, so what follows its long loop is not counted. Give that loop "
         "fewer trips, with --set or in the file",
         kernel.name);
   if (!kernel.unknown_indices.empty())
     return fmt::format(
-        "{} takes indices from {}, which a sampled launch wrote only in part. Explain a size of up to 65,536 "
+        "{} takes indices or conditions from {}, which a sampled launch wrote only in part. Explain a size "
+        "of up to 65,536 "
         "work-items, or fill {} from a file",
         kernel.name, kernel.unknown_indices, kernel.unknown_indices);
   if (is_idle(kernel))

@@ -12,6 +12,7 @@ namespace {
 constexpr double kIdleShare = 0.25;
 constexpr double kIdleShareIfLopsided = 0.1;
 constexpr double kLopsidedWarps = 1.5;
+constexpr double kLopsidedGroups = 8;
 constexpr std::size_t kUsualGroup = 256;
 constexpr std::size_t kSmallGroup = 64;
 constexpr double kItemsToFillAUnit = 512;
@@ -42,7 +43,8 @@ void add_divergence(const KernelCounts& kernel, const Costs& costs, std::vector<
   if (places.empty()) return;
   const double worst = active_part(kernel.lines.at(places.front()));
   const double overall = active_part(kernel.total);
-  if (1 - overall < (worst <= 1.0 / 3 ? kIdleShareIfLopsided : kIdleShare) &&
+  const bool has_straggler = kernel.slowest_group >= kLopsidedGroups;
+  if (!has_straggler && 1 - overall < (worst <= 1.0 / 3 ? kIdleShareIfLopsided : kIdleShare) &&
       (kernel.imbalance < kLopsidedWarps || worst > 0.5))
     return;
   faults.push_back(
@@ -50,16 +52,34 @@ void add_divergence(const KernelCounts& kernel, const Costs& costs, std::vector<
         .places = places,
         .what = fmt::format("Divergence: {:.0f}% of a warp's work-items are active on the worst line, and "
                             "{:.0f}% over the kernel",
-                            100 * worst, 100 * overall),
+                            100 * worst, 100 * overall) +
+                (has_straggler ? fmt::format(". One group takes {:.0f} times the mean", kernel.slowest_group)
+                               : ""),
         .cure = "let whole warps take the same branch, and distribute loops evenly among the work-items"},
        [](KernelCounts& counts) {
-         counts.imbalance = 1;
+         counts.imbalance = counts.slowest_group = 1;
          for (Use& use : counts.uses) scale_requests(use, active_part(counts.lines.at(use.place)));
          for (auto& line : counts.lines) scale_warps(line.second, active_part(line.second));
        }});
 }
 
+void add_occupancy(const KernelCounts& kernel, const std::vector<SourceLine>& busiest,
+                   std::vector<Fault>& faults) {
+  const auto items = static_cast<double>(kernel.group_items);
+  const double resident = std::floor(resident_groups(items, kernel.local_bytes));
+  const double possible = resident_groups(items, 0);
+  if (resident > possible / 4) return;
+  faults.push_back({{.kind = "occupancy",
+                     .places = busiest,
+                     .what = fmt::format("Low occupancy: with {:.3g} KiB of local memory each, {} groups fit "
+                                         "on a compute unit in place of {:.0f}",
+                                         kernel.local_bytes / 1024, resident, possible),
+                     .cure = "take half the local memory, or share it among a larger group"},
+                    [](KernelCounts& counts) { counts.local_bytes /= 2; }});
+}
+
 void regroup(KernelCounts& kernel, double items) {
+  kernel.slowest_group = 1;
   kernel.local_bytes *= static_cast<double>(kUsualGroup) / static_cast<double>(kernel.group_items);
   kernel.local_bytes = std::min<double>(kernel.local_bytes, Model::kCacheBytes / 8.0);
   kernel.group_items = kUsualGroup;
@@ -96,6 +116,7 @@ std::vector<Fault> launch_faults(const KernelCounts& kernel, const Model& model,
   const std::vector<SourceLine> busiest = main_places(kernel, &Counts::instructions);
   add_divergence(kernel, costs, faults);
   add_small_groups(kernel, model, {busiest.front()}, faults);
+  add_occupancy(kernel, {busiest.front()}, faults);
   const double full = costs.units * kItemsToFillAUnit;
   // Only work that is done in loops can be split among more work-items.
   const double each =

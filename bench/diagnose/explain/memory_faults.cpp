@@ -14,6 +14,7 @@ constexpr double kCostOverIdeal = 1.15;
 constexpr double kUsedShare = 0.7;  // the padding of 3-vectors passes
 constexpr double kRepeatedShare = 0.5;
 constexpr double kManyReads = 8;  // of each byte
+constexpr double kReadsToTile = 64;
 
 // What is wrong with one instruction's accesses; empty if nothing is.
 std::string kind_of(const Use& use, const Model& model) {
@@ -198,6 +199,9 @@ class Group {
                                                      name, 100 * (1 - used_share_))
                                        : "Array of structs, taken field by field: " + cost(),
               "use a structure of arrays, with an array for each field or lane"};
+    if (first_.is_in_loop && used_share_ >= kUsedShare)
+      return {"Uncoalesced, since each work-item walks a run of its own: " + cost(),
+              "let a warp share each run or row, or store the rows transposed (ELL, for a sparse matrix)"};
     return {"Uncoalesced: " + cost(),
             "give neighbouring work-items neighbouring addresses: swap the indices, reshape the group, or go "
             "through a local tile"};
@@ -213,7 +217,20 @@ class Group {
   double used_share_ = 1;
 };
 
-// Within a group, and apart from what all lanes of a request share.
+void load_less_often(Use& use, double share, KernelCounts& kernel) {
+  const Use before = use;
+  use.scale(share);
+  use.fresh_sectors = before.fresh_sectors;
+  use.fresh_bytes = before.fresh_bytes;
+  use.missed_sectors =
+      std::max(use.missed_sectors, std::min(before.missed_sectors, before.buffer_bytes / 32));
+  use.missed_lines =
+      std::max(use.missed_lines, std::min(before.missed_lines, before.buffer_bytes / Model::kLineBytes));
+  double& plain = kernel.lines.at(use.place).operations[kPlain];
+  plain = std::max(plain / 2, plain - (1 - share) * before.requests.count);
+}
+
+// Apart from what all lanes of a request share.
 void add_repeated_loads(const KernelCounts& kernel, const Model& model, std::vector<Fault>& faults) {
   std::map<std::string, std::vector<std::size_t>> by_buffer;
   for (std::size_t index = 0; index < kernel.uses.size(); ++index) {
@@ -242,11 +259,14 @@ void add_repeated_loads(const KernelCounts& kernel, const Model& model, std::vec
           .what = fmt::format("Repeated loads: the warps fetch each byte of {} {:.4g} times", name, reads),
           .cure = "compute several outputs per work-item and keep what they share in registers, or in a "
                   "local tile"},
-         [own = indices](KernelCounts& counts) {
-           for (const std::size_t index : own) {
+         [own = indices, is_heavy = reads >= kReadsToTile](KernelCounts& counts) {
+           for (std::size_t index = 0; index < counts.uses.size(); ++index) {
              Use& use = counts.uses[index];
-             use.requests.add(use.requests, -0.5);
-             use.lines /= 2;
+             // A tile of outputs shares the loop's other loads too.
+             const bool is_shared = is_heavy && use.is_in_loop && 2 * use.broadcasts >= use.requests.count &&
+                                    use.direction == Direction::load;
+             if (is_shared || std::ranges::count(own, index) > 0)
+               load_less_often(use, is_heavy ? 0.25 : 0.5, counts);
            }
          }});
   }

@@ -98,8 +98,9 @@ void read_source(const SourceLine& place, const Launch& launch, const Programs& 
   for (std::string line; std::getline(text, line);) entry->second.push_back(line.substr(0, line.find('\r')));
 }
 
-void run(Job& job, const Case& variant, const std::vector<Launch>& launches, Workspace& workspace,
-         Programs& programs) {
+// Returns the fault that ended it, if one did.
+std::string run(Job& job, const Case& variant, const std::vector<Launch>& launches, Workspace& workspace,
+                Programs& programs) {
   std::string first_message;
   const SimulatorLog log([&](const std::string& message) {
     if (first_message.empty()) first_message = message;
@@ -108,15 +109,15 @@ void run(Job& job, const Case& variant, const std::vector<Launch>& launches, Wor
   execution->restore();
   const Assignment assignment(job);
   execution->run(1);
-  if (!job.faulted) return;
+  if (!job.faulted) return "";
   if (std::ranges::any_of(job.launches, &Simulation::skips_trips)) {  // the skipped trips may be to blame
     for (Simulation& simulation : job.launches) simulation = {simulation.budget};
     job = {.model = job.model, .launches = job.launches, .may_skip_trips = false};
     return run(job, variant, launches, workspace, programs);
   }
   const std::string place = job.fault.line > 0 ? fmt::format("{}:{}: ", job.fault.file, job.fault.line) : "";
-  throw Failure(place + parse_finding(first_message).headline() + ". --check says more" +
-                (execution->caveat().empty() ? "" : ". Note that " + execution->caveat()));
+  return place + parse_finding(first_message).headline() + ". --check says more" +
+         (execution->caveat().empty() ? "" : ". Note that " + execution->caveat());
 }
 
 struct Chosen {
@@ -165,11 +166,12 @@ void take_counts(const Simulation& simulation, KernelCounts& kernel) {
   kernel.cut_short = simulation.cut_short;
   kernel.skips_trips = simulation.skips_trips;
   kernel.imbalance = simulation.imbalance;
+  kernel.slowest_group = simulation.slowest_group;
   kernel.local_bytes = simulation.local_bytes;
   kernel.pitches = simulation.pitches;
   kernel.lines.clear();
   kernel.total = {};
-  const double scale = static_cast<double>(kernel.groups) / static_cast<double>(kernel.groups_run);
+  const double scale = simulation.scale;
   for (const auto& [place, counts] : simulation.lines) {
     kernel.lines[shown(place)].add(counts, scale);
     kernel.total.add(counts, scale);
@@ -181,7 +183,7 @@ void take_counts(const Simulation& simulation, KernelCounts& kernel) {
   }
 }
 
-// Marks the launches that take indices from what a sampled one wrote, and returns those that wrote them.
+// Marks the launches that are steered by what a sampled one wrote, and returns those that wrote them.
 std::set<std::size_t> find_unknown_indices(std::vector<KernelCounts>& kernels) {
   std::map<std::size_t, std::set<std::size_t>> sampled_writers;  // by buffer
   std::set<std::size_t> needed;
@@ -195,7 +197,7 @@ std::set<std::size_t> find_unknown_indices(std::vector<KernelCounts>& kernels) {
         continue;
       const std::set<std::size_t>& writers = sampled_writers[use.buffer_id];
       upstream.insert(writers.begin(), writers.end());
-      if (!use.gives_index || writers.empty()) continue;
+      if (!use.steers || writers.empty()) continue;
       kernel.unknown_indices = use.buffer;
       needed.insert(writers.begin(), writers.end());
     }
@@ -222,7 +224,7 @@ bool widen(Job& job, const std::set<std::size_t>& needed, const std::vector<Kern
     simulation = {needed.contains(launch) ? Budget{kernels[launch].groups, 2 * kIndicesEffort, kGroupEffort}
                                           : simulation.budget};
   }
-  job.begun = 0;
+  job = {.model = job.model, .launches = job.launches, .may_skip_trips = job.may_skip_trips};
   return true;
 }
 
@@ -269,10 +271,12 @@ Explanation simulate(const Case& variant, const Model& model, Workspace& workspa
     job.launches.push_back({budget_for(kernel, launches.size())});
   }
   for (int pass = 0; pass < 2; ++pass) {
-    run(job, variant, launches, workspace, programs);
+    const std::string fault = run(job, variant, launches, workspace, programs);
     for (std::size_t index = 0; index < launches.size(); ++index)
       take_counts(job.launches[index], kernels[index]);
     const std::set<std::size_t> needed = find_unknown_indices(kernels);
+    // Indices that were never written are not the kernel's fault.
+    if (!fault.empty() && kernels.at(job.faulty_launch).unknown_indices.empty()) throw Failure(fault);
     if (pass > 0 || !widen(job, needed, kernels)) break;
   }
   for (std::size_t index = 0; index < launches.size(); ++index) {

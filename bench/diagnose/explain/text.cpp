@@ -117,8 +117,7 @@ std::string kernel_text(const Explanation& explanation, const KernelCounts& kern
                                  fmt::join(kernel.group, "x"), kernel.is_group_assumed ? " (assumed)" : "",
                                  coverage(kernel));
   if (kernel.repeats > 1)
-    text += fmt::format("    it is launched so {} times, and these are the counts of the first\n",
-                        kernel.repeats);
+    text += fmt::format("    {} launches are like this one, whose counts these are\n", kernel.repeats);
   text += fmt::format(
       "    per work-item: double-precision instructions {:.4g}, divisions {:.4g}, barriers {:.4g}, atomics "
       "{:.4g}\n",

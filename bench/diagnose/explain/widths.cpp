@@ -26,12 +26,14 @@ nlohmann::json read_json(const std::filesystem::path& path) {
 
 Costs costs_of(const nlohmann::json& run, const std::filesystem::path& path) {
   try {
+    Costs costs = costs_in(run);
     if (run.at("context").value("device_kind", "") != "gpu")
       std::cerr << fmt::format(
           "clwhy: {} is not of a GPU, so the model fits it badly. --why measures on a CPU\n", path.string());
-    return costs_in(run);
-  } catch (const nlohmann::json::exception& error) {
-    throw Refusal(fmt::format("{} is not a result of clwhy: {}", path.string(), error.what()));
+    return costs;
+  } catch (const nlohmann::json::exception&) {
+    throw Refusal(path.string() +
+                  " is not a result of clwhy: it needs a context that names a device, and rows");
   }
 }
 
