@@ -263,7 +263,8 @@ void add_repeated_loads(const KernelCounts& kernel, const Model& model, std::vec
            for (std::size_t index = 0; index < counts.uses.size(); ++index) {
              Use& use = counts.uses[index];
              // A tile of outputs shares the loop's other loads too.
-             const bool is_shared = is_heavy && use.is_in_loop && 2 * use.broadcasts >= use.requests.count &&
+             const bool is_shared = is_heavy && use.is_in_loop && use.space == Space::global &&
+                                    2 * use.broadcasts >= use.requests.count &&
                                     use.direction == Direction::load;
              if (is_shared || std::ranges::count(own, index) > 0)
                load_less_often(use, is_heavy ? 0.25 : 0.5, counts);
