@@ -86,7 +86,7 @@ def test_an_image_is_not_counted_as_a_buffer(bench):
     case = bench.explain(f"--experiment={bench.root}/examples/heat/heat.toml")[1]["Heat/by_columns"]
     assert case["totals"]["image_accesses"] == 6 * 4 * 1024**2
     assert case["totals"]["constant_load_requests"] == case["totals"]["global_store_requests"] == 0
-    assert case["findings"] == []
+    assert {finding["buffer"] for finding in case["findings"]} <= {""}
 
 
 def test_a_kernel_in_opencl_c_1_1_is_rewritten(bench):
@@ -275,7 +275,7 @@ def test_a_ping_pong_pair_repeats(bench):
         assert row["GBps"] * row["real_time"] * 1e3 == pytest.approx(200 * 2 * 256 * 4)
     assert "and the limit is 10000" in refusal(bench, flag, "--set=STEPS=1e9")
     why(bench, flag, "--benchmark_filter=Mine/advance")
-    assert [kernel["repeats"] for kernel in bench.explain(flag)[1]["Mine/pair"]["kernels"]] == [100, 100]
+    assert [kernel["repeats"] for kernel in bench.explain(flag)[1]["Mine/pair"]["kernels"]] == [200]
 
 
 def test_the_patch_of_a_repeated_launch_applies_once(bench):

@@ -23,7 +23,7 @@ def test_set_overrides_parameters_and_defines(bench):
     assert list(rows) == ["Mine/k/STEP:3", "Mine/k/STEP:5"]
     assert rows["Mine/k/STEP:3"]["params"]["N"] == 128
     assert bench(flag, "--set=STEP=4", "--benchmark_list_tests").stdout == "Mine/k/STEP:4/manual_time\n"
-    assert "work-items in a launch" in bench(flag, "--check", "--set=N=1000000").stderr
+    assert "work-items in a launch" in bench(flag, "--check", "--set=N=1000000").stdout
 
 
 @pytest.mark.parametrize(

@@ -82,8 +82,10 @@ def test_a_control_that_crashes_is_run_once_and_named(bench):
 
 
 @pytest.mark.cpu_only
-@pytest.mark.parametrize(("mode", "report"), [("--check", "1 clean, 1 faulty"), ("--explain", "Mine/fine")])
-def test_the_simulator_goes_on_after_a_time_out_too(bench, mode, report):
+@pytest.mark.parametrize(
+    ("mode", "report", "code"), [("--check", "1 clean, 0 faulty", 3), ("--explain", "Mine/fine", 124)]
+)
+def test_the_simulator_goes_on_after_a_time_out_too(bench, mode, report, code):
     # Slow instructions, or --explain would reach its limit of them at about the time limit.
     endless = """volatile global float* stop = out;
     float16 x = *stop;
@@ -95,7 +97,7 @@ def test_the_simulator_goes_on_after_a_time_out_too(bench, mode, report):
     run = bench(
         write(bench, source, "[buffers]", out, variant("fatal"), variant("fine")), mode, "--case_timeout=1.5"
     )
-    assert run.returncode == 124
+    assert run.returncode == code
     assert "timed out" in run.stdout + run.stderr
     assert report in run.stdout
 

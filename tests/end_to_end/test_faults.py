@@ -36,7 +36,7 @@ FOUND_BY_CHECK = {
     "halo_never_loaded": ("stencil", "if (row == 0)", "if (false)", "faulty.cl:12: uninitialised"),
     "barrier_before_reuse": ("stencil", LAST_BARRIER, "//", "faulty.cl:7: race: .* with faulty.cl:12"),
     "copy_not_awaited": ("staged", "wait_group_events(1, &copy);", "", r"faulty.cl:\d: copy not awaited"),
-    "copy_past_the_input": ("staged", "min(16, count - first)", "16", "faulty.cl:6: out of bounds"),
+    "copy_past_the_input": ("staged", "min(16, count - first)", "16", "faulty.cl:5: out of bounds: an asy"),
     "write_past_the_tile": ("stencil", "const int at", PAST_THE_TILE, "faulty.cl:11: out of bounds"),
     "shared_scratch": ("sums", "  float sum[1]", "  local float sum[1]", r"faulty.cl:\d: race"),
     "no_bounds_guard": (*WRONG_RESULTS["no_bounds_guard"][:3], "faulty.cl:5: out of bounds"),

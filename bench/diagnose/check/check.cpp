@@ -30,11 +30,12 @@ const std::vector<std::string> kOclgrindFlags{
     "--data-races", "--build-options",
     "-cl-opt-disable -fgnu89-inline -Drestrict= -D__restrict= -D__restrict__="};
 
-// Oclgrind 21.10 mistracks what is initialised in wide vectors, an image's sides, and the second result of a
+// Oclgrind 21.10 mistracks what is initialised in wide vectors, images, and the second result of a
 // maths function.
 bool defeats_tracking(const Case& variant, const KernelFiles& files) {
-  static const std::regex untrackable(R"((char|short|int|long|half|float|double|vload|vstore)(8|16)\b)"
-                                      R"(|\b(sincos|fract|frexp|modf|remquo|lgamma_r|get_image_\w+)\s*\()");
+  static const std::regex untrackable(
+      R"(\bimage[123]d_t\b|(char|short|int|long|half|float|double|vload|vstore)(8|16)\b)"
+      R"(|\b(sincos|fract|frexp|modf|remquo|lgamma_r)\s*\()");
   return std::ranges::any_of(default_launches(variant), [&](const Launch& launch) {
     std::string text = files.source_of(launch) + launch.user.value_or(UserCode{}).options;
     for (const Define& define : launch.defines) text += " " + define.text;
@@ -99,6 +100,8 @@ class Examiner {
   Examiner(const Options& options, Supervisor& supervisor, const KernelFiles& files)
       : options_(options), supervisor_(supervisor), files_(files) {}
 
+  std::map<Result, std::size_t> tally;
+
   Result check_and_print(const Subject& subject, std::size_t index) {
     const Case& variant = *subject.variant;
     if (!variant.skip.empty()) {
@@ -132,8 +135,17 @@ class Examiner {
   bool has_unsound_control(const Case& variant, std::size_t index) {
     const std::shared_ptr<const Case>& control = variant.problem->control;
     if (!control || control->name == variant.name) return false;
-    if (!results_.contains(control->name))
-      results_[control->name] = attempt(variant, index, Run::its_control).result();
+    if (!results_.contains(control->name)) {  // the filter left it out
+      Outcome outcome = attempt(variant, index, Run::its_control);
+      outcome.findings = one_for_each_mistake(outcome.findings);
+      results_[control->name] = outcome.result();
+      Case named = *control;
+      named.problem = variant.problem;
+      if (outcome.result() != Result::clean) {
+        say(report({&named}, outcome, false));
+        ++tally[outcome.result()];
+      }
+    }
     return results_.at(control->name) != Result::clean;
   }
 
@@ -207,7 +219,7 @@ int check(Options options) {
   if (subjects.empty()) throw Refusal("none of the chosen cases has a kernel that Oclgrind can run");
   supervisor.prepare({});
   Examiner examiner(options, supervisor, files);
-  std::map<Result, std::size_t> tally;
+  std::map<Result, std::size_t>& tally = examiner.tally;
   for (std::size_t index = 0; index < subjects.size(); ++index)
     ++tally[examiner.check_and_print(subjects[index], index)];
 
