@@ -27,6 +27,32 @@ TEST(ChooseDevice, RefusesWhatMatchesNothingAndListsWhatExists) {
   EXPECT_THAT([] { choose_device({kDevices[0]}, "gpu"); }, throws<Refusal>("--device=gpu matches no device"));
 }
 
+DeviceInfo radeon(const std::string& platform, std::size_t units, std::size_t gibibytes,
+                  const std::string& version = "OpenCL 3.0") {
+  return {.name = "Radeon",
+          .platform = platform,
+          .is_gpu = true,
+          .compute_units = units,
+          .clock_mhz = 2000,
+          .global_bytes = gibibytes << 30U,
+          .version = version};
+}
+
+TEST(ChooseDevice, PassesOverOpenCl11AndSaysWhy) {
+  const DeviceInfo clover = radeon("Clover", 60, 16, "OpenCL 1.1 Mesa 22.3.6");
+  EXPECT_EQ(choose_device({clover, kDevices[0]}, ""), 1);
+  for (const char* wanted : {"", "0", "gpu"})
+    EXPECT_THAT([&] { choose_device({clover}, wanted); },
+                throws<Refusal>("not usable: it has OpenCL 1.1, and"));
+}
+
+TEST(ChooseDevice, ComparesComputeUnitsOnlyWithinOneDriver) {
+  EXPECT_EQ(choose_device({radeon("rusticl", 60, 16), radeon("ROCm", 30, 15)}, ""), 1);
+  EXPECT_EQ(choose_device({radeon("ROCm", 30, 15), radeon("rusticl", 60, 16)}, ""), 0);
+  EXPECT_EQ(choose_device({radeon("Intel", 512, 8), radeon("rusticl", 96, 24)}, ""), 1);
+  EXPECT_EQ(choose_device({radeon("ROCm", 30, 16), radeon("ROCm", 48, 8)}, ""), 1);
+}
+
 TEST(Nvidia, GivesEveryKernelWithoutParametersOne) {
   EXPECT_EQ(
       added_parameters("kernel void a(void) {}\n__kernel __attribute__((reqd_work_group_size(1, 1, 1)))\n"

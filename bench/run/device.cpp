@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <functional>
 #include <map>
@@ -71,12 +72,40 @@ std::vector<DeviceInfo> infos_of(const std::vector<FoundDevice>& devices) {
   return infos;
 }
 
+// Why clwhy cannot use it; empty if it can.
+std::string lack_of(const DeviceInfo& device) {
+  const bool is_old = device.version.starts_with("OpenCL 1.0") || device.version.starts_with("OpenCL 1.1");
+  return is_old ? fmt::format("it has {}, and clwhy needs 1.2",
+                              device.version.substr(0, device.version.find(' ', 7)))
+                : "";
+}
+
+// Mesa's newer driver shows a GPU only when asked to.
+std::string mesa_advice() {
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return "";
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  const auto is_idle_rusticl = [](const cl::Platform& platform) {
+    std::array<char, 256> name{};  // it stays empty for a platform that is broken
+    clGetPlatformInfo(platform(), CL_PLATFORM_NAME, name.size() - 1, name.data(), nullptr);
+    if (std::string(name.data()) != "rusticl") return false;
+    cl_uint devices = 0;
+    clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &devices);
+    return devices == 0;
+  };
+  if (std::ranges::none_of(platforms, is_idle_rusticl)) return "";
+  return "\nMesa's rusticl is installed and shows no device. Set RUSTICL_ENABLE to your GPU's driver, such "
+         "as radeonsi, iris or panfrost";
+}
+
 std::string device_table(const std::vector<DeviceInfo>& devices) {
   std::string table;
   for (std::size_t index = 0; index < devices.size(); ++index) {
     const DeviceInfo& device = devices[index];
     table += fmt::format("{}: {} [{}, {} compute units, {} MiB] {} {}\n", index, device.name, device.kind(),
                          device.compute_units, device.global_bytes / kMiB, device.platform, device.driver);
+    if (!lack_of(device).empty()) table += "   not usable: " + lack_of(device) + "\n";
   }
   return table;
 }
@@ -91,9 +120,17 @@ bool matches(const DeviceInfo& device, std::size_t index, const std::string& wan
   return lower_case(device.name + "\n" + device.platform + "\n" + nickname).find(wanted) != std::string::npos;
 }
 
-auto strength(const DeviceInfo& device) {
-  return std::tuple(device.is_gpu, device.is_gpu && !device.shares_host_memory, device.is_cpu,
-                    device.is_gpu ? device.compute_units * device.clock_mhz : 0);
+// What a compute unit is differs from driver to driver, so across drivers the memory decides. One GPU under
+// two drivers has about the same, and its maker's is then preferred to Mesa's.
+bool is_stronger(const DeviceInfo& one, const DeviceInfo& other) {
+  const auto rank = [](const DeviceInfo& device) {
+    return std::tuple(device.is_gpu, device.is_gpu && !device.shares_host_memory, device.is_cpu);
+  };
+  if (rank(one) != rank(other) || !one.is_gpu) return rank(one) > rank(other);
+  if (one.platform == other.platform)
+    return one.compute_units * one.clock_mhz > other.compute_units * other.clock_mhz;
+  const auto [least, most] = std::minmax(one.global_bytes, other.global_bytes);
+  return most > least + least / 4 ? one.global_bytes == most : other.platform == "rusticl";
 }
 
 DriverTraits traits_of(const DeviceInfo& device) {
@@ -143,19 +180,22 @@ std::vector<FoundDevice> find_devices(bool warns) {
     throw Refusal("no OpenCL driver offers a device. " + *trouble);
   throw Refusal(
       "no OpenCL driver offers a device. Install your GPU vendor's OpenCL driver, or PoCL for the CPU "
-      "(on Debian and Ubuntu: apt install pocl-opencl-icd)");
+      "(on Debian and Ubuntu: apt install pocl-opencl-icd)" +
+      mesa_advice());
 }
 
 std::size_t choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
   std::optional<std::size_t> best;
   for (std::size_t index = 0; index < devices.size(); ++index) {
-    if (!matches(devices[index], index, lower_case(wanted))) continue;
-    if (!best || strength(devices[index]) > strength(devices[*best])) best = index;
+    if (!matches(devices[index], index, lower_case(wanted)) || !lack_of(devices[index]).empty()) continue;
+    if (!best || is_stronger(devices[index], devices[*best])) best = index;
   }
   if (best) return *best;
   std::string table = device_table(devices);
   table.pop_back();
-  throw Refusal(fmt::format("--device={} matches no device. These exist:\n{}", wanted, table));
+  const std::string problem = wanted.empty() ? "no device is usable; PoCL gives one on the CPU"
+                                             : "--device=" + wanted + " matches no device that is usable";
+  throw Refusal(fmt::format("{}. These exist:\n{}{}", problem, table, mesa_advice()));
 }
 
 FoundDevice find_device(const std::string& wanted, bool warns) {
@@ -163,7 +203,11 @@ FoundDevice find_device(const std::string& wanted, bool warns) {
   return devices[choose_device(infos_of(devices), wanted)];
 }
 
-std::string list_devices() { return device_table(infos_of(find_devices())); }
+std::string list_devices() {
+  const std::string table = device_table(infos_of(find_devices()));
+  const std::string advice = mesa_advice();
+  return advice.empty() ? table : table + advice.substr(1) + "\n";
+}
 
 Device::Device(const FoundDevice& found)
     : info(found.info),

@@ -125,8 +125,9 @@ def test_a_loader_without_layers_is_passed_over(bench):
 def test_every_kind_of_argument(bench):
     body = '''
     program = build("""typedef struct { char tag; float2 at; } Mark;
-    kernel void mixed(read_only image2d_t in, sampler_t how, write_only image2d_t out, global float* whole, global int* tail,
-        global const float* absent, local float* spare, Mark mark, float3 scale, ulong seed, float gain) {
+    kernel void mixed(read_only image2d_t in, sampler_t how, write_only image2d_t out, global float* whole,
+        global int* tail, global const float* absent, local float* spare,
+        Mark mark, float3 scale, ulong seed, float gain) {
       const int x = get_global_id(0) - 2, y = get_global_id(1);
       spare[get_local_id(0)] = gain;
       write_imagef(out, (int2)(x, y), read_imagef(in, how, (float2)(x - 0.3f, y)) * spare[get_local_id(0)]);
@@ -134,12 +135,14 @@ def test_every_kind_of_argument(bench):
       tail[y * 16 + x] = seed % 1000; }""")
     pixels = np.arange(16 * 8 * 4, dtype="u1").reshape(8, 16, 4)
     image = cl.image_from_array(context, pixels, 4, norm_int=True)
-    out = cl.create_image(context, cl.mem_flags.WRITE_ONLY, cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT), (16, 8))
+    floats = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
+    out = cl.create_image(context, cl.mem_flags.WRITE_ONLY, floats, (16, 8))
     whole = upload(np.ones(4096, "f4"), cl.mem_flags.HOST_NO_ACCESS)
     sampler = cl.Sampler(context, False, cl.addressing_mode.CLAMP, cl.filter_mode.LINEAR)
     mark, scale = np.array([5, 0, 1, 2], "f4"), np.array([1, 2, 0.1, 0], "f4")
-    program.mixed(queue, (16, 8), (4, 1), image, sampler, out, whole, whole[4096:8192], None, cl.LocalMemory(16), mark.tobytes(),
-                  scale.tobytes(), np.uint64(2**63 + 1), np.float32(0.7), global_offset=(2, 0))
+    program.mixed(queue, (16, 8), (4, 1), image, sampler, out, whole, whole[4096:8192], None,
+                  cl.LocalMemory(16), mark.tobytes(), scale.tobytes(), np.uint64(2**63 + 1), np.float32(0.7),
+                  global_offset=(2, 0))
     queue.finish()
     '''
     replays(bench, script(bench, body))
@@ -152,7 +155,8 @@ def test_headers_binaries_and_links(bench):
     import pathlib, shutil
     folder = pathlib.Path("gone/deep").absolute()
     folder.mkdir(parents=True)
-    (folder / "outer.h").write_text('#pragma once\\n#include "../inner.h"\\nint twice(int x) { return TWO * x; }')
+    outer = '#pragma once\\n#include "../inner.h"\\nint twice(int x) { return TWO * x; }'
+    (folder / "outer.h").write_text(outer)
     (folder.parent / "inner.h").write_text("#define TWO 2")
     source = '#include <outer.h>\\nkernel void doubled(global int* a) { a[0] = twice(a[1]) + EXTRA; }'
     binaries = build(source, f"-I {folder} -D EXTRA=3").binaries
