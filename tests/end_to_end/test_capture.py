@@ -162,8 +162,10 @@ def test_headers_binaries_and_links(bench):
     binaries = build(source, f"-I {folder} -D EXTRA=3").binaries
     shutil.rmtree("gone")
     cl.Program(context, [device], binaries).build().doubled(queue, (1,), None, ints())
-    parts = ["int one(void) { return 1; }", "int one(void); kernel void linked(global int* a) { a[0] = one(); }"]
-    cl.link_program(context, [cl.Program(context, part).compile() for part in parts]).linked(queue, (1,), None, ints())
+    parts = ["int one(void) { return 1; }",
+             "int one(void); kernel void linked(global int* a) { a[0] = one(); }"]
+    compiled = [cl.Program(context, part).compile() for part in parts]
+    cl.link_program(context, compiled).linked(queue, (1,), None, ints())
     queue.finish()
     """
     assert len(replays(bench, script(bench, body))) == 2
@@ -232,7 +234,8 @@ def test_what_cannot_be_replayed_has_its_reason(bench):
     body = """
     def named(name):
         return getattr(build(FILL.replace("fill", name)), name)
-    cl.Program(context, [device], [open("binary", "rb").read()]).build().foreign(queue, (8,), None, ints(), np.int32(1))
+    loaded = cl.Program(context, [device], [open("binary", "rb").read()]).build()
+    loaded.foreign(queue, (8,), None, ints(), np.int32(1))
     named("large")(queue, (8,), None, ints(1 << 19), np.int32(1))
     shared = cl.SVM(cl.csvm_empty(context, 8, "i4"))
     named("shared")(queue, (8,), None, shared, np.int32(1))

@@ -52,7 +52,13 @@ def parse_description(file: Fields) -> Description:
         if latency := optional(file, key):
             levels.append(Level(name, None, latency, None))
     widths = [
-        Width("SIMD width", "work-items", optional(file, "simd_width"), optional(claims, "group_multiple"), "the driver likes groups in multiples of"),
+        Width(
+            "SIMD width",
+            "work-items",
+            optional(file, "simd_width"),
+            optional(claims, "group_multiple"),
+            "the driver likes groups in multiples of",
+        ),
         Width("Local banks", "of 4 bytes", optional(file, "bank_count")),
         Width("Cache line", "bytes", optional(file, "line_bytes"), optional(claims, "line_bytes")),
         Width("Fetched on a miss", "bytes", optional(file, "fetch_bytes")),
