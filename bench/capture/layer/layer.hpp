@@ -76,8 +76,8 @@ class Registry {
 template <class T, class Query, class Handle>
 T info(Query query, Handle handle, cl_uint what) {
   T value{};
-  query(handle, what, sizeof(T), &value,
-        nullptr);  // NOLINT(bugprone-sizeof-expression): handles are pointers
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
+  query(handle, what, sizeof(T), &value, nullptr);
   return value;
 }
 
