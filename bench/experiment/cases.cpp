@@ -1,6 +1,7 @@
 #include "experiment/cases.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "describe/choices.hpp"
 #include "experiment/buffers.hpp"
@@ -31,21 +32,38 @@ std::vector<Buffer> scratch_for(const Experiment& experiment, const VariantSpec&
   return scratch;
 }
 
-// Whether a launch probably does one or the other to each byte: it takes parts of the buffer, or it repeats
-// with a scratch buffer, as a ping-pong pair does.
+// Whether a launch is given two different parts of the buffer, as its source and its destination.
+bool takes_two_parts(const Launch& launch, const std::string& buffer) {
+  std::set<std::size_t> offsets;
+  for (std::size_t index = 0; index < launch.args.size(); ++index) {
+    if (launch.args[index] == Argument(buffer)) offsets.insert(launch.view_of(index).offset);
+  }
+  return offsets.size() > 1;
+}
+
+// Whether launches take the two in both orders, as they do a ping-pong pair.
+bool change_places(const std::string& one, const std::string& other, const std::vector<Launch>& launches) {
+  std::set<bool> orders;
+  for (const Launch& launch : launches) {
+    if (!launch.takes(one) || !launch.takes(other)) continue;
+    orders.insert(std::ranges::find(launch.args, Argument(one)) <
+                  std::ranges::find(launch.args, Argument(other)));
+  }
+  return orders.size() > 1;
+}
+
+// Whether a launch probably does one or the other to each byte, and not both.
 bool is_read_or_written(const BufferSpec& buffer, const Experiment& experiment, const VariantSpec& variant,
                         const std::vector<Launch>& launches) {
-  const auto takes_a_part = [&](const Launch& launch) {
-    return std::ranges::any_of(launch.views, [&](const auto& view) {
-      return view.second.offset > 0 && launch.args[view.first] == Argument(buffer.name);
-    });
-  };
+  const auto is_split = [&](const Launch& launch) { return takes_two_parts(launch, buffer.name); };
   const auto is_other_side = [&](const BufferSpec& other) {
-    return other.role == Role::scratch && variant.takes(other);
+    return other.role != Role::input && change_places(buffer.name, other.name, launches);
   };
-  return std::ranges::any_of(launches, takes_a_part) ||
-         (launches.size() > variant.launches.size() &&
-          std::ranges::any_of(experiment.buffers, is_other_side));
+  const bool repeats = launches.size() > variant.launches.size();
+  // A scratch buffer passes data on: one launch writes it, and another reads it.
+  const bool passes_data = buffer.role == Role::scratch && variant.launches.size() > 1;
+  return passes_data || std::ranges::any_of(launches, is_split) ||
+         (repeats && std::ranges::any_of(experiment.buffers, is_other_side));
 }
 
 // By default the buffers that this variant is given: each once, and twice if it is updated in place. With

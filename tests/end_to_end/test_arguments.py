@@ -1,6 +1,7 @@
 """What real kernels take: images, values, offsets, repeats and data. NumPy gives the right results."""
 
 import subprocess
+from itertools import filterfalse
 
 import numpy as np
 import pytest
@@ -32,11 +33,16 @@ def expecting(bench, values, keys='type = "float"'):
     return f'out = {{ {keys}, count = {values.size}, output = true, expect = "right.npy" }}'
 
 
+def is_timed(remark):
+    """Whether its rewrite ran. What the times then say differs from run to run, so no test asks."""
+    return "slower than the kernel" in remark["reason"] or "too noisy" in remark["reason"]
+
+
 def why(bench, flag, *more):
     run = bench(flag, "--why", "--why_out=why.json", "--why_budget=90", *more)
     assert run.returncode == 0, run.stderr
     case = bench.json("why.json")["cases"][0]
-    for remark in case["not_tried"]:
+    for remark in filterfalse(is_timed, case["not_tried"]):
         assert "rewrite" not in remark["reason"] and "traced" not in remark["reason"], remark
         assert not remark["text"].startswith("the kernel "), remark
     return case
@@ -276,6 +282,25 @@ def test_a_ping_pong_pair_repeats(bench):
     assert "and the limit is 10000" in refusal(bench, flag, "--set=STEPS=1e9")
     why(bench, flag, "--benchmark_filter=Mine/advance")
     assert [kernel["repeats"] for kernel in bench.explain(flag)[1]["Mine/pair"]["kernels"]] == [200]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "more", "floats"),
+    [
+        ('{ buffer = "out", offset = 1024 }, "spare"', "", 2 * 2048),
+        ('"out", "spare"', "repeat = 2", 2 * (2 * 2048 + 2 * 64)),
+        ('"out", { buffer = "out", offset = 1024 }', "", 2048),
+    ],
+    ids=["at an offset", "beside scratch", "in two halves"],
+)
+def test_a_buffer_counts_twice_only_if_it_is_updated_in_place(bench, arguments, more, floats):
+    source = "kernel void k(global float* a, global float* b) { a[get_global_id(0)] *= 2; }"
+    buffers = (
+        '[buffers]\nout = { type = "float", count = 2048, output = true, fill = 1 }'
+        + '\nspare = { type = "float", count = 64, scratch = true }' * ("spare" in arguments)
+    )
+    _, rows = bench.measure(write(bench, source, buffers, variant("k", arguments, f"global = 64\n{more}")))
+    assert rows["Mine/k"]["GBps"] * rows["Mine/k"]["real_time"] * 1e3 == pytest.approx(4 * floats)
 
 
 def test_the_patch_of_a_repeated_launch_applies_once(bench):

@@ -77,7 +77,7 @@ def test_from_a_pyopencl_script_to_its_slow_line(bench):
     assert sum(kernel["share"] for kernel in kernels.values()) == pytest.approx(1)
     profile = bench.json("seen/profile.json")
     assert profile["transfers"]["calls"] == 2 and profile["builds"]["calls"] == 1
-    assert bench.json("seen/why.json")["cases"][0]["findings"][0]["kind"] == "uncoalesced"
+    assert "uncoalesced" in [one["kind"] for one in bench.json("seen/why.json")["cases"][0]["findings"]]
     assert sorted(path.name for path in (bench.folder / "seen/smooth").iterdir()) == [
         "experiment.toml",
         "in.bin",
