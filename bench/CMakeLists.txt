@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(muparser REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus) # its CMake package differs between releases
-find_path(XTENSOR_INCLUDE_DIR xtensor/xnpy.hpp REQUIRED)
+find_path(XTENSOR_INCLUDE_DIR NAMES xtensor/xnpy.hpp xtensor/io/xnpy.hpp REQUIRED)
 find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*")
@@ -29,12 +29,13 @@ set_source_files_properties(describe/element.cpp describe/problem.cpp measure/pr
 file(RELATIVE_PATH module_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/clwhy")
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS "MODULE_FOLDER=\"${module_folder}\"")
 include(released/include_paths.cmake)
-target_include_directories(harness PUBLIC . "${released_include}" PRIVATE "${PROJECT_SOURCE_DIR}")
-target_include_directories(harness SYSTEM PUBLIC "${CLHPP_INCLUDE_DIR}")
-target_compile_definitions(harness PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
-                                          CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
-target_link_libraries(harness PUBLIC OpenCL::OpenCL benchmark::benchmark fmt::fmt nlohmann_json::nlohmann_json
-                                     Threads::Threads reference)
+add_library(harness_headers INTERFACE)
+target_include_directories(harness_headers INTERFACE . "${released_include}" "${PROJECT_SOURCE_DIR}")
+target_include_directories(harness_headers SYSTEM INTERFACE "${CLHPP_INCLUDE_DIR}")
+target_compile_definitions(harness_headers INTERFACE CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
+                                                     CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
+target_link_libraries(harness_headers INTERFACE OpenCL::OpenCL fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(harness PUBLIC harness_headers benchmark::benchmark Threads::Threads reference)
 
 add_subdirectory(baselines)
 

@@ -4,6 +4,11 @@ target_compile_options(tests PRIVATE -O0) # they spend their time in kernels
 target_compile_definitions(tests PRIVATE CLWHY_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(tests PRIVATE fixtures program GTest::gmock GTest::gtest_main)
 
+# The programs here find the modules in the build folder.
+foreach(name clblast cublas npp opencv opencv_opencl)
+  file(CREATE_LINK ../clwhy-${name}.so "${CMAKE_CURRENT_BINARY_DIR}/clwhy-${name}.so" SYMBOLIC)
+endforeach()
+
 # One process for each part, so that its tests share their compiled programs. Each has its own cache, since
 # PoCL 5 can fail a build when two processes compile one program into one.
 function(add_part name filter)
@@ -13,7 +18,8 @@ function(add_part name filter)
 endfunction()
 add_part(gpu_kernels Awkward/*_gpu)
 add_part(cpu_kernels Awkward/*_cpu)
-add_part(others -Awkward/*)
+add_part(amd Compiled/*)
+add_part(others -Awkward/*:Compiled/*)
 
 # A driver with faults, for the end-to-end tests.
 add_library(mock_driver MODULE mock/driver.cpp)

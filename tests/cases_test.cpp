@@ -74,7 +74,9 @@ void expect_right(Session& session, const Case& variant) {
     };
     if (std::ranges::any_of(default_launches(variant), is_too_large)) return;
     if (variant.peer.start) {
-      EXPECT_THAT(reason.what(), testing::ContainsRegex("^built without|needs an NVIDIA")) << variant.name;
+      EXPECT_THAT(reason.what(),
+                  testing::ContainsRegex("^built without|needs an NVIDIA|cannot open shared object"))
+          << variant.name;
     } else {
       ADD_FAILURE() << variant.name << " was skipped: " << reason.what();
     }

@@ -129,6 +129,24 @@ TEST(Row, NamesTheCauseOfTheVerdictThatWasMeasured) {
   EXPECT_EQ(difference_text(*row(2).ratio), "2.00× slower");
 }
 
+TEST(Row, BlamesPrivateMemoryOnlyWhereTheDriverReportsMoreOfIt) {
+  const Entry entry{Comparison{.name = "pair",
+                               .control = moving(1000),
+                               .treatment = moving(1000),
+                               .if_slower = {.on_gpu = "spills", .needs_private_memory = true}}};
+  const auto cause = [&](double bytes) {
+    return make_row(entry,
+                    {.control = std::vector(10, 1.0),
+                     .treatment = std::vector(10, 2.0),
+                     .resources = {{"private_bytes", bytes}},
+                     .control_resources = {{"private_bytes", 16}}},
+                    kConditions)
+        .cause;
+  };
+  EXPECT_EQ(cause(16), "");
+  EXPECT_EQ(cause(80), "spills");
+}
+
 TEST(Words, PickTheUnitThatSuitsATime) {
   EXPECT_EQ(duration_text(0.125541), "126 ms");
   EXPECT_EQ(duration_text(5.66e-6), "5.66 us");

@@ -1,16 +1,22 @@
-# Each library is optional. A baseline whose library is missing is still listed, and is skipped with that reason.
-add_library(baselines STATIC clblast.cpp cublas.cpp npp.cpp opencv.cpp opencv_opencl.cpp)
-target_link_libraries(baselines PUBLIC harness)
+# Each library is optional, and is linked to a module that the program loads when it runs. A baseline whose library is
+# missing, here or there, is still listed, and is skipped with that reason.
+add_library(baselines STATIC baselines.cpp)
+target_link_libraries(baselines PUBLIC harness PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(baselines INTERFACE "LINKER:--export-dynamic-symbol=_Z*5clwhy*") # the modules call back
 
-function(use_library name)
+function(add_baseline name)
   message(STATUS "Library baseline: ${name}")
-  target_compile_definitions(baselines PRIVATE CLWHY_WITH_${name})
-  target_link_libraries(baselines PRIVATE ${ARGN})
+  add_library(${name}_baseline MODULE ${name}.cpp)
+  target_link_libraries(${name}_baseline PRIVATE harness_headers ${ARGN})
+  set_target_properties(${name}_baseline PROPERTIES PREFIX "" OUTPUT_NAME clwhy-${name}
+                                                    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  add_dependencies(baselines ${name}_baseline)
+  install(TARGETS ${name}_baseline DESTINATION "${CMAKE_INSTALL_LIBDIR}/clwhy")
 endfunction()
 
 find_package(CLBlast QUIET)
 if(CLBlast_FOUND)
-  use_library(CLBLAST clblast)
+  add_baseline(clblast clblast)
 endif()
 
 # Found piece by piece: Debian ships OpenCV's CMake files only with every module, about 200 packages.
@@ -19,14 +25,16 @@ find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
 find_library(OPENCV_CORE opencv_core)
 find_library(OPENCV_IMGPROC opencv_imgproc)
 if(CLWHY_OPENCV AND OPENCV_INCLUDE_DIR AND OPENCV_CORE AND OPENCV_IMGPROC)
-  use_library(OPENCV "${OPENCV_CORE}" "${OPENCV_IMGPROC}")
-  target_include_directories(baselines SYSTEM PRIVATE "${OPENCV_INCLUDE_DIR}")
+  foreach(name opencv opencv_opencl)
+    add_baseline(${name} "${OPENCV_CORE}" "${OPENCV_IMGPROC}")
+    target_include_directories(${name}_baseline SYSTEM PRIVATE "${OPENCV_INCLUDE_DIR}")
+  endforeach()
 endif()
 
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cublas)
-  use_library(CUBLAS CUDA::cudart ${CMAKE_DL_LIBS})
+  add_baseline(cublas CUDA::cudart ${CMAKE_DL_LIBS})
 endif()
 if(TARGET CUDA::nppc AND TARGET CUDA::nppif AND TARGET CUDA::nppidei)
-  use_library(NPP CUDA::nppif CUDA::nppidei CUDA::nppc CUDA::cudart)
+  add_baseline(npp CUDA::nppif CUDA::nppidei CUDA::nppc CUDA::cudart)
 endif()

@@ -1,9 +1,8 @@
-#include "baselines/baselines.hpp"
+#include <clblast.h>
+
+#include "baselines/library.hpp"
 #include "run/execution.hpp"
 #include "support/error.hpp"
-
-#ifdef CLWHY_WITH_CLBLAST
-#include <clblast.h>
 
 namespace clwhy {
 namespace {
@@ -35,8 +34,6 @@ class Omatcopy : public Execution {
   Size size_;
 };
 
-}  // namespace
-
 Peer clblast_transpose(Size size) {
   return {[size](Workspace& workspace) {
     if (size.count() > std::numeric_limits<int>::max()) throw Unsupported("CLBlast indexes with 32 bits");
@@ -44,7 +41,8 @@ Peer clblast_transpose(Size size) {
   }};
 }
 
+}  // namespace
+
+const Library clwhy_library{.transpose = clblast_transpose};
+
 }  // namespace clwhy
-#else
-clwhy::Peer clwhy::clblast_transpose(Size /*size*/) { return built_without("CLBlast"); }
-#endif

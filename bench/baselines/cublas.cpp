@@ -1,25 +1,22 @@
-#include "baselines/baselines.hpp"
-
-#ifdef CLWHY_WITH_CUBLAS
 #include <cublas_v2.h>
 #include <dlfcn.h>
 
 #include "baselines/cuda.hpp"
+#include "baselines/library.hpp"
 
+namespace clwhy {
 namespace {
 
 // cuBLAS takes longer to load than the rest of the program takes to start, so that waits for its first use.
 void* from_cublas(const char* name) {
   static void* const library = dlopen(fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR).c_str(), RTLD_NOW);
-  if (library == nullptr) throw clwhy::Unsupported("cuBLAS cannot be loaded");
+  if (library == nullptr) throw Unsupported("cuBLAS cannot be loaded");
   return dlsym(library, name);
 }
 
-}  // namespace
-
 #define CUBLAS(function) reinterpret_cast<decltype(&(function))>(from_cublas(#function))
 
-clwhy::Peer clwhy::cublas_transpose(Size size) {
+Peer cublas_transpose(Size size) {
   return {[size](Workspace& workspace) {
     select_same_card(workspace.device());
     cublasHandle_t created = nullptr;
@@ -42,6 +39,9 @@ clwhy::Peer clwhy::cublas_transpose(Size size) {
         });
   }};
 }
-#else
-clwhy::Peer clwhy::cublas_transpose(Size /*size*/) { return built_without("cuBLAS"); }
-#endif
+
+}  // namespace
+
+const Library clwhy_library{.transpose = cublas_transpose};
+
+}  // namespace clwhy

@@ -1,10 +1,9 @@
 // NPP has many ways to filter an image, and which is the fastest depends on the mask.
-#include "baselines/baselines.hpp"
 
-#ifdef CLWHY_WITH_NPP
 #include <nppi_data_exchange_and_initialization.h>
 #include <nppi_filtering_functions.h>
 
+#include "baselines/library.hpp"
 #include "baselines/npp.hpp"
 
 namespace clwhy {
@@ -138,8 +137,6 @@ std::vector<Way> byte_box_ways(const Image& image) {
   return ways;
 }
 
-}  // namespace
-
 Peer npp_convolution(const Image& image) {
   const Size mask = image.mask();
   const auto calling = [mask](auto* function, auto... rest) {
@@ -178,9 +175,9 @@ Peer npp_truncating_box_blur(const Image& image) {
                      way("nppiFilterRowBorder + ColumnBorder", image, integer_weights)});
 }
 
+}  // namespace
+
+const Library clwhy_library{
+    .convolution = npp_convolution, .box_blur = npp_box_blur, .truncating_box_blur = npp_truncating_box_blur};
+
 }  // namespace clwhy
-#else
-clwhy::Peer clwhy::npp_convolution(const Image& /*image*/) { return built_without("NPP"); }
-clwhy::Peer clwhy::npp_box_blur(const Image& /*image*/) { return built_without("NPP"); }
-clwhy::Peer clwhy::npp_truncating_box_blur(const Image& /*image*/) { return built_without("NPP"); }
-#endif

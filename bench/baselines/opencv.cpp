@@ -1,9 +1,8 @@
 // OpenCV on the host. It runs these routines on one thread, so each core calls it for parts of the image.
-#include "baselines/baselines.hpp"
 
-#ifdef CLWHY_WITH_OPENCV
 #include <opencv2/imgproc.hpp>
 
+#include "baselines/library.hpp"
 #include "baselines/opencv.hpp"
 #include "reference/parallel.hpp"
 #include "run/execution.hpp"
@@ -58,8 +57,6 @@ Way by_dft(const Image& image) {
   return in_parts("DFT (matchTemplate) in bands", image.size, band_of(image.size), routine);
 }
 
-}  // namespace
-
 Peer opencv_transpose(Size size) {
   const auto transpose = [size](const Arrays& arrays, cv::Rect part) {
     const cv::Rect mirrored(part.y, part.x, part.height, part.width);
@@ -107,9 +104,9 @@ Peer opencv_box_blur(const Image& image) {
   return fastest_of(ways, /*on_host=*/true);
 }
 
+}  // namespace
+
+const Library clwhy_library{
+    .transpose = opencv_transpose, .convolution = opencv_convolution, .box_blur = opencv_box_blur};
+
 }  // namespace clwhy
-#else
-clwhy::Peer clwhy::opencv_transpose(Size /*size*/) { return built_without("OpenCV"); }
-clwhy::Peer clwhy::opencv_convolution(const Image& /*image*/) { return built_without("OpenCV"); }
-clwhy::Peer clwhy::opencv_box_blur(const Image& /*image*/) { return built_without("OpenCV"); }
-#endif

@@ -1,13 +1,12 @@
 // OpenCV's OpenCL kernels, run in our context on our buffers.
-#include "baselines/baselines.hpp"
 
-#ifdef CLWHY_WITH_OPENCV
 #include <cstdlib>
 #include <opencv2/core/bufferpool.hpp>
 #include <opencv2/core/ocl.hpp>
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "baselines/library.hpp"
 #include "baselines/opencv.hpp"
 #include "run/execution.hpp"
 #include "support/error.hpp"
@@ -165,8 +164,6 @@ Way by_correlation(const Image& image) {
           }};
 }
 
-}  // namespace
-
 Peer opencv_opencl_transpose(Size size) {
   const auto transpose = [size](Workspace& workspace) {
     return start(workspace, {size, {size.height, size.width}},
@@ -205,9 +202,10 @@ Peer opencv_opencl_box_blur(const Image& image) {
   return fastest_of(ways);
 }
 
+}  // namespace
+
+const Library clwhy_library{.transpose = opencv_opencl_transpose,
+                            .convolution = opencv_opencl_convolution,
+                            .box_blur = opencv_opencl_box_blur};
+
 }  // namespace clwhy
-#else
-clwhy::Peer clwhy::opencv_opencl_transpose(Size /*size*/) { return built_without("OpenCV"); }
-clwhy::Peer clwhy::opencv_opencl_convolution(const Image& /*image*/) { return built_without("OpenCV"); }
-clwhy::Peer clwhy::opencv_opencl_box_blur(const Image& /*image*/) { return built_without("OpenCV"); }
-#endif

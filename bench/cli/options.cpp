@@ -1,11 +1,10 @@
 #include "cli/options.hpp"
 
-#include <benchmark/benchmark.h>
-
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 
+#include "cli/library_flags.hpp"
+#include "cli/word_flag.hpp"
 #include "describe/suite.hpp"
 #include "diagnose/explain/widths.hpp"
 #include "output/version.hpp"
@@ -24,12 +23,13 @@ std::optional<FlagValue> value_of(const Flag& flag, const std::string& text) {
     if (!is_whole || !CLI::Range(flag.least, flag.most)(part).empty()) return std::nullopt;
     value.push_back(std::stoull(part));
   }
-  return std::isdigit(text.back()) != 0 && flag.accepts(value) ? std::optional(value) : std::nullopt;
+  return !text.empty() && std::isdigit(text.back()) != 0 && flag.accepts(value) ? std::optional(value)
+                                                                                : std::nullopt;
 }
 
 CLI::Option* add_sizing(CLI::App& app, const Flag& flag, const std::function<void(const FlagValue&)>& store) {
   const auto parse = [flag, store](const std::string& text) {
-    const std::optional<FlagValue> value = text.empty() ? std::nullopt : value_of(flag, text);
+    const std::optional<FlagValue> value = value_of(flag, text);
     if (!value)
       throw Refusal(
           fmt::format("--{}={} is not valid. Expected {}: {}", flag.name, text, flag.shape, flag.rule));
@@ -62,13 +62,6 @@ std::vector<CLI::Option*> add_sizing_flags(CLI::App& app, Setup& setup) {
   return added;
 }
 
-template <class T>
-CLI::Option* add_word(CLI::App& app, const std::string& flag, T& value, const std::map<std::string, T>& words,
-                      const std::string& help) {
-  const auto store = [=, &value](const std::string& word) { value = words.at(word); };
-  return app.add_option_function<std::string>(flag, store, help)->check(CLI::IsMember(words))->type_name("");
-}
-
 CLI::Option* add_seconds(CLI::App& app, const std::string& flag, double& value, const std::string& help) {
   const auto store = [&value, flag](double seconds) {
     if (std::isnan(seconds)) throw Refusal(flag + " is not a number of seconds");  // it passes any range
@@ -81,6 +74,17 @@ CLI::Option* add_seconds(CLI::App& app, const std::string& flag, double& value, 
       ->type_name("SECONDS");
 }
 
+Speed speed_of(const std::string& text) {
+  if (text == "full") return {};
+  const std::optional<FlagValue> value =
+      value_of({.separator = ',', .accepts = [](const FlagValue& rates) { return rates.size() == 2; }}, text);
+  if (!value)
+    throw Refusal("--size_for=" + text +
+                  " is not valid. Expected full, or whole GFLOPS and GB/s such as 100,10");
+  return {.flops = 1e9 * static_cast<double>(value->front()),
+          .bytes_per_second = 1e9 * static_cast<double>(value->back())};
+}
+
 void add_own_flags(CLI::App& app, Options& options) {
   Setup& setup = options.setup;
   app.add_flag("--list_devices", options.list_devices, "list the OpenCL devices and exit");
@@ -89,6 +93,10 @@ void add_own_flags(CLI::App& app, Options& options) {
   add_word(app, "--cache", options.cold, {{"warm", false}, {"cold", true}},
            "cold flushes the caches before every sample");
   app.add_flag("--quick", setup.quick, "small sizes and short runs");
+  app.add_option_function<std::string>(
+         "--size_for", [&options](const std::string& text) { options.size_for = speed_of(text); },
+         "size a GPU's work for this speed (default: its own, as measured)")
+      ->type_name("GFLOPS,GBPS or full");
   add_word(app, "--kernels", options.kernels, {{"gpu", "gpu"}, {"cpu", "cpu"}},
            "which to run where a variant has two (default: the device's kind)");
   app.add_option("--kernel_dir", options.kernel_dir,
@@ -217,78 +225,6 @@ void require_partners(const Options& options) {
     throw Refusal("--capture needs a program, after two dashes: --capture=DIR -- COMMAND ARGS");
   if (!captures && !options.capture.command.empty())
     throw Refusal("a command after -- requires --capture=DIR");
-}
-
-// Left to the library, a mistake in any of these ends with exit code 0, or truncates the output file.
-struct LibraryFlags {
-  std::string min_time;
-  std::string time_unit;
-};
-
-void add_library_flags(CLI::App& app, Options& options, LibraryFlags& flags) {
-  const std::map<std::string, Format> formats{
-      {"console", Format::console}, {"json", Format::json}, {"csv", Format::csv}};
-  for (CLI::Option* option :
-       {app.add_option("--benchmark_filter", options.filter,
-                       "run the cases that this regular expression finds; a leading - inverts it"),
-        app.add_flag("--benchmark_list_tests", options.list_cases, "list the chosen cases and exit"),
-        app.add_option("--benchmark_repetitions", options.repetitions, "run each case this often")
-            ->check(CLI::Range(1, 100000)),
-        app.add_flag("--benchmark_enable_random_interleaving", options.interleave,
-                     "shuffle the repetitions of all cases"),
-        app.add_option("--benchmark_min_time", flags.min_time,
-                       "seconds to time each case for (default: 0.05)"),
-        app.add_option("--benchmark_time_unit", flags.time_unit,
-                       "(default: us in files, and the best fit in the table)")
-            ->check(CLI::IsMember({"ns", "us", "ms", "s"})),
-        add_word(app, "--benchmark_format", options.format, formats, "the format of stdout"),
-        app.add_option("--benchmark_out", options.out, "also write the results to this file"),
-        add_word(app, "--benchmark_out_format", options.out_format, formats,
-                 "that file's format (default: json)")}) {
-    std::string variable = option->get_lnames().front();
-    std::ranges::transform(variable, variable.begin(),
-                           [](unsigned char letter) { return std::toupper(letter); });
-    option->envname(variable)->group("Google Benchmark's options (its others work too)");
-  }
-}
-
-template <class State>
-constexpr bool kTakesTimeSuffix = requires(State state) {
-  state.SkipWithMessage("");
-};  // both came with 1.8
-
-std::string min_time_flag(const std::string& text, Options& options) {
-  double amount = options.setup.quick ? 0.005 : 0.05;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
-  const std::string unit(stop, text.data() + text.size());
-  const bool is_count = kTakesTimeSuffix<benchmark::State> && unit == "x";
-  const bool is_valid =
-      error == std::errc{} && amount > 0 && amount <= 1e9 && (unit.empty() || unit == "s" || is_count);
-  if (!text.empty() && !is_valid)
-    throw Refusal("--benchmark_min_time=" + text + " is not a number of seconds above 0");
-  if (is_count) return fmt::format("--benchmark_min_time={:.0f}x", std::ceil(amount));
-  options.min_seconds = amount;
-  return fmt::format("--benchmark_min_time={}{}", amount, kTakesTimeSuffix<benchmark::State> ? "s" : "");
-}
-
-void initialise_library(Options& options, const LibraryFlags& flags, std::vector<std::string> others) {
-  // The library keeps a pointer to the first. Filtering and the output file are done before it sees them.
-  static std::vector<std::string> words;
-  options.has_time_unit = !flags.time_unit.empty();
-  words = {"clwhy",
-           "--benchmark_filter=.",
-           "--benchmark_out=/dev/null",
-           min_time_flag(flags.min_time, options),
-           "--benchmark_time_unit=" + (options.has_time_unit ? flags.time_unit : "us"),
-           fmt::format("--benchmark_repetitions={}", options.repetitions),
-           fmt::format("--benchmark_enable_random_interleaving={}", options.interleave)};
-  words.insert(words.end(), others.begin(), others.end());
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  int count = static_cast<int>(words.size());
-  benchmark::Initialize(&count, pointers.data());
-  if (count > 1)
-    throw Refusal(fmt::format("unknown flag, or a value that it does not take: {}. See --help", pointers[1]));
 }
 
 // A wrong folder would silently time the built-in kernels in place of the edited ones.

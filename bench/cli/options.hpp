@@ -20,6 +20,7 @@ struct Options {
   std::string device;
   std::string kernels;  // empty: those that suit the device
   bool cold = false;
+  std::optional<Speed> size_for;      // in place of a GPU's measured speed
   std::filesystem::path experiment;   // empty: the built-in fixtures
   std::vector<std::string> settings;  // NAME=VALUE, for the experiment
   bool time_wrong = false;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "describe/choices.hpp"
+#include "diagnose/device/gauge.hpp"
 #include "experiment/cases.hpp"
 #include "output/console.hpp"
 #include "support/error.hpp"
@@ -26,17 +27,19 @@ std::vector<Entry> select(std::vector<Entry> entries, const std::string& filter)
     return inverted == (std::regex_search(entry.name(), pattern) ||
                         std::regex_search(entry.name() + kNameSuffix, pattern));
   });
-  if (entries.empty()) {
-    throw Refusal(
-        fmt::format("--benchmark_filter={} matches no case. --benchmark_list_tests names them", filter));
-  }
   return entries;
 }
 
-}  // namespace
+std::vector<Entry> from_fixtures(const Options& options) {
+  std::vector<Entry> entries = select(describe_fixtures(options.setup), options.filter);
+  if (!entries.empty() || !options.setup.device.is_gpu || options.size_for) return entries;
+  // A filter can name a size that this GPU is too slow to get by default.
+  Setup full = options.setup;
+  full.device.gauge.speed = {};
+  return select(describe_fixtures(full), options.filter);
+}
 
-std::vector<Entry> chosen_entries(const Options& options, const TuningFile* winners) {
-  if (options.experiment.empty()) return select(describe_fixtures(options.setup), options.filter);
+std::vector<Entry> from_experiment(const Options& options, const TuningFile* winners) {
   const Experiment experiment = read_experiment(options.experiment, options.settings);
   require_inputs_kept(options, files_read_by(experiment));
   std::vector<Entry> entries = describe_experiment(options.check ? at_check_values(experiment) : experiment,
@@ -46,9 +49,24 @@ std::vector<Entry> chosen_entries(const Options& options, const TuningFile* winn
   return select(std::move(entries), options.filter);
 }
 
+}  // namespace
+
+std::vector<Entry> chosen_entries(const Options& options, const TuningFile* winners) {
+  std::vector<Entry> entries =
+      options.experiment.empty() ? from_fixtures(options) : from_experiment(options, winners);
+  if (entries.empty()) {
+    throw Refusal(fmt::format("--benchmark_filter={} matches no case. --benchmark_list_tests names them",
+                              options.filter));
+  }
+  return entries;
+}
+
 void choose_setup(Options& options) {
-  const DeviceInfo& device = options.setup.device = describe_device(options.device);
+  DeviceInfo& device = options.setup.device = describe_device(options.device);
   options.setup.gpu_kernels = options.kernels.empty() ? !device.is_cpu : options.kernels == "gpu";
+  const bool only_lists = options.list_cases && (options.size_for || !options.experiment.empty());
+  if (device.is_gpu && !only_lists) device.gauge = gauge_of(device, options.device, options.limits);
+  if (device.is_gpu && options.size_for) device.gauge.speed = *options.size_for;
 }
 
 std::vector<const Case*> cases_with_kernels(const std::vector<Entry>& entries, const std::string& purpose) {

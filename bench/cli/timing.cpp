@@ -5,6 +5,7 @@
 
 #include "cli/selection.hpp"
 #include "diagnose/device/formats.hpp"
+#include "diagnose/device/gauge.hpp"
 #include "output/console.hpp"
 #include "output/results.hpp"
 #include "output/words.hpp"
@@ -96,11 +97,13 @@ int time_cases(Options options) {
                entries);
   show_progress("measuring the ceilings");
   run.start();
+  if (device.is_gpu) forget_gauge_if_low(device, run.conditions().ceilings);
   register_entries(run, options.repetitions);
 
   const TableOptions table{
       .tuning_file = options.tuning.tune || winners.has_winners() ? options.tuning.file : "",
-      .picks_units = !options.has_time_unit};
+      .picks_units = !options.has_time_unit,
+      .has_default_sizes = options.experiment.empty() && !options.setup.size};
   Results display = results_for(options.format, {}, options, run, table);
   Results file = results_for(options.out_format, options.out, options, run, table);
   try {

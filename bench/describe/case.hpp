@@ -102,6 +102,7 @@ enum class Verdict { slower, faster, same, inconclusive };
 struct Reason {
   std::string on_gpu;
   std::string on_cpu;
+  bool needs_private_memory = false;  // a GPU's driver must report more of it for the treatment
 };
 
 inline Reason on_either(const std::string& text) { return {text, text}; }

@@ -53,6 +53,10 @@ std::vector<std::size_t> Launch::rounded_global() const {
   return sides;
 }
 
+bool Launch::has_option(const std::string& start) const {
+  return (added_options + " " + (user ? user->options : "")).find(start) != std::string::npos;
+}
+
 bool Launch::takes(const std::string& buffer) const {
   return std::ranges::any_of(args, [&](const Argument& argument) {
     const auto* name = std::get_if<std::string>(&argument);

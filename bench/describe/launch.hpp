@@ -133,6 +133,7 @@ struct Launch {
     return views.contains(argument) ? views.at(argument) : View{};
   }
   [[nodiscard]] bool takes(const std::string& buffer) const;
+  [[nodiscard]] bool has_option(const std::string& start) const;  // among ours or the user's
 };
 
 // Starts a launch: kernel(file, name).with_args(...).over(count).in_groups_of(group).

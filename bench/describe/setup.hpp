@@ -6,44 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "describe/size.hpp"
+#include "describe/load.hpp"
 
 namespace clwhy {
-
-struct DeviceInfo {
-  std::string name;
-  std::string platform;
-  std::string driver;
-  bool is_gpu = false;
-  bool is_cpu = false;
-  bool is_nvidia = false;
-  bool is_simulator = false;
-  bool has_double = false;
-  bool shares_host_memory = false;
-  std::size_t compute_units = 1;
-  std::size_t clock_mhz = 0;
-  std::size_t float_lanes = 1;  // the native vector width
-  std::size_t largest_group = 1;
-  Size largest_group_sides;
-  std::size_t local_bytes = 0;
-  std::size_t global_bytes = 0;
-  std::size_t largest_buffer = 0;
-  std::size_t reported_cache_bytes = 0;
-  std::size_t reported_line_bytes = 0;
-  std::size_t reported_group_multiple = 0;  // from OpenCL 3.0 on
-  std::size_t constant_bytes = 0;
-  bool has_images = false;
-  bool reports_local_memory = false;  // as hardware of its own
-  std::string version;                // "OpenCL 3.0 ..."
-  std::string extensions;
-
-  [[nodiscard]] bool has(const std::string& extension) const {
-    return (" " + extensions + " ").find(" " + extension + " ") != std::string::npos;
-  }
-  [[nodiscard]] std::string kind() const {
-    return is_simulator ? "simulator" : is_gpu ? "gpu" : is_cpu ? "cpu" : "other";
-  }
-};
 
 // An amount of work that suits each kind of device.
 template <class T>
@@ -52,6 +17,7 @@ struct PerDevice {
   T cpu;
   std::optional<T> quick;      // under --quick, on either
   std::optional<T> simulator;  // which runs a few million instructions per second
+  std::optional<Load> load;    // of the `gpu` amount, which then shrinks on a slow or small GPU
 };
 
 // The whole numbers of a flag's value: 3 and 23 for --tensor=3x23.
@@ -74,8 +40,17 @@ struct Setup {
   [[nodiscard]] T pick(const PerDevice<T>& amounts) const {
     if (device.is_simulator && amounts.simulator) return *amounts.simulator;
     if (quick && amounts.quick) return *amounts.quick;
-    return device.is_gpu ? amounts.gpu : amounts.cpu;
+    if (!device.is_gpu) return amounts.cpu;
+    if constexpr (std::is_same_v<T, std::size_t> || std::is_same_v<T, Size>) {
+      if (amounts.load)
+        return shrunk(amounts.gpu, shrink_factor(*amounts.load, device), amounts.quick.value_or(T{1}));
+    }
+    return amounts.gpu;
   }
+
+  // A default group, halved until the device allows it.
+  [[nodiscard]] Size fit(Size wanted) const;
+  [[nodiscard]] std::size_t fit(std::size_t items) const { return fit(Size{.width = items}).width; }
 };
 
 }  // namespace clwhy

@@ -39,8 +39,10 @@ std::vector<Size> Suite::sizes(std::vector<Size> defaults, std::vector<Size> qui
   return values(setup_.size, std::move(defaults), std::move(quick));
 }
 
-Size Suite::size(Size on_gpu, Size on_cpu, Size quick) {
-  return sizes({device().is_gpu ? on_gpu : on_cpu}, {quick}).front();
+Size Suite::size(Size on_gpu, Size on_cpu, Size quick, std::optional<Load> load) {
+  const PerDevice<Size> defaults{
+      .gpu = on_gpu, .cpu = on_cpu, .quick = quick, .load = load.value_or(usual_load(on_gpu.count()))};
+  return sizes({setup_.pick(defaults)}, {quick}).front();
 }
 
 Case Suite::add(Case variant) {

@@ -60,10 +60,10 @@ class Suite {
 
   // The same for --size.
   std::vector<Size> sizes(std::vector<Size> defaults, std::vector<Size> quick);
-  Size size(Size on_gpu, Size on_cpu, Size quick);
+  Size size(Size on_gpu, Size on_cpu, Size quick, std::optional<Load> load = {});
 
-  // --group if given, else the default.
-  [[nodiscard]] Size group(Size fallback) const { return setup_.group.value_or(fallback); }
+  // --group if given, else the default, as far as the device allows it.
+  [[nodiscard]] Size group(Size fallback) const { return setup_.group.value_or(setup_.fit(fallback)); }
 
   // Returns the case, for use in comparisons. A comparison may also use cases that were never added.
   Case add(Case variant);

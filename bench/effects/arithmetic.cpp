@@ -83,10 +83,12 @@ void add_regime(Suite& suite, std::size_t steps, std::size_t wanted) {
 }
 
 void describe(Suite& suite) {
-  const std::size_t count = element_count(suite, {.gpu = 32 * kMebi, .cpu = 16 * kMebi});
-  add_regime(suite, 1, count);
-  // Fewer elements keep the long regime's runs short.
-  add_regime(suite, kComputeBoundSteps, ceil_div(count, suite.setup().pick({.gpu = 2, .cpu = 64})));
+  add_regime(suite, 1, element_count(suite, {.gpu = 32 * kMebi, .cpu = 16 * kMebi}));
+  // Fewer elements keep the long regime's runs short. Most GPUs have doubles far slower than an H100's.
+  const std::size_t fewer = suite.setup().pick({.gpu = 2, .cpu = 64});
+  const std::size_t count = element_count(
+      suite, {.gpu = 32 * kMebi, .cpu = 16 * kMebi, .load = Load{.arithmetic_ms = 30, .buffer_mib = 64}});
+  add_regime(suite, kComputeBoundSteps, ceil_div(count, fewer));
 }
 
 const Fixture fixture("Arithmetic", describe,

@@ -6,7 +6,8 @@
 namespace clwhy {
 namespace {
 
-constexpr std::size_t kItems = kMebi / 4;  // about as many as a large GPU holds at once
+constexpr std::size_t kItems = kMebi / 4;                        // about as many as a large GPU holds at once
+constexpr Load kOneAddress{.memory_ms = 20, .buffer_mib = 128};  // estimated, at an atomic per clock
 
 Launch atomics_kernel(const std::string& name, std::size_t items, std::size_t group) {
   return kernel("effects/atomics.cl", name).with_defines({{"GROUP", group}}).over(items).in_groups_of(group);
@@ -41,7 +42,7 @@ void add_contention(Suite& suite) {
   const Adders adders{
       .items = round_up(suite.setup().pick({.gpu = kItems, .cpu = kItems, .simulator = 64}), group),
       .group = group,
-      .rounds = suite.setup().pick({.gpu = 64, .cpu = 2, .quick = 2})};
+      .rounds = suite.setup().pick({.gpu = 64, .cpu = 2, .quick = 2, .load = kOneAddress})};
   Axis addresses{.name = "addresses", .unit = "addresses", .values = {1, 8, 64, 512, 4096, 32768, kItems}};
   const auto integers = suite.sweep("integer_add", addresses, [&](std::size_t count) {
     return adders.on<std::uint32_t>("integer_add", count);
@@ -72,7 +73,8 @@ void add_contention(Suite& suite) {
 
 void add_sums(Suite& suite) {
   const std::size_t group = group_size(suite);
-  const std::size_t count = round_up(element_count(suite, {.gpu = 32 * kMebi, .cpu = kMebi}), group);
+  const std::size_t count =
+      round_up(element_count(suite, {.gpu = 32 * kMebi, .cpu = kMebi, .load = kOneAddress}), group);
   const auto reference = [](const Arrays& arrays) {
     const auto in = arrays.get<std::uint32_t>("in");
     arrays.get<std::uint32_t>("total")[0] = std::reduce(in.begin(), in.end());

@@ -14,7 +14,8 @@ struct Point {
 };
 
 void add_point(Suite& suite, std::size_t wanted, const Point& point) {
-  const std::size_t rounds = suite.setup().pick({.gpu = 32, .cpu = 1, .simulator = 1});
+  const std::size_t rounds =
+      suite.setup().pick({.gpu = 32, .cpu = 1, .simulator = 1, .load = Load{.arithmetic_ms = 5}});
   const std::size_t items = round_up(wanted, point.group);
   const ProblemPtr problem = periodic_problem<std::uint32_t>(
       items, point.group,
@@ -55,7 +56,8 @@ void add_point(Suite& suite, std::size_t wanted, const Point& point) {
 }
 
 void describe(Suite& suite) {
-  const std::size_t all_items = element_count(suite, {.gpu = 4 * kMebi, .cpu = 4 * kMebi});
+  const std::size_t all_items =
+      element_count(suite, {.gpu = 4 * kMebi, .cpu = 4 * kMebi, .load = Load{.arithmetic_ms = 5.0 / 32}});
   const bool is_quick = suite.setup().quick;
   const Axis steps{.name = "steps", .unit = "steps between barriers", .values = {1, 2, 8, kRoundSteps}};
   for (const std::size_t count : steps.values) {

@@ -15,13 +15,17 @@ void fill_small(std::span<float> in) {
 void add_local_bandwidth(Suite& suite) {
   constexpr std::size_t kRows = 16;
   const Setup& setup = suite.setup();
-  // On a GPU the tile takes 16 KiB, which leaves room for several resident groups.
+  // On a GPU the tile takes 16 KiB or less, which leaves room for several resident groups.
   const std::size_t floats_per_read = setup.gpu_kernels ? 2 : setup.lanes();
-  const std::size_t group = setup.gpu_kernels ? 128 : 1;
+  const std::size_t group =
+      setup.gpu_kernels ? setup.fit(setup.device.local_bytes > 16 * kKiB ? 128 : 64) : 1;
   const std::size_t width = group * floats_per_read;
   const std::size_t groups = setup.device.compute_units * setup.pick({.gpu = 96, .cpu = 96, .simulator = 1});
   const std::size_t outputs = groups * width;
-  const std::size_t rounds = setup.pick({.gpu = 256, .cpu = 4096, .simulator = 2});  // 1 to 2 ms
+  const std::size_t rounds = setup.pick({.gpu = 256,
+                                         .cpu = 4096,
+                                         .simulator = 2,
+                                         .load = Load{.arithmetic_ms = 1.6, .is_per_compute_unit = true}});
   const auto reference = [=](const Arrays& arrays) {
     const auto in = arrays.get<float>("in");
     const auto out = arrays.get<float>("out");
@@ -31,20 +35,22 @@ void add_local_bandwidth(Suite& suite) {
         out[i] += static_cast<float>(rounds) * in[row * width + i % width];
     }
   };
-  suite.add(
-      {.name = {"local", {Axis{.name = "type"}("f32")}},
-       .problem =
-           share({.buffers = {input<float>("in", kRows * width, fill_small), output<float>("out", outputs)},
+  suite.add({.name = {"local", {Axis{.name = "type"}("f32")}},
+             .problem = share(
+                 {.buffers = {input<float>("in", kRows * width, fill_small), output<float>("out", outputs)},
                   .reference = reference,
                   .useful_bytes = static_cast<double>(outputs * kRows * rounds * sizeof(float)),
                   .traffic = Traffic::none,
                   .note = "GB/s counts reads of local memory",
                   .params = {kSizeAxis(outputs), kGroupAxis(group)}}),
-       .launches = {kernel("effects/ceiling.cl", "local_reads")
-                        .with_defines({{"FLOATS", vector_of("float", floats_per_read)}, {"TILE_ROWS", kRows}})
-                        .with_args("in", "out", LocalBytes{kRows * width * sizeof(float)}, as_int(rounds))
-                        .over(groups * group)
-                        .in_groups_of(group)}});
+             .launches = {kernel("effects/ceiling.cl", "local_reads")
+                              .with_defines({{"FLOATS", vector_of("float", floats_per_read)},
+                                             {"TILE_ROWS", kRows},
+                                             {"TILE_COLUMNS", group}})
+                              .with_args("in", "out", LocalBytes{kRows * width * sizeof(float)},
+                                         as_int(rounds), /*zero=*/0)
+                              .over(groups * group)
+                              .in_groups_of(group)}});
 }
 
 struct Rate {
@@ -52,17 +58,21 @@ struct Rate {
   const char* number;
   std::size_t lanes;
   const char* extension = nullptr;
+  double slowest_ms = 5;  // as in Load, where the type runs at a quarter of the rate of floats
 };
 
 void add_rate(Suite& suite, const Rate& rate) {
   constexpr std::size_t kChains = 12;
+  constexpr std::size_t kUnrolledSteps = 32;
   constexpr std::size_t kSeeds = 256;
   const Setup& setup = suite.setup();
-  const std::size_t group = setup.gpu_kernels ? 256 : 1;
+  const std::size_t group = setup.gpu_kernels ? setup.fit(256) : 1;
   const std::size_t items =
       group * setup.device.compute_units * setup.pick({.gpu = 64, .cpu = 1024, .quick = 16, .simulator = 1});
   // Each adds one, so the result counts them. A half holds whole numbers up to 2048.
-  const std::size_t steps = setup.pick({.gpu = 1536, .cpu = 1536, .simulator = 32});
+  const Load load{.arithmetic_ms = rate.slowest_ms, .is_per_compute_unit = true};
+  const std::size_t steps =
+      round_up(setup.pick({.gpu = 1536, .cpu = 1536, .simulator = 32, .load = load}), kUnrolledSteps);
   const auto reference = [=, lanes = rate.lanes](const Arrays& arrays) {
     const auto out = arrays.get<std::int32_t>("out");
     for (std::size_t i = 0; i < out.size(); ++i)
@@ -91,8 +101,12 @@ void add_rate(Suite& suite, const Rate& rate) {
 // Each fills a register: 32 bits on a GPU, and a whole vector on a CPU.
 void add_rates(Suite& suite) {
   const std::size_t floats = suite.setup().lanes();
-  add_rate(suite,
-           {.type = "f64", .number = "double", .lanes = ceil_div(floats, 2), .extension = "cl_khr_fp64"});
+  // Many GPUs take 64 times as long over doubles as over floats.
+  add_rate(suite, {.type = "f64",
+                   .number = "double",
+                   .lanes = ceil_div(floats, 2),
+                   .extension = "cl_khr_fp64",
+                   .slowest_ms = 80});
   add_rate(suite, {.type = "f16",
                    .number = "half",
                    .lanes = std::min<std::size_t>(2 * floats, 16),

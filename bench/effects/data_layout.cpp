@@ -108,8 +108,12 @@ void add_triples(Suite& suite, const Records& records) {
 
 void describe(Suite& suite) {
   const std::size_t group = group_size(suite);
-  const Records records{.count = round_up(element_count(suite, {.gpu = 16 * kMebi, .cpu = 4 * kMebi}), group),
-                        .group = group};
+  const Records records{
+      .count = round_up(
+          element_count(
+              suite, {.gpu = 16 * kMebi, .cpu = 4 * kMebi, .load = Load{.memory_ms = 2, .buffer_mib = 512}}),
+          group),
+      .group = group};
   for (const char* side : {"read", "write"}) add_side(suite, records, side);
   add_triples(suite, records);
 }

@@ -86,7 +86,8 @@ Case branch_case(const BusyGrid& grid, std::size_t ways, std::size_t together) {
 void add_branches(Suite& suite) {
   constexpr std::size_t kWidestWarp = 64;
   const Axis way_axis{.name = "ways", .unit = "paths", .values = {1, 2, 4, 8, 16}};
-  const BusyGrid grid(suite, {.groups_per_compute_unit = 16, .gpu_rounds = 2048, .cpu_rounds = 256});
+  const BusyGrid grid(
+      suite, {.groups_per_compute_unit = 16, .gpu_rounds = 2048, .cpu_rounds = 256, .slowest_ms = 1.3});
   for (const std::size_t ways : way_axis.values) {
     const auto add = [&](const char* variant, std::size_t together) {
       Case branching = branch_case(grid, ways, together);

@@ -28,8 +28,11 @@ void describe(Suite& suite) {
   const std::size_t floats = gpu ? 4 : suite.setup().lanes();
   const std::size_t vectors = gpu ? 2 : 8;
   const std::size_t group = group_size(suite, gpu ? kUsualGroup : 1);
-  const std::size_t count =
-      round_up(element_count(suite, {.gpu = 32 * kMebi, .cpu = 16 * kMebi}), group * floats * vectors);
+  const std::size_t count = round_up(
+      element_count(suite, {.gpu = 32 * kMebi,
+                            .cpu = 16 * kMebi,
+                            .load = Load{.memory_ms = 0.1, .arithmetic_ms = 1.1, .buffer_mib = 128}}),
+      group * floats * vectors);
 
   const auto cases = suite.sweep("fma", fmas, [&](std::size_t steps) {
     return Case{

@@ -9,6 +9,7 @@ namespace clwhy {
 namespace {
 
 constexpr const char* kFile = "effects/latency.cl";
+constexpr std::size_t kUnrolledSteps = 64;         // of the chain of FMAs
 constexpr std::size_t kDenseBytes = 64;            // few caches have shorter lines
 constexpr std::size_t kLongestWarmUp = 2 * kMebi;  // in steps: a cache of 128 MiB
 
@@ -155,7 +156,10 @@ void describe(Suite& suite) {
       .is_simulated = suite.device().is_simulator};
   add_memories(suite, chases);
   add_lines(suite, chases);
-  add_chains(suite, chases.steps);
+  // The widest launch has up to four times the work-items that fill the device.
+  const Load widest{.arithmetic_ms = 2, .is_per_compute_unit = true};
+  add_chains(suite, round_up(suite.setup().pick({.gpu = chases.steps, .cpu = chases.steps, .load = widest}),
+                             kUnrolledSteps));
 }
 
 const Fixture fixture(

@@ -112,7 +112,10 @@ void add_denormals(Suite& suite, const Work& work) {
 void describe(Suite& suite) {
   const std::size_t group = group_size(suite);
   const Work work{
-      .count = round_up(element_count(suite, {.gpu = 4 * kMebi, .cpu = 16384, .quick = 4096}), group),
+      .count = round_up(
+          element_count(suite,
+                        {.gpu = 4 * kMebi, .cpu = 16384, .quick = 4096, .load = Load{.arithmetic_ms = 10}}),
+          group),
       .group = group,
       .steps = suite.setup().pick({.gpu = 256, .cpu = 32, .simulator = 4})};
   const std::vector<Function> functions{

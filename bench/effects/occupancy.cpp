@@ -42,11 +42,12 @@ void add_group_sizes(Suite& suite, const Copies& copies) {
                 .launches = {copies.one_float_each().in_groups_of(group)}};
   };
   suite.sweep("group", items, in_groups_of);
-  for (const std::size_t group : {1, 32}) {  // one lane, and one warp
+  const std::size_t usual = suite.setup().fit(kUsualGroup);
+  for (const std::size_t group : {1, 32}) {
     suite.compare(
-        {.control = in_groups_of(kUsualGroup),
+        {.control = in_groups_of(usual),
          .treatment = in_groups_of(group),
-         .change = fmt::format("Groups of {} vs {}", group, kUsualGroup),
+         .change = fmt::format("Groups of {} vs {}", group, usual),
          .if_slower = {
              .on_gpu = "the device starts groups at a limited rate, which small ones reach long before they "
                        "fill it",
@@ -55,11 +56,13 @@ void add_group_sizes(Suite& suite, const Copies& copies) {
 }
 
 void add_reservations(Suite& suite, const Copies& copies) {
-  // 31 and 47 stay just under the usual limits of 32 and 48 KiB, of which a driver may take a little.
-  const Axis reserved{.name = "kib", .unit = "KiB", .values = {0, 8, 16, 24, 31, 40, 47}};
+  // 15, 31 and 47 stay just under the usual limits, of which a driver may take a little.
+  const std::size_t limit = suite.device().local_bytes / kKiB;
+  const std::size_t most = limit >= 48 ? 47 : limit >= 32 ? 31 : 15;
+  Axis reserved{.name = "kib", .unit = "KiB", .values = {0, 8, 16, 24, 31, 40, 47}};
+  if (most == 15) reserved.values = {0, 4, 8, most};
   const auto cases = suite.sweep(
       "reserved", reserved, [&](std::size_t kib) { return copies.by(copies.one_float_each(kib * kKiB)); });
-  const std::size_t most = suite.device().local_bytes >= 48 * kKiB ? 47 : 31;
   suite.compare({.name = "reserved",
                  .control = cases.at(0),
                  .treatment = cases.at(most),
@@ -100,26 +103,33 @@ void add_independent_loads(Suite& suite, const Copies& copies) {
            .on_cpu = "the loop and its barrier run once per 16 loads, not once per load"}});
 }
 
-void describe(Suite& suite) {
+Copies copies_for(Suite& suite, double slowest_ms) {
   // Small enough that the groups which local memory leaves resident hold too few work-items.
   const std::size_t group = group_size(suite, 128);
+  const Load load{.memory_ms = slowest_ms, .buffer_mib = 128};
   const std::size_t count =
-      round_up(element_count(suite, {.gpu = 32 * kMebi, .cpu = 8 * kMebi}), group * kMostLoads);
+      round_up(element_count(suite, {.gpu = 32 * kMebi, .cpu = 8 * kMebi, .load = load}), group * kMostLoads);
   Problem copied = copy_problem<float>(count);
   copied.note = fmt::format("{} floats", count);
   copied.params = {kSizeAxis(count)};
-  const Copies copies{.count = count, .group = group, .problem = share(copied)};
-  add_group_sizes(suite, copies);
-  add_reservations(suite, copies);
-  add_item_counts(suite, copies);
-  add_independent_loads(suite, copies);
+  return {.count = count, .group = group, .problem = share(copied)};
+}
+
+// On a slow GPU, the sweeps that go down to a few work-items take a shorter array.
+void describe(Suite& suite) {
+  const Copies shorter = copies_for(suite, /*slowest_ms=*/20);
+  const Copies longer = copies_for(suite, /*slowest_ms=*/1);
+  add_group_sizes(suite, shorter);
+  add_reservations(suite, longer);
+  add_item_counts(suite, shorter);
+  add_independent_loads(suite, longer);
 }
 
 const Fixture fixture(
     "Occupancy", describe,
     {.variants = {
          {.name = "group", .description = "a copy of one float per work-item, in groups of this size"},
-         {.name = "reserved", .description = "the same copy, with local memory that it never touches"},
+         {.name = "reserved", .description = "the same copy, with local memory that it does not need"},
          {.name = "total", .description = "a grid-stride copy by this many work-items"},
          {.name = "starved", .description = "a grid-stride copy by one group per compute unit"}}});
 

@@ -29,7 +29,8 @@ Case column_reads(std::size_t count, std::size_t group, std::size_t pitch) {
 void describe(Suite& suite) {
   const std::size_t group = group_size(suite);
   // Fewer than other effects take, because the input is up to eight times as large.
-  const std::size_t count = element_count(suite, {.gpu = 4 * kMebi, .cpu = 2 * kMebi});
+  const std::size_t count = element_count(
+      suite, {.gpu = 4 * kMebi, .cpu = 2 * kMebi, .load = Load{.memory_ms = 0.2, .buffer_mib = 140}});
   for (const std::size_t round : {1024, 2048, 4096, 6400, 8192}) {
     const Axis pitch{
         .name = "pitch", .unit = "floats", .values = {round - 1, round, round + 1, round + kLineFloats}};

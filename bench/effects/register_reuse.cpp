@@ -40,7 +40,8 @@ void describe(Suite& suite) {
   Axis per_item{.name = "outputs",
                 .unit = "outputs per work-item",
                 .values = {1, 2, 4, 8, 16, 32, 64, 128, 256, kRows}};
-  const BusyGrid grid(suite, {.groups_per_compute_unit = 2, .gpu_rounds = 1024, .cpu_rounds = 128});
+  const BusyGrid grid(
+      suite, {.groups_per_compute_unit = 2, .gpu_rounds = 1024, .cpu_rounds = 128, .slowest_ms = 40});
   const ProblemPtr problem = make_problem(grid);
   const auto add = [&](const std::string& variant) {
     return suite.sweep(variant, per_item, [&](std::size_t outputs) {
@@ -69,14 +70,15 @@ void describe(Suite& suite) {
                  .treatment = fixed.at(kRows),
                  .change = fmt::format("{} vs 64 outputs per work-item", kRows),
                  .if_slower = {.on_gpu = "the sums no longer fit in registers, and spill to memory",
-                               .on_cpu = "the sums no longer fit in registers, and spill to the stack"}});
+                               .on_cpu = "the sums no longer fit in registers, and spill to the stack",
+                               .needs_private_memory = true}});
   per_item.values = {16};  // few enough that only the index can send them to memory
-  suite.compare(
-      {.name = "run_time_index",
-       .control = fixed.at(16),
-       .treatment = add("run_time_index").at(16),
-       .change = "Run-time vs compile-time index into a private array",
-       .if_slower = on_either("registers cannot be indexed at run time, so the array moves to memory")});
+  const std::string in_memory = "registers cannot be indexed at run time, so the array moves to memory";
+  suite.compare({.name = "run_time_index",
+                 .control = fixed.at(16),
+                 .treatment = add("run_time_index").at(16),
+                 .change = "Run-time vs compile-time index into a private array",
+                 .if_slower = {.on_gpu = in_memory, .on_cpu = in_memory, .needs_private_memory = true}});
 }
 
 const Fixture fixture(

@@ -26,7 +26,10 @@ ProblemPtr filter_problem(std::size_t count, std::size_t taps, std::size_t group
 void describe(Suite& suite) {
   const Axis tap_axis{.name = "taps", .unit = "taps", .values = {3, 9, 27}};
   const std::size_t group = group_size(suite);
-  const std::size_t count = round_up(element_count(suite, {.gpu = 16 * kMebi, .cpu = kMebi}), group);
+  const std::size_t count = round_up(
+      element_count(suite,
+                    {.gpu = 16 * kMebi, .cpu = kMebi, .load = Load{.arithmetic_ms = 2, .buffer_mib = 64}}),
+      group);
   for (const std::size_t taps : tap_axis.values) {
     const ProblemPtr problem = filter_problem(count, taps, group);
     const auto add = [&](const char* variant, auto... count_of_taps) {

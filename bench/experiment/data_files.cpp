@@ -4,7 +4,11 @@
 #include <bit>
 #include <fstream>
 #include <numeric>
+#if __has_include(<xtensor/io/xnpy.hpp>)  // from xtensor 0.26 on
+#include <xtensor/io/xnpy.hpp>
+#else
 #include <xtensor/xnpy.hpp>
+#endif
 
 #include "support/error.hpp"
 

@@ -9,8 +9,7 @@
 namespace clwhy {
 namespace {
 
-constexpr std::size_t kGroup = 256;
-constexpr Size kRowGroup{.width = kGroup};
+constexpr double kLongestProbeMs = 20;  // every run starts with a hundred of them
 constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
 constexpr std::size_t kVectorBytes = 16;          // what a GPU work-item moves at once
 constexpr std::size_t kLineBytes = 64;            // and a CPU work-item
@@ -18,10 +17,12 @@ constexpr std::size_t kReadsPerItem = 32;         // keeps a GPU work-item's one
 constexpr std::size_t kChains = 12;               // independent FMAs, enough to hide their latency
 constexpr std::uint32_t kScramble = 0x9e3779b1U;  // written data must not compress
 
+std::size_t gpu_group(const Setup& setup) { return setup.fit(256); }
+
 // Every probe has the same defines, so that they share a build.
-Launch probe_kernel(const std::string& name) {
+Launch probe_kernel(const std::string& name, std::size_t read_group = 256) {
   return kernel("effects/ceiling.cl", name)
-      .with_defines({{"READ_GROUP", kGroup},
+      .with_defines({{"READ_GROUP", read_group},
                      {"READS_PER_ITEM", kReadsPerItem},
                      {"CHAINS", kChains},
                      {"SCRAMBLE", fmt::format("{:#x}U", kScramble)}});
@@ -40,18 +41,22 @@ Parameter store_kinds() { return {.name = "STREAM", .values = {1, 0}}; }
 // A Xeon copies faster from four places at once than from one, and an EPYC a quarter slower.
 Parameter part_counts() { return {.name = "WALKS", .values = {1, 4}}; }
 
-// A CPU's launch, with one work-item per slice and the fastest values of `parameters`.
+Tunable fastest_with(const Launch& launch, std::vector<Parameter> parameters) {
+  return {.parameters = std::move(parameters),
+          .launches =
+              [launch](const Choice& choice) { return std::vector{launch.with_defines(as_defines(choice))}; },
+          .search = Search::always};
+}
+
+// A CPU's launch, with one work-item per slice.
 Tunable in_slices(const Launch& launch, std::size_t slices, std::vector<Parameter> parameters) {
-  return {
-      .parameters = std::move(parameters),
-      .launches = [sliced = launch.over(slices).in_groups_of(1)](
-                      const Choice& choice) { return std::vector{sliced.with_defines(as_defines(choice))}; },
-      .search = Search::always};
+  return fastest_with(launch.over(slices).in_groups_of(1), std::move(parameters));
 }
 
 // A GPU's launch, with one work-item per vector and pass.
-Launch in_vectors(const Launch& launch, std::size_t bytes, std::size_t passes) {
-  return launch.over(Size{.width = ceil_div(bytes, kVectorBytes), .height = passes}).in_groups_of(kRowGroup);
+Launch in_vectors(const Setup& setup, const Launch& launch, std::size_t bytes, std::size_t passes) {
+  return launch.over(Size{.width = ceil_div(bytes, kVectorBytes), .height = passes})
+      .in_groups_of(Size{.width = gpu_group(setup)});
 }
 
 Case write_probe(const Setup& setup, Name name, std::size_t bytes, std::size_t passes) {
@@ -67,7 +72,7 @@ Case write_probe(const Setup& setup, Name name, std::size_t bytes, std::size_t p
                                .useful_bytes = static_cast<double>(bytes * passes),
                                .traffic = Traffic::write})};
   if (setup.gpu_kernels) {
-    probe.launches = {in_vectors(probe_kernel("write").with_args("out", bytes), bytes, passes)};
+    probe.launches = {in_vectors(setup, probe_kernel("write").with_args("out", bytes), bytes, passes)};
   } else {
     probe.tunable = in_slices(probe_kernel("write_slices").with_args("out", bytes, as_int(passes)),
                               slice_count(setup.device, passes), {store_kinds()});
@@ -111,16 +116,16 @@ ProblemPtr sum_problem(std::size_t bytes, std::size_t passes, const ReadLayout& 
 Case read_probe(const Setup& setup, Name name, std::size_t bytes, std::size_t passes) {
   if (setup.gpu_kernels) {
     const ReadLayout layout{.items = bytes / kVectorBytes / kReadsPerItem,
-                            .group = kGroup,
+                            .group = gpu_group(setup),
                             .load_bytes = kVectorBytes,
-                            .loads_per_group = kGroup * kReadsPerItem,
+                            .loads_per_group = gpu_group(setup) * kReadsPerItem,
                             .passes_per_sum = 1};
     return {.name = std::move(name),
             .problem = sum_problem(bytes, passes, layout),
-            .launches = {probe_kernel("read")
+            .launches = {probe_kernel("read", layout.group)
                              .with_args("in", "sums")
                              .over(Size{.width = layout.items, .height = passes})
-                             .in_groups_of(kRowGroup)}};
+                             .in_groups_of(Size{.width = layout.group})}};
   }
   const std::size_t slices = slice_count(setup.device, passes);
   const ReadLayout layout{.items = slices,
@@ -141,7 +146,7 @@ Case copy_probe(const Setup& setup, Name name, std::size_t bytes, std::size_t pa
   problem.useful_bytes = total_bytes(problem.buffers) * static_cast<double>(passes);
   Case probe{.name = std::move(name), .problem = share(problem)};
   if (setup.gpu_kernels) {
-    probe.launches = {in_vectors(probe_kernel("copy").with_args("in", "out", bytes), bytes, passes)};
+    probe.launches = {in_vectors(setup, probe_kernel("copy").with_args("in", "out", bytes), bytes, passes)};
   } else {
     probe.tunable = in_slices(probe_kernel("copy_slices").with_args("in", "out", bytes, as_int(passes)),
                               slice_count(setup.device, passes), {store_kinds(), part_counts()});
@@ -151,7 +156,12 @@ Case copy_probe(const Setup& setup, Name name, std::size_t bytes, std::size_t pa
 
 Case bandwidth_probe(const Setup& setup, Traffic traffic, std::size_t footprint) {
   // Over 200 us even from the first-level caches: 30 TB/s on a GPU, 300 GB/s per core on a CPU.
-  const std::size_t moved = setup.pick({.gpu = 48 * kMiB, .cpu = 64 * kMiB}) * setup.device.compute_units;
+  const std::size_t moved =
+      setup.pick(
+          {.gpu = 48 * kMiB,
+           .cpu = 64 * kMiB,
+           .load = Load{.memory_ms = 2.7, .is_per_compute_unit = true, .longest_ms = kLongestProbeMs}}) *
+      setup.device.compute_units;
   const std::size_t repeated = footprint < memory_footprint(setup.device) ? ceil_div(moved, footprint) : 1;
   const std::size_t passes = setup.pick({.gpu = repeated, .cpu = repeated, .simulator = 1});
   const Param kib = Axis{.name = "kib", .unit = "KiB"}(footprint / kKiB);
@@ -162,21 +172,24 @@ Case bandwidth_probe(const Setup& setup, Traffic traffic, std::size_t footprint)
 
 std::size_t memory_footprint(const DeviceInfo& device) {
   // Several times any last-level cache, whose size not every driver reports. The spare MiB is for a buffer's
-  // guards.
-  const std::size_t wanted =
-      Setup{.device = device}.pick({.gpu = 1024 * kMiB,
-                                    .cpu = std::max(256 * kMiB, 4 * device.reported_cache_bytes),
-                                    .simulator = 256 * kKiB});
+  // guards. A slow GPU has small caches.
+  const std::size_t on_gpu = shrunk(
+      1024 * kMiB, shrink_factor({.memory_ms = 0.36, .longest_ms = 2 * kLongestProbeMs}, device), 128 * kMiB);
+  const std::size_t wanted = Setup{.device = device}.pick(
+      {.gpu = on_gpu, .cpu = std::max(256 * kMiB, 4 * device.reported_cache_bytes), .simulator = 256 * kKiB});
   return std::bit_floor(std::min({wanted, device.global_bytes / 4, device.largest_buffer - kMiB}));
 }
 
 Case fma_probe(const Setup& setup) {
   constexpr std::size_t kSeeds = 256;  // few enough that every sum is a whole number that a float holds
+  constexpr std::size_t kUnrolledSteps = 32;
   const std::size_t lanes = setup.lanes();
-  const std::size_t group = setup.gpu_kernels ? kGroup : 1;
+  const std::size_t group = setup.gpu_kernels ? gpu_group(setup) : 1;
   const std::size_t groups_per_compute_unit = setup.pick({.gpu = 64, .cpu = 64, .simulator = 1});
   const std::size_t items = setup.device.compute_units * groups_per_compute_unit * group;
-  const std::size_t steps = setup.pick({.gpu = 2048, .cpu = 16384, .simulator = 32});  // about 2 ms
+  const Load load{.arithmetic_ms = 1.6, .is_per_compute_unit = true, .longest_ms = kLongestProbeMs};
+  const std::size_t steps =
+      round_up(setup.pick({.gpu = 2048, .cpu = 16384, .simulator = 32, .load = load}), kUnrolledSteps);
   // Each step multiplies by one and adds one, so the result counts the steps that really ran.
   const auto reference = [=](const Arrays& arrays) {
     const auto out = arrays.get<float>("out");
@@ -186,17 +199,23 @@ Case fma_probe(const Setup& setup) {
       out[i] = static_cast<float>(sum);
     }
   };
-  return {.name = {"fma", {Axis{.name = "type"}("f32")}},
-          .problem = share({.buffers = {output<float>("out", items * lanes)},
-                            .reference = reference,
-                            .flops = static_cast<double>(2 * kChains * steps * items * lanes),
-                            .traffic = Traffic::write,
-                            .params = {kSizeAxis(items * lanes), kGroupAxis(group)}}),
-          .launches = {probe_kernel("fma_chains")
-                           .with_defines({{"FLOATS", vector_of("float", lanes)}, {"SEEDS", kSeeds}})
-                           .with_args("out", 1.0F, 1.0F, as_int(steps))
-                           .over(items)
-                           .in_groups_of(group)}};
+  Case probe{.name = {"fma", {Axis{.name = "type"}("f32")}},
+             .problem = share({.buffers = {output<float>("out", items * lanes)},
+                               .reference = reference,
+                               .flops = static_cast<double>(2 * kChains * steps * items * lanes),
+                               .traffic = Traffic::write,
+                               .params = {kSizeAxis(items * lanes), kGroupAxis(group)}})};
+  const Launch chains = probe_kernel("fma_chains")
+                            .with_defines({{"FLOATS", vector_of("float", lanes)}, {"SEEDS", kSeeds}})
+                            .with_args("out", 1.0F, 1.0F, as_int(steps))
+                            .over(items)
+                            .in_groups_of(group);
+  if (setup.gpu_kernels) {
+    probe.tunable = fastest_with(chains, {{.name = "ACCUMULATE", .values = {0, 1}}});
+  } else {
+    probe.launches = {chains};
+  }
+  return probe;
 }
 
 Case launch_probe() {

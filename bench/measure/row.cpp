@@ -5,11 +5,18 @@
 namespace clwhy {
 namespace {
 
+double private_bytes(const std::map<std::string, double>& resources) {
+  return resources.contains("private_bytes") ? resources.at("private_bytes") : 0;
+}
+
 std::string cause_of(const Comparison& comparison, const Row& row, const DeviceInfo& device) {
   const Verdict verdict = row.ratio->verdict();
   // Where the launch is all that is measured, nothing else can be the cause of finding no difference.
   if (row.placement.bound == Bound::launch && verdict == Verdict::same) return "";
   const Reason reason = comparison.reason_for(verdict);
+  if (device.is_gpu && reason.needs_private_memory &&
+      private_bytes(row.measured.resources) <= private_bytes(row.measured.control_resources))
+    return "";
   return device.is_gpu ? reason.on_gpu : device.is_cpu ? reason.on_cpu : "";
 }
 
@@ -28,12 +35,12 @@ Row make_row(const Entry& entry, Measurement measured, const Conditions& conditi
 
   row.placement = place_on_roofline(variant, row.seconds, measured.clock, conditions, measured.look);
   if (row.placement.percent) row.counters["pct_of_limit"] = *row.placement.percent;
+  row.measured = std::move(measured);
   if (const Comparison* comparison = entry.comparison()) {
-    const Ratio& ratio = row.ratio.emplace(paired_ratio(measured.control, measured.treatment));
+    const Ratio& ratio = row.ratio.emplace(paired_ratio(row.measured.control, row.measured.treatment));
     row.counters.insert({{"ratio", ratio.value}, {"ratio_low", ratio.low}, {"ratio_high", ratio.high}});
     row.cause = cause_of(*comparison, row, conditions.device);
   }
-  row.measured = std::move(measured);
   return row;
 }
 

@@ -100,6 +100,7 @@ Measurement Sampler::measure(const Entry& entry, std::size_t count) {
   found.selection = *record.selection;
   found.control_way = session_.record(*cases.front()).selection->way;
   found.resources = record.resources;
+  found.control_resources = session_.record(*cases.front()).resources;
   return found;
 }
 

@@ -19,6 +19,7 @@ struct Measurement {
   std::map<std::string, double> resources;
   std::optional<SecondLook> look;
   std::string wrong;  // why it does not verify, under times_wrong
+  std::map<std::string, double> control_resources;
 };
 
 struct SamplingOptions {

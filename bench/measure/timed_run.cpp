@@ -14,7 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, choice, origin, way, wrong_ways)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Excess, is_arithmetic, footprint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SecondLook, excess, rate, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, control, treatment, clock, distrusts_events, verification,
-                                   selection, control_way, resources, look, wrong)
+                                   selection, control_way, resources, look, wrong, control_resources)
 
 struct TimedRun::InWorker {
   explicit InWorker(const RunOptions& options)

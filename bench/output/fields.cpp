@@ -60,6 +60,8 @@ Json context_fields(const Setup& setup, const TimedRun& run) {
                {"cache", conditions.cold ? "cold" : "warm"},
                {"clock", keyword(conditions.ceilings.clocks.trusted)},
                {"cases_planned", run.entries().size()}};
+  if (const Speed& speed = device.gauge.speed; speed.flops > 0)
+    context["sized_for"] = {{"GFLOPS", speed.flops / 1e9}, {"GBps", speed.bytes_per_second / 1e9}};
   add_ceilings(conditions.ceilings, context);
   return context;
 }

@@ -11,7 +11,8 @@ constexpr std::size_t kQuickElements = kMebi / 4;
 constexpr std::size_t kUsualGroup = 256;
 
 // The shape of --size, else the one for this device and run.
-inline Size size_for(Suite& suite, const PerDevice<Size>& defaults) {
+inline Size size_for(Suite& suite, PerDevice<Size> defaults) {
+  defaults.load = defaults.load.value_or(usual_load(defaults.gpu.count()));
   const Size picked = suite.setup().pick(defaults);
   return suite.sizes({picked}, {picked}).front();
 }
@@ -19,8 +20,9 @@ inline Size size_for(Suite& suite, const PerDevice<Size>& defaults) {
 // The elements of --size, else the number for this device.
 inline std::size_t element_count(Suite& suite, PerDevice<std::size_t> defaults) {
   defaults.quick = defaults.quick.value_or(kQuickElements);
+  defaults.load = defaults.load.value_or(usual_load(defaults.gpu));
   const Size row{.width = suite.setup().pick(defaults)};
-  return size_for(suite, {.gpu = row, .cpu = row}).count();
+  return suite.sizes({row}, {row}).front().count();
 }
 
 // The same, for 2^`gpu_bits` or 2^`cpu_bits` elements.
@@ -39,6 +41,7 @@ struct BusyGrid {
     std::size_t groups_per_compute_unit;  // of the usual size, whatever --group says
     std::size_t gpu_rounds;
     std::size_t cpu_rounds;
+    double slowest_ms = 10;  // as in Load
   };
 
   BusyGrid(const Suite& suite, const Work& work) : group(group_size(suite)) {
@@ -46,8 +49,11 @@ struct BusyGrid {
     const std::size_t full =
         round_up(kUsualGroup * work.groups_per_compute_unit * setup.device.compute_units, group);
     items = setup.pick({.gpu = full, .cpu = full, .simulator = group});
-    const std::size_t all = setup.pick({.gpu = work.gpu_rounds, .cpu = work.cpu_rounds});
-    rounds = setup.pick({.gpu = all, .cpu = all, .quick = all / 8, .simulator = 2});
+    const std::size_t all =
+        setup.pick({.gpu = work.gpu_rounds,
+                    .cpu = work.cpu_rounds,
+                    .load = Load{.arithmetic_ms = work.slowest_ms, .is_per_compute_unit = true}});
+    rounds = setup.pick({.gpu = all, .cpu = all, .quick = ceil_div(all, 8), .simulator = 2});
   }
   BusyGrid(const Suite& suite, std::size_t groups_per_compute_unit, std::size_t gpu_rounds,
            std::size_t cpu_rounds)

@@ -19,7 +19,9 @@ ProblemPtr permuted_copy(const std::string& side, std::size_t count, std::size_t
 // A power of two, so that an index wraps round with a mask, and longer than any stride or offset.
 inline std::size_t permutation_count(Suite& suite) {
   constexpr std::size_t kFewest = 256;
-  return std::bit_ceil(std::max(element_count(suite, {.gpu = 32 * kMebi, .cpu = 16 * kMebi}), kFewest));
+  constexpr Load kRandomWrites{.memory_ms = 2.3, .buffer_mib = 128};
+  return std::bit_ceil(
+      std::max(element_count(suite, {.gpu = 32 * kMebi, .cpu = 16 * kMebi, .load = kRandomWrites}), kFewest));
 }
 
 }  // namespace clwhy

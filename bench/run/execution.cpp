@@ -210,10 +210,8 @@ class KernelExecution : public Execution {
       if (!refuses_shape(error)) throw;
       device_.queue.finish();  // this throws if the error was an earlier kernel's fault
       if (bound.launch.launched_global() != bound.launch.rounded_global()) {
-        const std::string options =
-            bound.launch.added_options + bound.launch.user.value_or(UserCode{}).options;
-        const bool is_allowed = options.find("-cl-std=CL2") != std::string::npos ||
-                                options.find("-cl-std=CL3") != std::string::npos;
+        const bool is_allowed =
+            bound.launch.has_option("-cl-std=CL2") || bound.launch.has_option("-cl-std=CL3");
         throw Unsupported(is_allowed
                               ? "the device has no non-uniform work-groups, so a launch must be whole groups"
                               : "a launch that is not whole groups needs -cl-std=CL2.0 or later, and a "

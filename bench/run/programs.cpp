@@ -31,10 +31,7 @@ class WorkingFolder {
 // As a user would write them.
 std::string visible_options(const Launch& launch) {
   // Drivers differ in which of two they take.
-  const bool names_version =
-      (launch.added_options + (launch.user ? launch.user->options : "")).find("-cl-std=") !=
-      std::string::npos;
-  std::string options = names_version ? "" : " -cl-std=CL1.2";
+  std::string options = launch.has_option("-cl-std=") ? "" : " -cl-std=CL1.2";
   for (const Define& define : launch.defines) options += fmt::format(" -D{}={}", define.name, define.text);
   if (!launch.added_options.empty()) options += " " + launch.added_options;
   if (launch.user && !launch.user->options.empty()) options += " " + launch.user->options;

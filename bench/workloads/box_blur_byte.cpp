@@ -110,7 +110,7 @@ void add_divisions(Suite& suite, const Steps& steps) {
                  .if_same = {.on_gpu = "the divisions share one divisor, and hide behind the loads"}});
 }
 
-Tunable tuned_for_gpu(const Image& image) {
+Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
   const auto launches = [image](const Choice& choice) -> std::vector<Launch> {
     return {stencil_kernel(image, "box_blur_u8_gpu.cl", "tuned", {"in", "out"})
                 .with_defines(as_defines(
@@ -118,9 +118,10 @@ Tunable tuned_for_gpu(const Image& image) {
                 .over(blocks_of(image.size, {kTunedColumns, choice.at("ROWS")}))
                 .in_groups_of(Size{choice.at("GROUP_X"), choice.at("GROUP_Y")})};
   };
+  const std::size_t across = setup.fit(128);
   return {.parameters = {{.name = "ROWS", .values = {8, 4, 12, 16}},
-                         {.name = "GROUP_X", .values = {128, 32, 64}},
-                         {.name = "GROUP_Y", .values = {2, 1, 4}}},
+                         group_parameter("GROUP_X", across, {32, 64, 128}, setup),
+                         starting_at("GROUP_Y", setup.fit(2 * across) / across, {1, 2, 4})},
           .launches = launches};
 }
 
@@ -129,7 +130,8 @@ Tunable tuned_for_gpu(const Image& image) {
 void describe_byte_boxes(Suite& suite, const std::optional<Extents>& chosen) {
   const Extents asked = Extents::all(kAskedRadius);
   // As many bytes as the float boxes' steps have.
-  const Size size = suite.size({16384, 16384}, {4096, 4096}, kQuickBoxSize);
+  const Size size = suite.size({16384, 16384}, {4096, 4096}, kQuickBoxSize,
+                               Load{.memory_ms = 0.4, .arithmetic_ms = 4.3, .buffer_mib = 260});
   for (const Extents halo :
        suite.values(chosen, {Extents::all(1), asked, Extents::all(kLargestRadius)}, {asked})) {
     const Box box({.size = size, .halo = halo, .pixel_bytes = 1});
@@ -145,7 +147,7 @@ void describe_byte_boxes(Suite& suite, const std::optional<Extents>& chosen) {
       add_tiles(suite, steps);
       add_divisions(suite, steps);
     }
-    tuned.tunable = suite.setup().gpu_kernels ? tuned_for_gpu(box.image) : box.tuned_for_cpu();
+    tuned.tunable = suite.setup().gpu_kernels ? tuned_for_gpu(box.image, suite.setup()) : box.tuned_for_cpu();
     suite.add(tuned);
     if (is_asked) add_baselines(suite, box, tuned);
   }

@@ -1,4 +1,5 @@
 // Why is local memory faster on a CPU, which has none?
+#include "parts/comparisons.hpp"
 #include "workloads/box_blur_float_variants.hpp"
 
 namespace clwhy {
@@ -40,8 +41,8 @@ void add_question(Suite& suite, const Box& box) {
        .control = separable,
        .treatment = add_fixed("staged", {.separable = true, .staged = true}),
        .change = "Blocks staged in local memory vs read in place",
-       .if_slower = {.on_gpu = "each block is copied once more, for one work-item alone, and the lanes' "
-                               "copies have bank conflicts",
+       .if_slower = {.on_gpu = "each block is copied once more, for one work-item alone" +
+                               if_banked(suite, ", and the lanes' copies have bank conflicts"),
                      .on_cpu = "local memory is ordinary memory here, so staging is only one more copy"},
        .if_faster = {
            .on_cpu =
@@ -60,7 +61,7 @@ void add_running_sums(Suite& suite, const Box& box, bool is_compared) {
   const Size group = suite.group(kSquareGroup);
   const Case naive = suite.add(float_box::naive(box, group));
   const Case running = suite.add(float_box::running_sums(box, group));
-  const Case scanline = suite.add(float_box::scanline(box));
+  const Case scanline = suite.add(float_box::scanline(suite.setup(), box));
   if (!is_compared) return;
   suite.compare(
       {.control = naive,
@@ -84,8 +85,10 @@ void add_running_sums(Suite& suite, const Box& box, bool is_compared) {
 void describe_float_boxes(Suite& suite, const std::optional<Extents>& chosen) {
   const Extents asked = Extents::all(kAskedRadius);
   const Extents of_3x3 = Extents::all(1);  // running sums were suggested for that blur too
-  const Size full_size = suite.size(kFullSize, kFullSize, kQuickBoxSize);
-  const Size steps_size = suite.size(kFullSize, kStepsOnCpu, kQuickBoxSize);
+  const Size full_size = suite.size(kFullSize, kFullSize, kQuickBoxSize,
+                                    Load{.memory_ms = 0.3, .arithmetic_ms = 1.7, .buffer_mib = 260});
+  const Size steps_size = suite.size(kFullSize, kStepsOnCpu, kQuickBoxSize,
+                                     Load{.memory_ms = 6.2, .arithmetic_ms = 5.2, .buffer_mib = 260});
   for (const Extents halo :
        suite.values(chosen, {of_3x3, asked, Extents::all(kLargestStepsRadius), Extents::all(32)}, {asked})) {
     const Box steps({.size = steps_size, .halo = halo});

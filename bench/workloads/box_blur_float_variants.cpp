@@ -1,5 +1,7 @@
 #include "workloads/box_blur_float_variants.hpp"
 
+#include <bit>
+
 #include "describe/choices.hpp"
 
 namespace clwhy::float_box {
@@ -63,15 +65,24 @@ Launch blocked_pass(const Pass& pass, Traits traits, const Choice& choice, Size 
 // The floats that a work-item of the tuned kernel may keep: of 255 registers, or 128 in a larger group.
 std::size_t register_budget(std::size_t group) { return group > 256 ? 100 : 200; }
 
-Tunable tuned_for_gpu(const Image& image) {
+Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
   const Size mask = image.mask();
+  const std::size_t overlap = round_up(mask.width - 1, kSectorFloats);
+  // A larger mask needs more registers per column, and a longer strip to pay for its halo.
+  const std::size_t side = std::max(mask.width, mask.height);
+  const bool is_small = side <= 9;
+  const bool is_large = side > 17;
+  const std::size_t rows = is_small ? 8 : is_large ? 128 : 16;
+  const std::size_t usual_group = setup.fit(is_large ? 256 : 128);
+  // Where groups are small, a strip that is twice its halo takes more columns, even if they spill.
+  const std::size_t fewest_columns = std::bit_ceil(ceil_div(2 * overlap, usual_group));
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
     const std::size_t group = choice.at("GROUP");
     const std::size_t columns = choice.at("COLUMNS");
     const std::size_t span = group * columns;
-    const std::size_t overlap = round_up(mask.width - 1, kSectorFloats);
     const std::size_t rows_kept = mask.height + 2 * choice.at("BATCH");  // the window, and a batch in flight
-    if (rows_kept * columns > register_budget(group)) return {};
+    const bool has_no_choice = group == usual_group && columns == fewest_columns;
+    if (rows_kept * columns > register_budget(group) && !has_no_choice) return {};
     if (2 * overlap > span) return {};  // most of a strip would be halo
     const Size strips = blocks_of(image.size, {span - overlap, choice.at("ROWS")});
     return {stencil_kernel(image, "box_blur_gpu.cl", "tuned", {"in", "out"})
@@ -82,13 +93,9 @@ Tunable tuned_for_gpu(const Image& image) {
                 .over(Size{strips.width * group, strips.height})
                 .in_groups_of(Size{group, 1})};
   };
-  // A larger mask needs more registers per column, and a longer strip to pay for its halo.
-  const std::size_t side = std::max(mask.width, mask.height);
-  const bool is_small = side <= 9;
-  const bool is_large = side > 17;
-  const std::size_t rows = is_small ? 8 : is_large ? 128 : 16;
-  return {.parameters = {starting_at("COLUMNS", is_large ? 1 : 2, {1, 2, 4}),
-                         starting_at("GROUP", is_large ? 256 : 128, {64, 128, 256, 512}),
+  return {.parameters = {starting_at("COLUMNS", std::max<std::size_t>(is_large ? 1 : 2, fewest_columns),
+                                     {1, 2, 4}),
+                         group_parameter("GROUP", usual_group, {64, 128, 256, 512}, setup),
                          starting_at("ROWS", rows, {8, 16, 32, 64, 128, 256}),
                          {.name = "BATCH", .values = {8, 4}}},
           .launches = launches};
@@ -117,14 +124,16 @@ Case running_sums(const Box& box, Size group) {
   return variant;
 }
 
-Case scanline(const Box& box) {
-  const Size strips = blocks_of(box.image.size, {kScanlineGroup - (box.image.mask().width - 1), kRun});
+Case scanline(const Setup& setup, const Box& box) {
+  const std::size_t halo = box.image.mask().width - 1;
+  const std::size_t group = halo < setup.fit(kScanlineGroup) ? setup.fit(kScanlineGroup) : kScanlineGroup;
+  const Size strips = blocks_of(box.image.size, {group - halo, kRun});
   Case variant = launching(box.name("scanline"), box.problem,
                            whole(box.image)
                                .start("scanline")
-                               .with_defines({{"RUN", kRun}, {"SCANLINE_GROUP", kScanlineGroup}})
-                               .over(Size{strips.width * kScanlineGroup, strips.height})
-                               .in_groups_of(Size{kScanlineGroup, 1}));
+                               .with_defines({{"RUN", kRun}, {"SCANLINE_GROUP", group}})
+                               .over(Size{strips.width * group, strips.height})
+                               .in_groups_of(Size{group, 1}));
   variant.own_tolerance = running_tolerance(box.image, kRun);
   return variant;
 }
@@ -169,7 +178,7 @@ Case fixed_blocks(const Setup& setup, const Box& box, std::string variant, Trait
 Case tuned(const Setup& setup, const Box& box) {
   return {.name = box.name("tuned"),
           .problem = box.problem,
-          .tunable = setup.gpu_kernels ? tuned_for_gpu(box.image) : box.tuned_for_cpu(),
+          .tunable = setup.gpu_kernels ? tuned_for_gpu(box.image, setup) : box.tuned_for_cpu(),
           .own_tolerance = running_tolerance(box.image, kLongestStrip)};
 }
 

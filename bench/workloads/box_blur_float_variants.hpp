@@ -14,7 +14,7 @@ struct Traits {
 
 Case naive(const Box& box, Size group);
 Case running_sums(const Box& box, Size group);
-Case scanline(const Box& box);
+Case scanline(const Setup& setup, const Box& box);
 
 // The first searches for its block size. The second has the same for any traits, so that a comparison
 // changes one thing.

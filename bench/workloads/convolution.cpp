@@ -10,6 +10,7 @@ namespace clwhy {
 namespace {
 
 constexpr Size kAsked{256, 256};
+constexpr Size kLargest{8192, 8192};
 constexpr std::size_t kAskedFilter = 3;
 constexpr std::size_t kComputeBoundFilter = 11;  // 30 FLOPs per byte, past the ridge point of most devices
 constexpr std::size_t kShortScanlineRows = 32;
@@ -191,7 +192,8 @@ void add_separable(Suite& suite, const Convolutions& of) {
 
 void add_products(Suite& suite, const Convolutions& of) {
   // Small enough for the plain loop. The two small sides end inside a tile.
-  const MatrixProducts products(suite.setup().pick({.gpu = 512, .cpu = 512, .quick = 100, .simulator = 20}));
+  const MatrixProducts products(suite.setup(),
+                                suite.setup().pick({.gpu = 512, .cpu = 512, .quick = 100, .simulator = 20}));
   suite.add(products.tiled);
   suite.add(products.eigen);
   suite.compare({.name = "product_gain",
@@ -205,7 +207,7 @@ void add_products(Suite& suite, const Convolutions& of) {
   const auto side = static_cast<std::size_t>(std::lround(std::cbrt(of.flops() / 2)));  // for 2 side^3 FLOPs
   suite.compare(
       {.name = of.name("against_product"),
-       .control = MatrixProducts(side).tiled,
+       .control = MatrixProducts(suite.setup(), side).tiled,
        .treatment = of.tile_switch(),
        .change = "Tiled convolution vs matrix product of as many FLOPs",
        .if_slower =
@@ -281,13 +283,16 @@ constexpr Part kParts[] = {
 void describe(Suite& suite) {
   std::optional<std::size_t> chosen;
   if (const auto side = suite.given(kFilterSizeFlag)) chosen = side->front();
-  // From launch-bound to far beyond the caches.
-  const std::vector<Size> sizes =
-      suite.sizes({{64, 64}, kAsked, {512, 512}, {1024, 1024}, {2048, 2048}, {4096, 4096}, {8192, 8192}},
-                  {kAsked, {512, 512}});
+  // From launch-bound to far beyond the caches. The loads are those of 17x17: a library's, and the naive one.
+  const Size largest = suite.size(kLargest, kLargest, {512, 512},
+                                  Load{.memory_ms = 0.3, .arithmetic_ms = 1.6, .buffer_mib = 258});
+  const Size steps_size = suite.size(kLargest, {2048, 2048}, kAsked,
+                                     Load{.memory_ms = 2, .arithmetic_ms = 7.5, .buffer_mib = 258});
+  std::vector<Size> defaults{{64, 64}};
+  for (std::size_t side = kAsked.width; side <= largest.width; side *= 2) defaults.push_back({side, side});
+  const std::vector<Size> sizes = suite.sizes(defaults, {kAsked, {512, 512}});
   const std::vector<std::size_t> filters = suite.values(chosen, {kAskedFilter, 5, 7, kComputeBoundFilter, 17},
                                                         {kAskedFilter, kComputeBoundFilter});
-  const Size steps_size = suite.size({8192, 8192}, {2048, 2048}, kAsked);
 
   for (const Size size : sizes) {
     unsigned size_marks = kEverySize;

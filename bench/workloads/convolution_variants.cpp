@@ -73,30 +73,33 @@ Launch gpu_launch(const Image& image, const char* file, const Choice& choice) {
       .over(blocks_of(image.size, block));
 }
 
-Tunable small_filter_on_gpu(const Image& image) {
+Tunable small_filter_on_gpu(const Image& image, const Setup& setup) {
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
     return {gpu_launch(image, "convolution_gpu_small.cl", choice)
                 .in_groups_of(Size{choice.at("GROUP_X"), choice.at("GROUP_Y")})};
   };
   const std::size_t filter = image.mask().width;
+  const std::size_t across = setup.fit(filter == 5 ? 128 : 64);
+  const std::size_t down = filter == 3 ? 1 : setup.fit(4 * across) / across;
   return {.parameters = {{.name = "COLUMNS", .values = {4, 8}},
                          starting_at("ROWS", filter == 3 ? 2 : 4, {2, 4, 8}),
-                         starting_at("GROUP_X", filter == 5 ? 128 : 64, {32, 64, 128}),
-                         starting_at("GROUP_Y", filter == 3 ? 1 : 4, {1, 4})},
+                         group_parameter("GROUP_X", across, {32, 64, 128}, setup),
+                         starting_at("GROUP_Y", down, {1, 4})},
           .launches = launches};
 }
 
 // A work-item's first rows complete no output. So it takes as many rows as still give every compute unit
 // ITEMS_A_UNIT work-items.
-Tunable large_filter_on_gpu(const Image& image, std::size_t compute_units) {
-  static constexpr Size kGroup{128, 1};
+Tunable large_filter_on_gpu(const Image& image, const Setup& setup) {
+  const Size group{.width = setup.fit(128)};
+  const std::size_t compute_units = setup.device.compute_units;
   static constexpr std::size_t kFewestRows = 32;
   static constexpr std::size_t kMostRows = 1024;
   const auto launches = [=](Choice choice) -> std::vector<Launch> {
-    const std::size_t across = round_up(ceil_div(image.size.width, choice.at("COLUMNS")), kGroup.width);
+    const std::size_t across = round_up(ceil_div(image.size.width, choice.at("COLUMNS")), group.width);
     const std::size_t bands = std::max<std::size_t>(compute_units * choice.at("ITEMS_A_UNIT") / across, 1);
     choice["ROWS"] = std::clamp(ceil_div(image.size.height, bands), kFewestRows, kMostRows);
-    return {gpu_launch(image, "convolution_gpu_large.cl", choice).in_groups_of(kGroup)};
+    return {gpu_launch(image, "convolution_gpu_large.cl", choice).in_groups_of(group)};
   };
   const std::size_t filter = image.mask().width;
   const bool is_staged = filter > kLargestUnstagedFilter;
@@ -213,10 +216,9 @@ Case Convolutions::separable() const {
 Case Convolutions::tuned() const {
   return {.name = name("tuned"),
           .problem = problem_,
-          .tunable = !setup_.gpu_kernels ? tuned_for_cpu(image_, setup_.lanes())
-                     : filter_ <= kLargestSmallFilter
-                         ? small_filter_on_gpu(image_)
-                         : large_filter_on_gpu(image_, setup_.device.compute_units)};
+          .tunable = !setup_.gpu_kernels              ? tuned_for_cpu(image_, setup_.lanes())
+                     : filter_ <= kLargestSmallFilter ? small_filter_on_gpu(image_, setup_)
+                                                      : large_filter_on_gpu(image_, setup_)};
 }
 
 Case Convolutions::baseline(std::string variant, Peer peer) const {
@@ -268,7 +270,8 @@ std::pair<Case, Case> Convolutions::with_transfers(std::size_t launches) const {
            .params = {kGroupAxis(square_)}}};
 }
 
-MatrixProducts::MatrixProducts(std::size_t side) {
+MatrixProducts::MatrixProducts(const Setup& setup, std::size_t side) {
+  const Size group = setup.fit(kSquareGroup) == kSquareGroup ? kSquareGroup : Size{8, 8};
   const auto routine = [side](decltype(reference::multiply_plainly)* multiply) -> Routine {
     return [=](const Arrays& arrays) {
       multiply(as_int(side), arrays.get<float>("a"), arrays.get<float>("b"), arrays.get<float>("out"));
@@ -284,10 +287,10 @@ MatrixProducts::MatrixProducts(std::size_t side) {
              .flops = 2 * n * n * n});
   tiled = launching({"product_tiled", {kSizeAxis(size)}}, problem,
                     kernel("workloads/matrix_product.cl", "tiled")
-                        .with_defines({{"TILE", kSquareGroup.width}})
+                        .with_defines({{"TILE", group.width}})
                         .with_args("a", "b", "out", as_int(side))
                         .over(size)
-                        .in_groups_of(kSquareGroup));
+                        .in_groups_of(group));
   tiled.is_baseline = true;
   eigen = {.name = tiled.name.as("product_eigen"),
            .problem = problem,

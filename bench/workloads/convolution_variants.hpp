@@ -52,7 +52,7 @@ class Convolutions {
 
 // A square matrix product, as a yardstick with far more reuse than a convolution has.
 struct MatrixProducts {
-  explicit MatrixProducts(std::size_t side);
+  MatrixProducts(const Setup& setup, std::size_t side);
 
   Case tiled;
   Case eigen;

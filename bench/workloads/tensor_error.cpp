@@ -1,4 +1,6 @@
 // Why is a tensor error function far slower on a GPU than on the CPU?
+#include <set>
+
 #include "workloads/tensor_variants.hpp"
 
 namespace clwhy {
@@ -31,15 +33,23 @@ struct Batches {
   std::size_t steps;  // what the slow steps can finish
 };
 
+// By n, since a candidate's work grows with n^6. The loads are those of the known schemes.
 Batches default_batches(const Setup& setup, std::size_t n) {
-  // By n, since a candidate's work grows with n^6.
-  const std::map<std::size_t, PerDevice<Batches>> by_side{
-      {2, {.gpu = {.full = 1U << 22U, .steps = 1U << 18U}, .cpu = {.full = 1U << 18U, .steps = 1U << 15U}}},
-      {3, {.gpu = {.full = 1U << 18U, .steps = 1U << 15U}, .cpu = {.full = 1U << 15U, .steps = 1U << 12U}}},
-      {4, {.gpu = {.full = 1U << 16U, .steps = 1U << 12U}, .cpu = {.full = 1U << 12U, .steps = 1U << 9U}}},
-      {5, {.gpu = {.full = 1U << 12U, .steps = 1U << 9U}, .cpu = {.full = 1U << 9U, .steps = 1U << 6U}}}};
-  const Batches batches = setup.pick(by_side.at(n));
-  const std::size_t quick = batches.steps / kBatchFactor;
+  const std::map<std::size_t, PerDevice<std::size_t>> full{
+      {2, {.gpu = 1U << 22U, .cpu = 1U << 18U, .load = Load{.memory_ms = 0.5, .buffer_mib = 448}}},
+      {3,
+       {.gpu = 1U << 18U,
+        .cpu = 1U << 15U,
+        .load = Load{.memory_ms = 0.3, .arithmetic_ms = 0.3, .buffer_mib = 207}}},
+      {4, {.gpu = 1U << 16U, .cpu = 1U << 12U, .load = Load{.arithmetic_ms = 0.6, .buffer_mib = 196}}},
+      {5, {.gpu = 1U << 12U, .cpu = 1U << 9U, .load = Load{.arithmetic_ms = 1, .buffer_mib = 50}}}};
+  const std::map<std::size_t, PerDevice<std::size_t>> steps{
+      {2, {.gpu = 1U << 18U, .cpu = 1U << 15U, .load = Load{.arithmetic_ms = 4, .buffer_mib = 28}}},
+      {3, {.gpu = 1U << 15U, .cpu = 1U << 12U, .load = Load{.arithmetic_ms = 23, .buffer_mib = 26}}},
+      {4, {.gpu = 1U << 12U, .cpu = 1U << 9U, .load = Load{.arithmetic_ms = 40, .buffer_mib = 13}}},
+      {5, {.gpu = 1U << 9U, .cpu = 1U << 6U, .load = Load{.arithmetic_ms = 48, .buffer_mib = 7}}}};
+  const Batches batches{.full = setup.pick(full.at(n)), .steps = setup.pick(steps.at(n))};
+  const std::size_t quick = std::max<std::size_t>(batches.steps / kBatchFactor, 2);
   return setup.quick ? Batches{.full = quick, .steps = quick} : batches;
 }
 
@@ -80,7 +90,8 @@ Case Steps::add_item_steps() const {
                                    "and still pays for the copy"},
            .if_faster = {
                .on_gpu = "private memory is interleaved among the lanes, so the repeated reads coalesce",
-               .on_cpu = "each instruction now does four products"}});
+               .on_cpu = "each instruction now does four products",
+               .needs_private_memory = true}});
 
   const auto [interleaved, hoisted] = of.interleaved_and_hoisted();
   compare(
@@ -212,10 +223,10 @@ void describe(Suite& suite) {
        suite.values(chosen_shape, {kStrassen, kLaderman, kStrassenTwice}, {kStrassen, kLaderman})) {
     const bool is_asked = chosen_shape || shape == kLaderman;
     const Batches batches = default_batches(suite.setup(), shape.n);
-    std::vector<std::size_t> sweep;
-    for (std::size_t batch = 1; batch < batches.full; batch *= kBatchFactor) sweep.push_back(batch);
-    sweep.push_back(batches.full);
-    for (const std::size_t batch : suite.values(chosen_batch, sweep, {1, batches.full})) {
+    std::set sweep{batches.steps, batches.full};
+    for (std::size_t batch = 1; batch < batches.full; batch *= kBatchFactor) sweep.insert(batch);
+    for (const std::size_t batch :
+         suite.values(chosen_batch, std::vector(sweep.begin(), sweep.end()), {1, batches.full})) {
       const TensorErrors of(suite, shape, batch);
       suite.add(of.tuned());
       suite.add(of.eigen());

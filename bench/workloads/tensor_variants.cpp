@@ -71,8 +71,9 @@ std::size_t candidates_that_fit(TensorShape shape, std::size_t group, std::size_
   return floats_per_factor / (length_of(shape) + kMostPadding);
 }
 
-Tunable tuned_for_gpu(TensorShape shape, std::size_t batch, std::size_t local_bytes) {
+Tunable tuned_for_gpu(TensorShape shape, std::size_t batch, const Setup& setup) {
   const std::size_t n = shape.n;
+  const std::size_t local_bytes = setup.device.local_bytes;
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
     const std::size_t group = choice.at("GROUP");
     const std::size_t items_each = n * n * n / choice.at("K_EACH");
@@ -87,8 +88,10 @@ Tunable tuned_for_gpu(TensorShape shape, std::size_t batch, std::size_t local_by
   // By n: the divisors that leave a work-item at most 128 sums, K_EACH * n^3, for its registers.
   const std::map<std::size_t, std::vector<std::size_t>> k_each{
       {2, {2, 1}}, {3, {3, 1}}, {4, {2, 1}}, {5, {1}}};
-  return {.parameters = {{.name = "K_EACH", .values = k_each.at(n)},
-                         starting_at("GROUP", n == 3 || n == 4 ? 64 : 128, {32, 64, 128, 256})},
+  // A group too small for a candidate's work-items gives each more sums, even if they spill.
+  const bool fits = n * n * n / k_each.at(n).front() <= setup.device.largest_group;
+  return {.parameters = {{.name = "K_EACH", .values = fits ? k_each.at(n) : std::vector{n}},
+                         group_parameter("GROUP", n == 3 || n == 4 ? 64 : 128, {32, 64, 128, 256}, setup)},
           .launches = launches};
 }
 
@@ -158,6 +161,7 @@ Case TensorErrors::repacked() const {
   Case variant = item_each("interleaved", problem_);
   variant.name = name("repacked");
   const std::size_t length = length_of(shape_);
+  const Size tile = setup_.fit(kSquareGroup);
   for (std::size_t factor = 0; factor < kFactors.size(); ++factor) {
     const std::string packed = fmt::format("packed_{}", kFactors.at(factor));
     variant.scratch.push_back(scratch<float>(packed, batch_ * length));
@@ -165,10 +169,10 @@ Case TensorErrors::repacked() const {
     variant.launches.insert(
         variant.launches.begin(),
         kernel("workloads/transpose.cl", "tiled")
-            .with_defines({{"GROUP_X", kSquareGroup.width}, {"GROUP_Y", kSquareGroup.height}, {"PADDING", 1}})
+            .with_defines({{"GROUP_X", tile.width}, {"GROUP_Y", tile.height}, {"PADDING", 1}})
             .with_args(kFactors.at(factor), packed, as_int(length), as_int(batch_))
             .over(Size{length, batch_})
-            .in_groups_of(kSquareGroup));
+            .in_groups_of(tile));
   }
   return variant;
 }
@@ -209,7 +213,7 @@ Case TensorErrors::by_groups(const std::string& kernel) const {
 Case TensorErrors::tuned() const {
   return {.name = name("tuned"),
           .problem = problem_,
-          .tunable = setup_.gpu_kernels ? tuned_for_gpu(shape_, batch_, setup_.device.local_bytes)
+          .tunable = setup_.gpu_kernels ? tuned_for_gpu(shape_, batch_, setup_)
                                         : tuned_for_cpu(shape_, batch_, setup_.lanes())};
 }
 

@@ -1,4 +1,6 @@
 // Why does the work-group's shape change a transpose so much, and why is 6401 faster than 6400?
+#include <bit>
+
 #include "baselines/baselines.hpp"
 #include "parts/comparisons.hpp"
 #include "workloads/transpose_variants.hpp"
@@ -6,9 +8,8 @@
 namespace clwhy {
 namespace {
 
-// The sizes and group shapes that the question measured.
+// The size and the group shapes that the question measured.
 constexpr Size kAsked{6400, 6400};
-constexpr Size kAskedOdd{6401, 6401};
 const std::vector<Size> kShapes{{4, 64}, {64, 4},   {256, 1},  {1, 256},
                                 {8, 32}, {1, 1024}, {1024, 1}, {32, 32}};
 constexpr Size kFlat{256, 1};
@@ -20,6 +21,16 @@ constexpr Size kWarpSquare{32, 32};      // a warp per row of the tile
 
 constexpr const char* kClblast = "CLBlast with its shipped parameters";
 constexpr const char* kCublas = "cuBLAS";
+
+// A device that allows none of the question's shapes gets smaller ones.
+std::vector<Size> shapes_for(const Setup& setup) {
+  if (setup.device.largest_group >= kFlat.count()) return kShapes;
+  std::vector<Size> shapes;
+  for (const Size shape : kShapes) {
+    if (std::ranges::count(shapes, setup.fit(shape)) == 0) shapes.push_back(setup.fit(shape));
+  }
+  return shapes;
+}
 
 struct Groups {
   Size square;
@@ -36,8 +47,10 @@ Groups groups_of(const Suite& suite) {
 }
 
 void add_steps(Suite& suite, const Transposes& of, const Groups& groups) {
-  const bool tries_shapes = !suite.setup().group && (suite.setup().size || of.size() != kPowerOfTwo);
-  for (const Size group : tries_shapes ? kShapes : std::vector{groups.square}) suite.add(of.naive(group));
+  const bool tries_shapes =
+      !suite.setup().group && (suite.setup().size || !std::has_single_bit(of.size().count()));
+  for (const Size group : tries_shapes ? shapes_for(suite.setup()) : std::vector{groups.square})
+    suite.add(of.naive(group));
   suite.add(of.gather(groups.square));
   suite.add(of.flat(groups.row));
   suite.add(of.tiled(groups.square));
@@ -58,14 +71,16 @@ void add_libraries(Suite& suite, const Transposes& of, const Case& tuned) {
 
 void compare_accesses(Suite& suite, const Transposes& of, const Groups& groups) {
   if (!suite.setup().group) {
-    suite.compare({.name = of.name("group_shape"),
-                   .control = of.naive(kTall),
-                   .treatment = of.naive(kFlat),
-                   .change = fmt::format("Groups of {} vs {}", kFlat.text(), kTall.text()),
-                   .if_slower = {.on_gpu = "a warp of the flat group writes one float to each of 32 sectors, "
-                                           "and one of the tall group four to each of 8",
-                                 .on_cpu = "a flat group writes one float of each cache line, and a tall one "
-                                           "finishes the line while it is in cache"}});
+    const Size tall = suite.setup().fit(kTall);
+    suite.compare(
+        {.name = of.name("group_shape"),
+         .control = of.naive(tall),
+         .treatment = of.naive(groups.row),
+         .change = fmt::format("Groups of {} vs {}", groups.row.text(), tall.text()),
+         .if_slower = {.on_gpu = "each lane of the flat group writes one float to a sector of its own, "
+                                 "and several lanes of the tall group share one",
+                       .on_cpu = "a flat group writes one float of each cache line, and a tall one "
+                                 "finishes the line while it is in cache"}});
   }
   suite.compare(
       {.name = of.name("scattered_reads"),
@@ -99,8 +114,9 @@ void compare_tiles(Suite& suite, const Transposes& of, const Groups& groups) {
        .control = of.tiled(groups.square),
        .treatment = of.padded(groups.square),
        .change = "Padded vs unpadded tile",
-       .if_faster = {.on_gpu =
-                         "a column of the tile is spread over the banks, so it has fewer bank conflicts"},
+       .if_faster = {.on_gpu = if_banked(
+                         suite,
+                         "a column of the tile is spread over the banks, so it has fewer bank conflicts")},
        .if_same = {.on_cpu = "the tile is ordinary memory here, and fits the L1 cache either way"}});
   suite.compare(
       {.name = of.name("several"),
@@ -115,7 +131,7 @@ void compare_pitches(Suite& suite, const Transposes& of) {
   const Size size = of.size();
   const Transposes larger({size.width + 1, size.height + 1});
   const std::optional<Size> chosen = suite.setup().group;
-  for (const Size group : chosen ? std::vector{*chosen} : std::vector{kFlat, kColumn}) {
+  for (const Size group : chosen ? std::vector{*chosen} : std::vector{suite.setup().fit(kFlat), kColumn}) {
     Comparison pitch{.name = of.name("pitch").with(kGroupAxis(group)),
                      .control = of.naive(group),
                      .treatment = larger.naive(group),
@@ -134,7 +150,14 @@ void compare_pitches(Suite& suite, const Transposes& of) {
 
 void describe(Suite& suite) {
   const Groups groups = groups_of(suite);
-  const std::vector<Size> sizes = suite.sizes({kAsked, kAskedOdd, kPowerOfTwo}, {{640, 640}, {641, 641}});
+  const auto for_device = [&](Size size) {
+    const Load scattered{.memory_ms = 1.3,
+                         .buffer_mib = 256};  // at the largest size, so that all shrink alike
+    return suite.setup().pick<Size>({.gpu = size, .cpu = size, .load = scattered});
+  };
+  const Size asked = for_device(kAsked);
+  const std::vector<Size> sizes = suite.sizes(
+      {asked, {asked.width + 1, asked.height + 1}, for_device(kPowerOfTwo)}, {{640, 640}, {641, 641}});
   for (const Size size : sizes) {
     const Transposes of(size);
     const bool is_first = size == sizes.front();

@@ -20,23 +20,27 @@ ProblemPtr make_problem(Size size) {
                 .reference = reference});
 }
 
-Tunable tuned_for_gpu(Size size, std::size_t largest_group) {
+Tunable tuned_for_gpu(Size size, const Setup& setup) {
   const bool is_aligned = size.width % kGpuVectorFloats == 0 && size.height % kSectorFloats == 0;
   const std::size_t rows = size.height + (is_aligned ? 0 : kSectorFloats);  // shifted tiles start early
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
     const Size tile{choice.at("TILE_X"), choice.at("TILE_Y")};
     const std::size_t group = choice.at("GROUP");
     if (tile.count() < kGpuVectorFloats * group) return {};  // less than one access per work-item
+    if (group < std::max(tile.width, tile.height)) return {};
     const std::size_t tiles = ceil_div(size.width, tile.width) * ceil_div(rows, tile.height);
     return {transposing(size, "workloads/transpose_gpu.cl", is_aligned ? "aligned" : "shifted")
                 .with_defines(as_defines(choice, {{"SECTOR", kSectorFloats}}))
                 .over(tiles * group)
                 .in_groups_of(group)};
   };
-  return {.parameters = {{.name = "TILE_X", .values = {64, 32, 128}},
-                         {.name = "TILE_Y", .values = {64, 32, 128}},
-                         starting_at("GROUP", largest_group >= 512 ? 512 : 256, {256, 512, 1024})},
-          .launches = launches};
+  // A tile of 64x64 takes 19 KiB at most, and too many registers per work-item in a small group.
+  const std::size_t side =
+      setup.device.local_bytes >= 32 * kKiB && setup.device.largest_group >= 256 ? 64 : 32;
+  return {
+      .parameters = {starting_at("TILE_X", side, {32, 64, 128}), starting_at("TILE_Y", side, {32, 64, 128}),
+                     group_parameter("GROUP", side == 64 ? 512 : 256, {256, 512, 1024}, setup)},
+      .launches = launches};
 }
 
 Tunable tuned_for_cpu(Size size) {
@@ -98,10 +102,9 @@ Case Transposes::several(Size group) const {
 }
 
 Case Transposes::tuned(const Setup& setup) const {
-  return {
-      .name = name("tuned"),
-      .problem = problem_,
-      .tunable = setup.gpu_kernels ? tuned_for_gpu(size_, setup.device.largest_group) : tuned_for_cpu(size_)};
+  return {.name = name("tuned"),
+          .problem = problem_,
+          .tunable = setup.gpu_kernels ? tuned_for_gpu(size_, setup) : tuned_for_cpu(size_)};
 }
 
 Case Transposes::baseline(std::string variant, Peer peer) const {

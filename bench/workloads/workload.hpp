@@ -10,7 +10,7 @@ constexpr std::size_t kGpuVectorFloats = 4;  // in the widest access, 16 bytes
 constexpr std::size_t kSectorFloats = 8;     // in a GPU's 32-byte sector
 constexpr std::size_t kCpuVectorLanes = 16;  // the tuned CPU kernels work on float16, which is a cache line
 
-constexpr Size kSquareGroup{16, 16};  // 256 work-items, which nearly every device allows
+constexpr Size kSquareGroup{16, 16};  // 256 work-items, which most devices allow
 constexpr Size kOneItem{1, 1};        // the group of a tuned CPU kernel, which vectorises by itself
 
 // A case of one launch, whose group is not in its name.

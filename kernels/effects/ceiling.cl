@@ -24,6 +24,10 @@
 #endif
 #ifndef TILE_ROWS
 #define TILE_ROWS 16
+#define TILE_COLUMNS 128  // the work-items of a group
+#endif
+#ifndef ACCUMULATE
+#define ACCUMULATE 0
 #endif
 
 #include "../cpu.h"
@@ -109,15 +113,23 @@ kernel void read_slices(global const volatile uint16* in, global uint* sums, ulo
   sums[get_global_id(0)] = rest.x + rest.y + rest.z + rest.w;
 }
 
-// Independent chains hide an FMA's latency. `steps` is a multiple of UNROLLED_STEPS.
+// Independent chains hide an FMA's latency. `steps` is a multiple of UNROLLED_STEPS, and `factor` and `term`
+// are 1. With ACCUMULATE, an FMA adds to the register that it writes, which is the only form that RDNA3
+// issues two of at once.
 kernel void fma_chains(global FLOATS* out, float factor, float term, int steps) {
   const FLOATS seed = get_global_id(0) % SEEDS;
-  FLOATS chain[CHAINS];
+  FLOATS chain[CHAINS], ones[4];
 #pragma unroll
   for (int c = 0; c < CHAINS; ++c) chain[c] = seed + (float)c;
+#pragma unroll
+  for (int i = 0; i < 4; ++i)
+    ones[i] = (seed + (float)i) * (factor - term) + term;  // each in its own register
   for (int step = 0; step < steps; step += UNROLLED_STEPS) {
 #pragma unroll
-    for (int k = 0; k < UNROLLED_STEPS * CHAINS; ++k) chain[k % CHAINS] = chain[k % CHAINS] * factor + term;
+    for (int k = 0; k < UNROLLED_STEPS * CHAINS; ++k) {
+      const int c = k % CHAINS;
+      chain[c] = ACCUMULATE ? fma(ones[c % 4], ones[(c + 1) % 4], chain[c]) : chain[c] * factor + term;
+    }
   }
   FLOATS sum = 0;
 #pragma unroll
@@ -125,17 +137,18 @@ kernel void fma_chains(global FLOATS* out, float factor, float term, int steps) 
   out[get_global_id(0)] = sum;
 }
 
-// Each work-item reads its own column of a local tile, `rounds` times over. Eight sums hide an addition's
-// latency.
-kernel void local_reads(global const FLOATS* in, global FLOATS* out, local volatile FLOATS* tile,
-                        int rounds) {
-  const int width = get_local_size(0);
+// Each work-item reads its own column of a local tile, `rounds` times over. `round & zero` is 0, but keeps
+// the reads in the loop. Eight sums hide an addition's latency.
+kernel void local_reads(global const FLOATS* in, global FLOATS* out, local FLOATS* tile, int rounds,
+                        int zero) {
   tile += get_local_id(0);
-  for (int row = 0; row < TILE_ROWS; ++row) tile[row * width] = in[row * width + get_local_id(0)];
+  for (int row = 0; row < TILE_ROWS; ++row)
+    tile[row * TILE_COLUMNS] = in[row * TILE_COLUMNS + get_local_id(0)];
   FLOATS sum[8] = {0};
   for (int round = 0; round < rounds; ++round) {
+    local const FLOATS* column = tile + (round & zero);
 #pragma unroll
-    for (int row = 0; row < TILE_ROWS; ++row) sum[row % 8] += tile[row * width];
+    for (int row = 0; row < TILE_ROWS; ++row) sum[row % 8] += column[row * TILE_COLUMNS];
   }
   out[get_global_id(0)] = sum[0] + sum[1] + sum[2] + sum[3] + sum[4] + sum[5] + sum[6] + sum[7];
 }

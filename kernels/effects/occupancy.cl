@@ -1,7 +1,9 @@
 // Copies that differ only in how many loads the device can have in flight at once.
 
-// `reserved` is never touched. It only takes up local memory, which limits the groups that are resident.
+// `reserved` only takes up local memory, which limits the groups that are resident. A driver may drop an
+// unused argument, so it is read if `count` is 0, which it never is.
 kernel void copy(global const float* in, global float* out, ulong count, local float* reserved) {
+  if (count == 0) *out = *reserved;
   const size_t i = get_global_id(0);
   if (i < count) out[i] = in[i];
 }

@@ -39,9 +39,11 @@ kernel void naive(global const float* in, constant float* weights, global float*
   if (x < width && y < height) out[y * width + x] = weighted_sum(in + y * pitch + x, weights, pitch);
 }
 
-// 2. `naive` again, holding local memory that it never touches: what a tile costs in occupancy alone.
+// 2. `naive` again, holding local memory that it does not need: what a tile costs in occupancy alone. A
+// driver may drop an unused argument, so it is read if `width` is 0, which it never is.
 kernel void reserving(global const float* in, constant float* weights, global float* out,
                       local float* reserved, int width, int height, int pitch) {
+  if (width == 0) *out = *reserved;
   const size_t x = get_global_id(0), y = get_global_id(1);
   if (x < width && y < height) out[y * width + x] = weighted_sum(in + y * pitch + x, weights, pitch);
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -16,6 +17,9 @@ os.environ["POCL_CACHE_DIR"] = str(BUILD / "pocl" / os.environ.get("PYTEST_XDIST
 
 # What tools/test --device=D gives. Without it the tests use the CPU, where faults do no harm.
 DEVICE = os.environ.get("CLWHY_TEST_DEVICE")
+
+
+HAS_SIMULATOR = shutil.which("oclgrind") is not None
 
 
 def mock(**settings):
@@ -41,8 +45,13 @@ class Bench:
         is_simulated = "--check" in flags or "--explain" in flags
         if DEVICE and is_simulated:
             pytest.skip("it runs on the simulator, whatever the device")
+        if is_simulated and not HAS_SIMULATOR:
+            pytest.skip("Oclgrind is not installed")
         small = {} if DEVICE or is_simulated or full_size else SMALL_DEVICE
-        environment = {**os.environ, "XDG_CONFIG_HOME": str(self.folder / "config"), **small, **(env or {})}
+        own = {"XDG_CONFIG_HOME": str(self.folder / "config")}
+        if not DEVICE:  # a mock GPU's gauge must not outlive its test
+            own["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        environment = {**os.environ, **own, **small, **(env or {})}
         flags = (f"--device={DEVICE or 'cpu'}", *flags)
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **pipes}
         return subprocess.Popen([program, *flags], cwd=self.folder, env=environment, text=True, **pipes)

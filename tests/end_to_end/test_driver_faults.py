@@ -83,12 +83,12 @@ def test_ceilings_within_the_cache_are_called_so(bench):
 
 
 def test_ceilings_that_the_device_refuses_are_left_out(bench):
-    run, rows = bench.measure(*TRANSPOSES, "--device=gpu", env=mock(group_limit=128))
+    run, rows = bench.measure(*TRANSPOSES, "--device=gpu", env=mock(group_limit=256, kernel_group_limit=128))
     assert run.returncode == 0
     context = bench.json("out.json")["context"]
     assert "refuses groups of 256" in context["missing_ceilings"]["copy_GBps"]
     assert list(context["ceilings"]) == ["launch_us"]
-    assert "left out" in run.stdout
+    assert "left out" in run.stdout and "speed cannot be measured" in run.stderr
     assert [("GBps" in row, "pct_of_limit" in row) for row in rows.values()] == [(True, False)] * 2
 
 

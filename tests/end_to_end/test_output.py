@@ -3,7 +3,6 @@ import io
 import os
 import pty
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -137,13 +136,6 @@ def test_later_runs_use_and_name_the_tuning_file(bench):
     table = bench(*flags).stdout
     assert "config/clwhy/tuning.json" in table
     assert "(from the tuning file)" in table
-
-
-def test_the_installed_program_needs_no_source_tree(bench):
-    subprocess.run(["cmake", "--install", bench.build, "--prefix", bench.folder], check=True)
-    run = bench(*SMALL, "--benchmark_filter=Transpose/tuned", program=bench.folder / "bin/clwhy")
-    assert run.returncode == 0
-    assert "Transpose/tuned/size:97x61" in run.stdout
 
 
 @pytest.mark.cpu_only

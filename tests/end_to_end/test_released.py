@@ -55,9 +55,8 @@ def test_its_case_names_are_all_there(bench):
         bench("--benchmark_list_tests", "--quick", env=on_cpu)
     )
     assert set((RELEASED / "case_names_cpu.txt").read_text().split()) - names == set()
-    names = listed(
-        bench("--benchmark_list_tests", "--device=gpu", env=mock(memory_mib=80000, group_limit=1024))
-    )
+    h100 = mock(memory_mib=80000, buffer_mib=20000, compute_units=132, local_kib=48, group_limit=1024)
+    names = listed(bench("--benchmark_list_tests", "--device=gpu", "--size_for=64700,3017", env=h100))
     assert set((RELEASED / "case_names_gpu.txt").read_text().split()) - names == set()
 
 

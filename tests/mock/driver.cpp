@@ -1,8 +1,12 @@
 // Preloaded in front of a real OpenCL driver, this gives it the faults and limits of other ones. Each is
 // switched on by a variable of the environment, MOCK_ and its name.
 //
-//   MEMORY_MIB, CACHE_MIB   what the device reports
+//   MEMORY_MIB, BUFFER_MIB, CACHE_MIB, LOCAL_KIB, COMPUTE_UNITS, UNIFIED_MEMORY, NAME, PLATFORM
+//                           what the device reports
 //   GROUP_LIMIT             it is a GPU that refuses larger groups
+//   KERNEL_GROUP_LIMIT      it refuses larger groups without saying so
+//   LOCAL_IS_GLOBAL         it reports no local memory of its own
+//   NO_DOUBLES              it lacks the extension, and a kernel that uses them does not build
 //   BROKEN_PLATFORM         a platform that returns errors is listed first
 //
 // The rest apply to the kernels whose names start with MOCK_KERNEL, after MOCK_AFTER launches of them.
@@ -19,6 +23,7 @@
 #include <array>
 #include <chrono>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <optional>
 #include <string>
@@ -59,6 +64,22 @@ void report(void* value, std::optional<double> amount, double unit = 1) {
   if (value != nullptr && amount) *static_cast<T*>(value) = static_cast<T>(*amount * unit);
 }
 
+cl_int report_text(const std::string& text, size_t room, void* value, size_t* size) {
+  if (size != nullptr) *size = text.size() + 1;
+  if (value == nullptr) return CL_SUCCESS;
+  if (room <= text.size()) return CL_INVALID_VALUE;
+  std::memcpy(value, text.c_str(), text.size() + 1);
+  return CL_SUCCESS;
+}
+
+std::string extensions_without_doubles(cl_device_id device) {
+  std::array<char, 16384> all{};
+  REAL(clGetDeviceInfo)(device, CL_DEVICE_EXTENSIONS, all.size(), all.data(), nullptr);
+  std::string text = all.data();
+  const std::string doubles = "cl_khr_fp64";
+  return text.find(doubles) == std::string::npos ? text : text.erase(text.find(doubles), doubles.size());
+}
+
 }  // namespace
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
@@ -72,18 +93,44 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t room, void* value,
                          size_t* size) {
+  if (const char* name = std::getenv("MOCK_PLATFORM"); name != nullptr && what == CL_PLATFORM_NAME)
+    return report_text(name, room, value, size);
   return is_broken(platform) ? CL_OUT_OF_HOST_MEMORY
                              : REAL(clGetPlatformInfo)(platform, what, room, value, size);
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void* value, size_t* size) {
+  if (const char* name = std::getenv("MOCK_NAME"); name != nullptr && what == CL_DEVICE_NAME)
+    return report_text(name, room, value, size);
+  if (what == CL_DEVICE_EXTENSIONS && setting("NO_DOUBLES"))
+    return report_text(extensions_without_doubles(device), room, value, size);
   const cl_int status = REAL(clGetDeviceInfo)(device, what, room, value, size);
   constexpr double kMiB = 1 << 20;
   if (what == CL_DEVICE_GLOBAL_MEM_SIZE) report<cl_ulong>(value, setting("MEMORY_MIB"), kMiB);
   if (what == CL_DEVICE_GLOBAL_MEM_CACHE_SIZE) report<cl_ulong>(value, setting("CACHE_MIB"), kMiB);
+  if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE) report<cl_ulong>(value, setting("BUFFER_MIB"), kMiB);
+  if (what == CL_DEVICE_LOCAL_MEM_SIZE) report<cl_ulong>(value, setting("LOCAL_KIB"), 1024);
+  if (what == CL_DEVICE_MAX_COMPUTE_UNITS) report<cl_uint>(value, setting("COMPUTE_UNITS"));
+  if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) report<cl_bool>(value, setting("UNIFIED_MEMORY"));
+  if (what == CL_DEVICE_LOCAL_MEM_TYPE && setting("GROUP_LIMIT"))
+    report<cl_device_local_mem_type>(value, setting("LOCAL_IS_GLOBAL") ? CL_GLOBAL : CL_LOCAL);
   if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE) report<size_t>(value, setting("GROUP_LIMIT"));
   if (what == CL_DEVICE_TYPE && setting("GROUP_LIMIT")) report<cl_device_type>(value, CL_DEVICE_TYPE_GPU);
   return status;
+}
+
+// Other sources stay as they are, so that PoCL finds them in its cache.
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** parts,
+                                     const size_t* lengths, cl_int* status) {
+  const auto real = REAL(clCreateProgramWithSource);
+  if (!setting("NO_DOUBLES")) return real(context, count, parts, lengths, status);
+  std::string source;
+  for (cl_uint i = 0; i < count; ++i)
+    source.append(parts[i], lengths == nullptr || lengths[i] == 0 ? std::strlen(parts[i]) : lengths[i]);
+  if (source.find("double") != std::string::npos)
+    source.insert(0, "#undef cl_khr_fp64\n#define double the_device_has_no_doubles\n");
+  const char* whole = source.c_str();
+  return real(context, 1, &whole, nullptr, status);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
@@ -92,7 +139,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   double items = 1;
   for (cl_uint side = 0; local != nullptr && side < dimensions; ++side)
     items *= static_cast<double>(local[side]);
-  if (items > setting("GROUP_LIMIT").value_or(items)) return CL_INVALID_WORK_GROUP_SIZE;
+  if (items > setting("KERNEL_GROUP_LIMIT").value_or(setting("GROUP_LIMIT").value_or(items)))
+    return CL_INVALID_WORK_GROUP_SIZE;
 
   Launch launch{.is_faulty = is_chosen(kernel) && ++chosen_launches > setting("AFTER").value_or(0)};
   if (launch.is_faulty && setting("LAUNCH_ERROR") == 2) is_context_lost = true;

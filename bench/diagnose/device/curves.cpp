@@ -47,6 +47,14 @@ std::vector<Entry> curve_entries(const Setup& setup) {
   return entries;
 }
 
+std::vector<Entry> width_entries(const Setup& setup) {
+  std::vector<Entry> entries = curve_entries(setup);
+  std::erase_if(entries, [](const Entry& entry) {
+    return source_of(entry)->curve != &Curves::runs && source_of(entry)->curve != &Curves::strides;
+  });
+  return entries;
+}
+
 Curves curves_of(const TimedRun& run, const Setup& setup) {
   Curves curves{.readers = setup.gpu_kernels ? 1 : static_cast<double>(setup.device.compute_units)};
   for (const Entry& entry : run.entries()) {

@@ -26,6 +26,9 @@ struct Curves {
 // The entries of the fixtures that the curves come from.
 std::vector<Entry> curve_entries(const Setup& setup);
 
+// Those of them that show the SIMD width and the banks.
+std::vector<Entry> width_entries(const Setup& setup);
+
 // From those of them that the run has measured.
 Curves curves_of(const TimedRun& run, const Setup& setup);
 

@@ -69,8 +69,7 @@ KernelCounts shape_of(const Launch& launch) {
     kernel.group_items *= launch.local[side];
     kernel.groups *= ceil_div(launch.global[side], launch.local[side]);
   }
-  const std::string options = launch.added_options + launch.user.value_or(UserCode{}).options;
-  kernel.has_relaxed_math = options.find("-cl-fast-relaxed-math") != std::string::npos;
+  kernel.has_relaxed_math = launch.has_option("-cl-fast-relaxed-math");
   return kernel;
 }
 

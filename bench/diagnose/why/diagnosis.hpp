@@ -16,7 +16,7 @@ enum class Fault {
   gather,
   group_shape,
   bank_conflicts,
-  local_pitch,  // the same on a CPU, which has no banks
+  local_pitch,  // the same where there are no banks
   constant_memory,
   private_array,
   double_precision,

@@ -76,10 +76,10 @@ void plan_constant_memory(const Planner& planner) {
     double addresses = 1;
     double read = 0;  // bytes, by one group
     for (const Access* access : table.second) {
-      const double own =
-          planner.unit.trace
-              ? cost_of(planner.trace_of(*access).requests, access->bytes, Space::constant).actual
-              : 1;
+      const double own = planner.unit.trace ? cost_of(planner.trace_of(*access).requests, access->bytes,
+                                                      Space::constant, planner.gauge())
+                                                  .actual
+                                            : 1;
       if (memory.is_pointee || own >= 2) nodes.push_back(access->node);
       if (own < 2) continue;
       addresses = std::max(addresses, own);

@@ -42,7 +42,7 @@ void make_uniform(const Node& branch, const Planner& planner, Change& change, Fa
   change.prologue = fmt::format(
       " clwhy->warp = clwhy->lane / {} + 33u * (get_group_id(0) + get_num_groups(0) * (get_group_id(1) + "
       "get_num_groups(1) * get_group_id(2)));",
-      kWarp);
+      planner.gauge().lanes);
   change.functions += helper_function(
       "uint", fmt::format("clwhy_uniform{}", id), "uint old",
       fmt::format("const uint draw = ({}) * {}u >> 22; return (old & clwhy->keep) | (({}) & ~clwhy->keep);",

@@ -27,8 +27,8 @@ std::vector<Sides> usual_shapes(std::size_t dimensions, bool on_cpu) {
 }
 
 // The largest up to `wanted`. Whole warps come first, while they give more than half of it.
-std::size_t dividing_side(std::size_t wanted, std::size_t launched, bool runs_along_warps) {
-  for (std::size_t side = wanted / kWarp * kWarp; runs_along_warps && 2 * side > wanted; side -= kWarp) {
+std::size_t dividing_side(std::size_t wanted, std::size_t launched, std::size_t lanes) {
+  for (std::size_t side = wanted / lanes * lanes; 2 * side > wanted; side -= lanes) {
     if (launched % side == 0) return side;
   }
   while (launched % wanted != 0) --wanted;
@@ -40,7 +40,7 @@ std::optional<Sides> fitted(Sides shape, const Sides& launched, const DeviceInfo
   const std::size_t wanted = product(shape);
   for (std::size_t side = 0; side < shape.size(); ++side) {
     const std::size_t before = shape[side];
-    shape[side] = dividing_side(before, launched[side], side == 0 && !device.is_cpu);
+    shape[side] = dividing_side(before, launched[side], side == 0 && !device.is_cpu ? device.gauge.lanes : 1);
     if (side + 1 < shape.size()) shape[side + 1] *= before / shape[side];
   }
   const bool fits = product(shape) <= device.largest_group && 2 * product(shape) > wanted;
@@ -81,7 +81,7 @@ void propose_shapes(const Planner& planner, Waste waste) {
       shapes.insert(*shape);
   }
   const std::size_t items = launch.local.empty() ? 0 : product(launch.local);
-  const bool is_small = !planner.on_cpu() && items > 0 && items < 32;
+  const bool is_small = !planner.on_cpu() && items > 0 && items < planner.gauge().lanes;
   if (is_small) waste.names.clear();
   Hypothesis hypothesis{.fault = waste.names.empty() ? Fault::group_shape : Fault::uncoalesced,
                         .subject = subject};

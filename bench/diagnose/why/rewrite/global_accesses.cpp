@@ -41,7 +41,7 @@ bool is_wasteful(const Access& access, const Planner& planner) {
   const AccessTrace& trace = planner.trace_of(access);
   if (planner.on_cpu())
     return is_regular(access, planner) || (!stride_of(access, planner) && trace.far_share > 0.5);
-  const Cost cost = cost_of(trace.requests, grain_of(access), Space::global);
+  const Cost cost = cost_of(trace.requests, grain_of(access), Space::global, planner.gauge());
   return cost.actual > 1.5 * cost.ideal && cost.actual >= cost.ideal + 1.5;
 }
 
@@ -65,11 +65,11 @@ bool is_mended_by_transposing(const Access& access, const Planner& planner) {
   const std::size_t stride = *stride_of(access, planner) / grain;
   const std::size_t rows = planner.bytes_of(access.target()) / grain / stride;
   std::vector<Request> requests = planner.trace_of(access).requests;
-  const double before = cost_of(requests, grain, Space::global).actual;
+  const double before = cost_of(requests, grain, Space::global, planner.gauge()).actual;
   for (Request& request : requests) {
     for (std::uint32_t& at : request) at = (at / grain % stride * rows + at / grain / stride) * grain;
   }
-  return cost_of(requests, grain, Space::global).actual < 0.8 * before;
+  return cost_of(requests, grain, Space::global, planner.gauge()).actual < 0.8 * before;
 }
 
 // Without a stride, the launch sweeps over as many bytes as it used before: side by side on a GPU, and each
@@ -119,7 +119,7 @@ Words words_for(const Access& access, const Planner& planner) {
   const std::string& buffer = access.target().name();
   const std::size_t stride = stride_of(access, planner).value_or(0);
   const AccessTrace& trace = planner.trace_of(access);
-  const Cost cost = cost_of(trace.requests, grain_of(access), Space::global);
+  const Cost cost = cost_of(trace.requests, grain_of(access), Space::global, planner.gauge());
   const std::string counts =
       planner.on_cpu()
           ? ""
@@ -157,7 +157,7 @@ Words words_for(const Access& access, const Planner& planner) {
       walks ? "Each walks a stretch of its own: interleave them, as in a grid-stride loop, give the stretch "
               "to a whole group, or store " +
                   buffer + " transposed."
-      : stride <= kSector
+      : stride <= planner.gauge().sector_bytes
           ? "Store what they use of " + buffer + " contiguously, one array for each field or channel."
           : "Let get_global_id(0) run along " + buffer +
                 "'s rows, store it transposed, or transpose tiles of it in local memory.";

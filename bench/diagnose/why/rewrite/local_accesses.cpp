@@ -14,7 +14,7 @@ constexpr double kConflict = 1.3;  // times the ideal passes
 
 Cost conflicts_of(const Access& access, const Planner& planner) {
   const std::size_t bytes = access.type.form == Type::Form::record ? access.alignment : access.bytes;
-  return cost_of(planner.trace_of(access).requests, bytes, Space::local);
+  return cost_of(planner.trace_of(access).requests, bytes, Space::local, planner.gauge());
 }
 
 // An array's rows, and the places in the source that say how long they are.
@@ -116,7 +116,8 @@ double passes_with(std::size_t pad, const Rows& rows, const Accesses& accesses, 
     for (Request& request : requests) {
       for (std::uint32_t& at : request) at += at / (rows.pitch * rows.element) * pad * rows.element;
     }
-    passes += planner.trace_of(*access).per_item * cost_of(requests, access->bytes, Space::local).actual;
+    passes += planner.trace_of(*access).per_item *
+              cost_of(requests, access->bytes, Space::local, planner.gauge()).actual;
   }
   return passes;
 }
@@ -137,10 +138,10 @@ bool propose_padding(const Location& memory, const Accesses& all, const Places& 
   if (passes > 0.9 * passes_with(0, *rows, all, planner)) return false;
   const std::string& name = memory.name();
   planner.propose(
-      {.fault = planner.on_cpu() ? Fault::local_pitch : Fault::bank_conflicts,
-       .subject = planner.on_cpu() ? "the pitch of " + name : "the bank conflicts on " + name,
+      {.fault = planner.has_banks() ? Fault::bank_conflicts : Fault::local_pitch,
+       .subject = (planner.has_banks() ? "the bank conflicts on " : "the pitch of ") + name,
        .parts = {{name, for_launches(planner.siblings(), {.edits = rows->padded(pad)}), places}},
-       .words = always(planner.on_cpu() ? "a column of " + name + " falls into few cache sets" : ways,
+       .words = always(planner.has_banks() ? ways : "a column of " + name + " falls into few cache sets",
                        fmt::format("Pad {}'s rows from {} to {}.", name, rows->pitch, rows->pitch + pad))});
   double ideal = 0;
   for (const Access* access : all)
@@ -183,7 +184,7 @@ void plan_local_accesses(const Planner& planner) {
     if (access.target().space() != Space::local || access.form == Access::Form::atomic ||
         access.form == Access::Form::opaque)
       continue;
-    planner.or_not_tried(planner.on_cpu() ? Fault::local_pitch : Fault::bank_conflicts,
+    planner.or_not_tried(planner.has_banks() ? Fault::bank_conflicts : Fault::local_pitch,
                          "the " + access_name(access), planner.places_of({access.node}), [&] {
                            require_movable(access, planner);
                            arrays[access.target()].push_back(&access);
@@ -203,7 +204,7 @@ void plan_local_accesses(const Planner& planner) {
       worst = std::max(worst, cost.actual / cost.ideal);
     }
     if (conflicting.empty()) {
-      if (!planner.on_cpu())
+      if (planner.has_banks())
         planner.plan.harmless.push_back({Fault::bank_conflicts, "the accesses to " + memory.name(),
                                          planner.places_of({memory.declaration}), "free of bank conflicts"});
       continue;
@@ -213,7 +214,7 @@ void plan_local_accesses(const Planner& planner) {
                                          std::max(worst, 2.0), listed(kinds));
     const bool is_mended =
         planner.is_first_of_its_kernel() && propose_padding(memory, all, places, ways, planner);
-    if (!is_mended && !planner.on_cpu()) propose_conflict_free(conflicting, places, ways, planner);
+    if (!is_mended && planner.has_banks()) propose_conflict_free(conflicting, places, ways, planner);
   }
 }
 

@@ -50,6 +50,8 @@ struct Planner {
   [[nodiscard]] const Kernel& kernel() const { return *subject.kernels[unit.typical()]; }
   [[nodiscard]] const Program& program() const { return kernel().program(); }
   [[nodiscard]] bool on_cpu() const { return subject.device.is_cpu; }
+  [[nodiscard]] const Gauge& gauge() const { return subject.device.gauge; }
+  [[nodiscard]] bool has_banks() const { return !on_cpu() && gauge().banks > 0; }
   [[nodiscard]] std::size_t group_items() const { return product(group_of(launch(), subject.device)); }
   [[nodiscard]] std::size_t bytes_of(const Location& memory) const {
     return subject.bytes_of(memory, unit.typical());

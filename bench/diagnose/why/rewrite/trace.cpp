@@ -54,6 +54,7 @@ class Tracer::Records {
   Records(const Tracer& tracer, std::span<const std::uint32_t> log, std::size_t probe)
       : log_(log.subspan(tracer.probes_ + probe * kRecord)),
         pitch_(tracer.probes_ * kRecord),
+        lanes_(tracer.subject_.device.gauge.lanes),
         group_(product(tracer.group_)),
         items_(tracer.groups_ * group_) {}
 
@@ -77,6 +78,7 @@ class Tracer::Records {
   }
 
   [[nodiscard]] BranchTrace branch(const Node& branch) const {
+    constexpr std::size_t kSampledValues = 32;
     BranchTrace trace;
     const bool has_else = branch.kind == Kind::switch_statement || branch.children.size() > 2;
     const std::vector<Request> all = requests();
@@ -98,7 +100,7 @@ class Tracer::Records {
     trace.taken = sides.contains(1) ? sides.at(1).actual / lanes : 0;
     for (const auto& [value, side] : sides) {
       if (value != 0 || has_else) trace.busy_lanes = std::min(trace.busy_lanes, side.actual / side.ideal);
-      trace.values.insert(trace.values.end(), std::lround(kWarp * side.actual / lanes), value);
+      trace.values.insert(trace.values.end(), std::lround(kSampledValues * side.actual / lanes), value);
     }
     return trace;
   }
@@ -111,7 +113,7 @@ class Tracer::Records {
       tests += at(item, kKept);
       entries += std::max(exits.at(item, kKept), std::min(at(item, kKept), 1U));
     }
-    return {entries > 0 ? tests / entries : 0, busy_share(exits, kWarp), busy_share(exits, group_)};
+    return {entries > 0 ? tests / entries : 0, busy_share(exits, lanes_), busy_share(exits, group_)};
   }
 
  private:
@@ -119,8 +121,7 @@ class Tracer::Records {
     return log_[item * pitch_ + turn];
   }
 
-  void each_warp(const std::function<void(std::size_t, std::size_t)>& visit,
-                 std::size_t width = kWarp) const {
+  void each_warp(std::size_t width, const std::function<void(std::size_t, std::size_t)>& visit) const {
     for (std::size_t group = 0; group < items_; group += group_) {
       for (std::size_t first = 0; first < group_; first += width)
         visit(group + first, group + std::min(first + width, group_));
@@ -153,13 +154,13 @@ class Tracer::Records {
         waited += most * lanes;
       }
     };
-    each_warp(add_warp, width);
+    each_warp(width, add_warp);
     return waited > 0 ? trips / waited : 1;
   }
 
   [[nodiscard]] std::vector<Request> requests() const {
     std::vector<Request> all;
-    each_warp([&](std::size_t first, std::size_t end) {
+    each_warp(lanes_, [&](std::size_t first, std::size_t end) {
       for (std::size_t turn = 0; turn < kKept; ++turn) {
         Request request;
         for (std::size_t item = first; item < end; ++item) {
@@ -173,6 +174,7 @@ class Tracer::Records {
 
   std::span<const std::uint32_t> log_;
   std::size_t pitch_;
+  std::size_t lanes_;
   std::size_t group_;
   std::size_t items_;
 };
@@ -198,7 +200,8 @@ Tracer::Tracer(const Subject& subject, std::size_t launch, const Launch& geometr
   for (const Access& access : kernel_.accesses()) {
     if (!is_traced(access) || access.target().space() != Space::global || maps_.contains(access.target()))
       continue;
-    const std::size_t sectors = ceil_div(subject.bytes_of(access.target(), launch), kSector);
+    const std::size_t sectors =
+        ceil_div(subject.bytes_of(access.target(), launch), subject.device.gauge.sector_bytes);
     maps_[access.target()] = {4 * words_, 4 * words_ + sectors};
     words_ += ceil_div(sectors, 4);
   }
@@ -245,7 +248,7 @@ Change Tracer::change() const {
         code += fmt::format(
             " else for (uint k = 0; k < {0}; k += {1}) ((__global uchar*)clwhy->log)[{2}u + (at + k) / {1}] "
             "= 1;",
-            access.bytes, kSector, maps_.at(access.target()).begin);
+            access.bytes, subject_.device.gauge.sector_bytes, maps_.at(access.target()).begin);
       }
       change.redirects[probe] = {.code = code, .only_looks = true};
     }
@@ -288,14 +291,17 @@ Trace Tracer::read(std::span<const std::uint32_t> log) const {
   }
   for (const auto& [memory, map] : maps_) {
     const auto sectors = std::as_bytes(log).subspan(map.begin, map.size());
-    trace.touched_bytes[memory] = static_cast<double>(kSector * std::ranges::count(sectors, std::byte{1}));
+    trace.touched_bytes[memory] =
+        static_cast<double>(subject_.device.gauge.sector_bytes * std::ranges::count(sectors, std::byte{1}));
   }
   return trace;
 }
 
-Cost cost_of(const std::vector<Request>& requests, std::size_t bytes, Space space) {
+Cost cost_of(const std::vector<Request>& requests, std::size_t bytes, Space space, const Gauge& gauge) {
   constexpr std::size_t kBankBytes = 4;
-  const std::size_t grain = space == Space::local ? kBankBytes : kSector;
+  const std::size_t grain = space == Space::local ? kBankBytes : gauge.sector_bytes;
+  // Without banks, it still finds the pitches that meet in a few sets of a cache.
+  const std::size_t bank_count = gauge.banks > 0 ? gauge.banks : Gauge().banks;
   Cost cost;
   for (const Request& request : requests) {
     const std::set<std::uint32_t> offsets(request.begin(), request.end());
@@ -303,13 +309,13 @@ Cost cost_of(const std::vector<Request>& requests, std::size_t bytes, Space spac
     for (const std::size_t offset : offsets) {
       for (std::size_t one = offset / grain; one <= (offset + bytes - 1) / grain; ++one) grains.insert(one);
     }
-    std::array<std::size_t, kBanks> banks{};
-    for (const std::size_t word : grains) ++banks.at(word % kBanks);
+    std::vector<std::size_t> banks(bank_count);
+    for (const std::size_t word : grains) ++banks.at(word % bank_count);
     cost.actual += space == Space::global  ? grains.size()
                    : space == Space::local ? std::ranges::max(banks)
                                            : offsets.size();
-    cost.ideal += space == Space::global  ? ceil_div(offsets.size() * bytes, kSector)
-                  : space == Space::local ? ceil_div(grains.size(), kBanks)
+    cost.ideal += space == Space::global  ? ceil_div(offsets.size() * bytes, grain)
+                  : space == Space::local ? ceil_div(grains.size(), bank_count)
                                           : 1;
   }
   const auto count = static_cast<double>(std::max<std::size_t>(requests.size(), 1));

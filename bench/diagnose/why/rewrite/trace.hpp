@@ -8,10 +8,6 @@
 
 namespace clwhy::why {
 
-// Today's usual sizes. They only choose what to time.
-constexpr std::size_t kWarp = 32;
-constexpr std::size_t kSector = 32;
-constexpr std::size_t kBanks = 32;
 constexpr std::size_t kCacheLine = 64;
 
 class Tracer {
@@ -48,6 +44,6 @@ struct Cost {
 };
 
 // Per request, on average.
-Cost cost_of(const std::vector<Request>& requests, std::size_t bytes, Space space);
+Cost cost_of(const std::vector<Request>& requests, std::size_t bytes, Space space, const Gauge& gauge);
 
 }  // namespace clwhy::why
