@@ -83,7 +83,8 @@ void add_regime(Suite& suite, std::size_t steps, std::size_t wanted) {
 }
 
 void describe(Suite& suite) {
-  add_regime(suite, 1, element_count(suite, {.gpu = 32 * kMebi, .cpu = 16 * kMebi}));
+  const Load copy{.memory_ms = 0.1, .arithmetic_ms = 0.1, .buffer_mib = 128};
+  add_regime(suite, 1, element_count(suite, {.gpu = 32 * kMebi, .cpu = 16 * kMebi, .load = copy}));
   // Fewer elements keep the long regime's runs short. Most GPUs have doubles far slower than an H100's.
   const std::size_t fewer = suite.setup().pick({.gpu = 2, .cpu = 64});
   const std::size_t count = element_count(

@@ -157,7 +157,7 @@ void describe(Suite& suite) {
   add_memories(suite, chases);
   add_lines(suite, chases);
   // The widest launch has up to four times the work-items that fill the device.
-  const Load widest{.arithmetic_ms = 2, .is_per_compute_unit = true};
+  const Load widest{.arithmetic_ms = 4, .is_per_compute_unit = true};
   add_chains(suite, round_up(suite.setup().pick({.gpu = chases.steps, .cpu = chases.steps, .load = widest}),
                              kUnrolledSteps));
 }

@@ -114,7 +114,7 @@ void describe(Suite& suite) {
   const Work work{
       .count = round_up(
           element_count(suite,
-                        {.gpu = 4 * kMebi, .cpu = 16384, .quick = 4096, .load = Load{.arithmetic_ms = 10}}),
+                        {.gpu = 4 * kMebi, .cpu = 16384, .quick = 4096, .load = Load{.arithmetic_ms = 20}}),
           group),
       .group = group,
       .steps = suite.setup().pick({.gpu = 256, .cpu = 32, .simulator = 4})};

@@ -79,7 +79,7 @@ void add_tiles(Suite& suite, const Convolutions& of) {
        .if_faster = {.on_gpu =
                          "the taps come from local memory, and only the tile's inputs from global memory"}});
   suite.compare({.name = of.name("occupancy"),
-                 .control = of.naive(),
+                 .control = of.reserving_a_float(),
                  .treatment = suite.add(of.reserving()),
                  .change = "A tile's local memory reserved vs none",
                  .if_slower = {.on_gpu = "fewer groups fit on a compute unit"},

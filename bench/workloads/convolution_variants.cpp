@@ -168,6 +168,11 @@ Case Convolutions::reserving() const {
   return single("reserving", per_output("reserving", {"in", "weights", "out", reserved}));
 }
 
+Case Convolutions::reserving_a_float() const {
+  return single("reserving_a_float",
+                per_output("reserving", {"in", "weights", "out", LocalBytes{sizeof(float)}}));
+}
+
 Case Convolutions::literals(const std::string& kernel) const {
   Case variant = single(kernel, stencil_kernel(image_, "convolution_literals.cl", kernel, {"in", "out"})
                                     .over(image_.size)

@@ -21,6 +21,7 @@ class Convolutions {
 
   [[nodiscard]] Case naive() const;
   [[nodiscard]] Case reserving() const;
+  [[nodiscard]] Case reserving_a_float() const;                  // the same code, and so its control
   [[nodiscard]] Case literals(const std::string& kernel) const;  // 3x3, for the weights that it names
   [[nodiscard]] Case tile_switch() const;
   [[nodiscard]] Case strips(const std::string& kernel) const;

@@ -43,9 +43,9 @@ kernel void naive(global const float* in, constant float* weights, global float*
 // driver may drop an unused argument, so it is read if `width` is 0, which it never is.
 kernel void reserving(global const float* in, constant float* weights, global float* out,
                       local float* reserved, int width, int height, int pitch) {
-  if (width == 0) *out = *reserved;
   const size_t x = get_global_id(0), y = get_global_id(1);
   if (x < width && y < height) out[y * width + x] = weighted_sum(in + y * pitch + x, weights, pitch);
+  if (width == 0) *out = *reserved;
 }
 
 // 3. A window slides ROWS rows down a column. It stays in registers, so each output loads one new row.

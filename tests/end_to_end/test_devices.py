@@ -40,7 +40,7 @@ DEVICES = {
     },
 }
 SMALLEST = DEVICES["mali"] | {"group_limit": 64, "local_kib": 16}
-REASONS = "the device has no|refuses groups|bytes of local memory|NVIDIA|built without|cannot be loaded|OpenCV|CLBlast"
+REASONS = "the device has no|refuses groups|of local memory|NVIDIA|built without|OpenCV|CLBlast|NPP|cuBLAS"
 
 
 def on(device):
