@@ -7,6 +7,7 @@
 #include "diagnose/device/gauge.hpp"
 #include "experiment/cases.hpp"
 #include "output/console.hpp"
+#include "output/fields.hpp"
 #include "support/error.hpp"
 
 namespace clwhy {
@@ -31,12 +32,16 @@ std::vector<Entry> select(std::vector<Entry> entries, const std::string& filter)
 }
 
 std::vector<Entry> from_fixtures(const Options& options) {
-  std::vector<Entry> entries = select(describe_fixtures(options.setup), options.filter);
-  if (!entries.empty() || !options.setup.device.is_gpu || options.size_for) return entries;
-  // A filter can name a size that this GPU is too slow to get by default.
-  Setup full = options.setup;
-  full.device.gauge.speed = {};
-  return select(describe_fixtures(full), options.filter);
+  return select(describe_fixtures(sized_setup(options)), options.filter);
+}
+
+// A filter can name a size that this GPU is too slow to get by default.
+bool names_full_sizes_alone(Options options) {
+  if (options.size_for || !options.experiment.empty() || !is_slow(options.setup.device.gauge.speed) ||
+      !from_fixtures(options).empty())
+    return false;
+  options.size_for = Speed{};
+  return !from_fixtures(options).empty();
 }
 
 std::vector<Entry> from_experiment(const Options& options, const TuningFile* winners) {
@@ -55,8 +60,11 @@ std::vector<Entry> chosen_entries(const Options& options, const TuningFile* winn
   std::vector<Entry> entries =
       options.experiment.empty() ? from_fixtures(options) : from_experiment(options, winners);
   if (entries.empty()) {
-    throw Refusal(fmt::format("--benchmark_filter={} matches no case. --benchmark_list_tests names them",
-                              options.filter));
+    const bool may_be_reduced =
+        options.setup.device.is_gpu && options.filter.find("size:") != std::string::npos;
+    throw Refusal(fmt::format(
+        "--benchmark_filter={} matches no case. --benchmark_list_tests names them{}", options.filter,
+        may_be_reduced ? ". A slow or small GPU gets smaller sizes, unless --size gives one" : ""));
   }
   return entries;
 }
@@ -66,7 +74,16 @@ void choose_setup(Options& options) {
   options.setup.gpu_kernels = options.kernels.empty() ? !device.is_cpu : options.kernels == "gpu";
   const bool only_lists = options.list_cases && (options.size_for || !options.experiment.empty());
   if (device.is_gpu && !only_lists) device.gauge = gauge_of(device, options.device, options.limits);
-  if (device.is_gpu && options.size_for) device.gauge.speed = *options.size_for;
+  if (!names_full_sizes_alone(options)) return;
+  fmt::print(stderr,
+             "clwhy: the filter needs --size_for=full, at which a launch can take long on this GPU\n");
+  options.size_for = Speed{};
+}
+
+Setup sized_setup(const Options& options) {
+  Setup setup = options.setup;
+  if (setup.device.is_gpu && options.size_for) setup.device.gauge.speed = *options.size_for;
+  return setup;
 }
 
 std::vector<const Case*> cases_with_kernels(const std::vector<Entry>& entries, const std::string& purpose) {

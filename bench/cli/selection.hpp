@@ -15,6 +15,10 @@ int list_entries(const std::vector<Entry>& entries);
 // Adds the device, and the kernels that suit it.
 void choose_setup(Options& options);
 
+// What the fixtures are given: the setup, with the speed of --size_for. The ceilings' probes keep the real
+// one.
+Setup sized_setup(const Options& options);
+
 // Once each, and without the libraries and transfers, which have no source. Refuses if there are none.
 std::vector<const Case*> cases_with_kernels(const std::vector<Entry>& entries, const std::string& purpose);
 

@@ -64,7 +64,8 @@ Results results_for(Format format, const std::filesystem::path& path, const Opti
                ? Json{{"description", description_json(curves_of(run, setup), setup.device)}}
                : Json::object();
   };
-  if (format == Format::json) return {json_document(options.setup, run, conclusions), path, false, run};
+  if (format == Format::json)
+    return {json_document(sized_setup(options), run, conclusions), path, false, run};
   return {format == Format::csv ? csv_document(run) : table_document(run, table), path, true, run};
 }
 
@@ -97,13 +98,13 @@ int time_cases(Options options) {
                entries);
   show_progress("measuring the ceilings");
   run.start();
-  if (device.is_gpu) forget_gauge_if_low(device, run.conditions().ceilings);
+  if (device.is_gpu) forget_gauge_if_wrong(device, run.conditions().ceilings);
   register_entries(run, options.repetitions);
 
   const TableOptions table{
       .tuning_file = options.tuning.tune || winners.has_winners() ? options.tuning.file : "",
       .picks_units = !options.has_time_unit,
-      .has_default_sizes = options.experiment.empty() && !options.setup.size};
+      .sized_for = options.experiment.empty() ? sized_setup(options).device.gauge.speed : Speed{}};
   Results display = results_for(options.format, {}, options, run, table);
   Results file = results_for(options.out_format, options.out, options, run, table);
   try {

@@ -75,7 +75,7 @@ Case branch_case(const BusyGrid& grid, std::size_t ways, std::size_t together) {
     for (std::size_t i = 0; i < grid.rounds; ++i) x = (x ^ (id / together % ways + 1)) * kOddMixer;
     return x;
   };
-  return {.problem = periodic_problem<std::uint32_t>(grid.items, grid.group, result),
+  return {.problem = periodic_problem<std::uint32_t>(grid.items, grid.group, result, grid.rounds),
           .launches = {kernel(kFile, "branch")
                            .with_defines(periodic_defines())
                            .with_args("out", as_int(ways), as_int(together), as_int(grid.rounds))

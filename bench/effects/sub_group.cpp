@@ -7,16 +7,19 @@ namespace clwhy {
 namespace {
 
 ProblemPtr exchanges(const std::string& job, std::size_t items, std::size_t group, std::size_t rounds) {
-  return periodic_problem<std::uint32_t>(items, group, [=, reduces = job == "reduce"](std::uint32_t id) {
-    // Those that it exchanges with.
-    std::vector<std::uint32_t> values(reduces ? group : 2);
-    std::iota(values.begin(), values.end(), id - id % values.size());
-    for (std::size_t round = 0; round < rounds; ++round) {
-      const std::uint32_t sum = std::reduce(values.begin(), values.end());
-      for (std::uint32_t& x : values) x = (x ^ (x >> 15U)) * kOddMixer + (reduces ? sum : sum - x);
-    }
-    return values[id % values.size()];
-  });
+  return periodic_problem<std::uint32_t>(
+      items, group,
+      [=, reduces = job == "reduce"](std::uint32_t id) {
+        // Those that it exchanges with.
+        std::vector<std::uint32_t> values(reduces ? group : 2);
+        std::iota(values.begin(), values.end(), id - id % values.size());
+        for (std::size_t round = 0; round < rounds; ++round) {
+          const std::uint32_t sum = std::reduce(values.begin(), values.end());
+          for (std::uint32_t& x : values) x = (x ^ (x >> 15U)) * kOddMixer + (reduces ? sum : sum - x);
+        }
+        return values[id % values.size()];
+      },
+      rounds);
 }
 
 // Intel's extension works in OpenCL C 1.2, and Khronos's need a later one.

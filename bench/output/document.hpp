@@ -27,7 +27,7 @@ std::unique_ptr<Document> csv_document(const TimedRun& run);
 struct TableOptions {
   std::string tuning_file;  // if it has a part in the run
   bool picks_units = true;  // or else --benchmark_time_unit says
-  bool has_default_sizes = false;
+  Speed sized_for;
 };
 
 std::unique_ptr<Document> table_document(const TimedRun& run, TableOptions options);

@@ -40,6 +40,11 @@ void add_ceilings(const Ceilings& ceilings, Json& context) {
 
 }  // namespace
 
+bool is_slow(const Speed& speed) {
+  return speed.flops > 0 &&
+         (speed.flops < 0.6 * kFullSpeed.flops || speed.bytes_per_second < 0.6 * kFullSpeed.bytes_per_second);
+}
+
 Json context_fields(const Setup& setup, const TimedRun& run) {
   const Conditions& conditions = run.conditions();
   const DeviceInfo& device = conditions.device;
@@ -60,8 +65,9 @@ Json context_fields(const Setup& setup, const TimedRun& run) {
                {"cache", conditions.cold ? "cold" : "warm"},
                {"clock", keyword(conditions.ceilings.clocks.trusted)},
                {"cases_planned", run.entries().size()}};
-  if (const Speed& speed = device.gauge.speed; speed.flops > 0)
-    context["sized_for"] = {{"GFLOPS", speed.flops / 1e9}, {"GBps", speed.bytes_per_second / 1e9}};
+  if (const Speed& speed = setup.device.gauge.speed;
+      is_slow(speed) && run.entries().front().role != CaseRole::user)
+    context["sized_for"] = fmt::format("{:.0f},{:.0f}", speed.flops / 1e9, speed.bytes_per_second / 1e9);
   add_ceilings(conditions.ceilings, context);
   return context;
 }

@@ -9,6 +9,9 @@ namespace clwhy {
 
 using Json = nlohmann::ordered_json;
 
+// Slow enough that some work may have shrunk.
+bool is_slow(const Speed& speed);
+
 Json context_fields(const Setup& setup, const TimedRun& run);
 
 // Who the row is: the same whatever became of it.

@@ -61,12 +61,6 @@ std::string ceilings_text(const Ceilings& ceilings) {
                                             rate(ceilings.cache_read, "GB/s")));
 }
 
-// Slow enough that some work may have shrunk.
-bool is_slow(const Speed& speed) {
-  return speed.flops > 0 &&
-         (speed.flops < 0.6 * kFullSpeed.flops || speed.bytes_per_second < 0.6 * kFullSpeed.bytes_per_second);
-}
-
 class TableDocument : public Document {
  public:
   TableDocument(const TimedRun& run, TableOptions options) : run_(run), options_(std::move(options)) {}
@@ -77,10 +71,10 @@ class TableDocument : public Document {
     std::string text =
         fmt::format("Device    {}, {} compute units\nDriver    {} {}\n{}", device.name, device.compute_units,
                     device.platform, device.driver, ceilings_text(ceilings));
-    if (const Speed& speed = device.gauge.speed; options_.has_default_sizes && is_slow(speed)) {
-      text +=
-          headed("Sizes", fmt::format("chosen for {} GFLOPS and {} GB/s; --size_for=full gives the largest",
-                                      figure(speed.flops / 1e9), figure(speed.bytes_per_second / 1e9)));
+    if (const Speed& speed = options_.sized_for; is_slow(speed)) {
+      text += headed(
+          "Sizes", fmt::format("chosen for {:.0f} GFLOPS and {:.0f} GB/s; --size_for=full gives the largest",
+                               speed.flops / 1e9, speed.bytes_per_second / 1e9));
     }
     if (!options_.tuning_file.empty()) text += "Tuning    " + options_.tuning_file + "\n";
     if (ceilings.clocks.trusted == Clock::host)

@@ -74,6 +74,12 @@ def test_tuned_kernels_shrink_to_the_smallest_limits(bench, flags):
     assert {row["status"] for row in rows} == {"measured"} and len({row["fixture"] for row in rows}) == 4
 
 
+def test_a_gauge_with_a_failed_probe_is_not_kept(bench):
+    failing = on(DEVICES["radeon_rocm"] | {"kernel": "read_strided", "launch_error": 1})
+    assert bench("--device=gpu", "--benchmark_list_tests", env=failing).returncode == 0
+    assert list(bench.folder.glob("cache/clwhy/gauge-*")) == []
+
+
 def test_the_gauge_is_kept_and_sizes_the_work(bench):
     def transposes(*flags):
         run = bench("--device=gpu", "--benchmark_list_tests", *flags, env=on(DEVICES["radeon_rocm"]))

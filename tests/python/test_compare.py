@@ -29,6 +29,14 @@ def test_outcomes(compare, rows, after, word, code):
     assert (result.out[:14].strip(), result.code, result.errors) == (word, code, "")
 
 
+@pytest.mark.parametrize(("rate", "word"), [(1e9, "different size"), (1.25e8, "slower")])
+def test_a_gpu_that_got_fewer_rounds_is_not_judged(compare, rate, word):
+    before = [new.row("F/a", 100, steps_per_second=1e9, GBps=0, GFLOPS=0)]
+    after = [new.row("F/a", 800, steps_per_second=rate, GBps=0, GFLOPS=0)]
+    result = compare(before, after, old_context={"sized_for": "100,10"})
+    assert result.out.startswith(word) and "--size_for=100,10" in result.errors
+
+
 def test_single_measurements_use_the_threshold_and_say_so(compare, rows):
     assert compare(rows.repeated(100), rows.repeated(110)).code == 1
     result = compare(rows.repeated(100), rows.repeated(110), "--threshold", "15")

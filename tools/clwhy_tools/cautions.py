@@ -21,6 +21,11 @@ def device_cautions(run: Run) -> list[str]:
         cautions.append(
             "The device's largest buffer fits in its cache, so the memory ceilings are the cache's."
         )
+    if speed := run.context.get("sized_for"):
+        cautions.append(
+            f"Work is sized for a GPU slower than an H100 (--size_for={speed}). A smaller problem may fit in "
+            "cache, which weakens the effects of memory; --size_for=full runs the largest sizes."
+        )
     if run.is_simulated:
         cautions.insert(0, "The device is a simulator, so its times say nothing about hardware.")
     return cautions

@@ -61,12 +61,17 @@ def changed_params(old: Case, new: Case) -> dict[str, str]:
     }
 
 
+def steps_of(case: Case) -> float:
+    return case.counters.get("steps_per_second", 0) * (case.timing.mean if case.timing else 0)
+
+
 def work_difference(old: Case, new: Case) -> str:
     # An aggregate's rate times its time is off by about the squared coefficient of variation.
     spread = sum((case.timing.deviation / case.timing.mean) ** 2 for case in (old, new) if case.timing)
     for what, before, after, in_words in (
         ("useful bytes", old.size.useful_bytes, new.size.useful_bytes, words.byte_size),
         ("FLOPs", old.size.flops, new.size.flops, words.count),
+        ("steps", steps_of(old), steps_of(new), words.count),
     ):
         if before and after and not math.isclose(before, after, rel_tol=SIZE_TOLERANCE + min(spread, 0.25)):
             return f"{what} {in_words(before)} -> {in_words(after)}"
@@ -108,6 +113,10 @@ def outcome(name: str, old_run: Run, new_run: Run, threshold: float) -> tuple[st
     if old.timing is None:
         return "newly running", words.duration(new.timing.mean)
     if difference := size_difference(old, new):
+        return DIFFERENT_SIZE, difference
+    # A slow GPU can get fewer rounds on the same buffers.
+    is_resized = old_run.context.get("sized_for") != new_run.context.get("sized_for")
+    if is_resized and (difference := work_difference(old, new)):
         return DIFFERENT_SIZE, difference
     before, after = old.timing.mean, new.timing.mean
     times = f"{words.duration(before)} -> {words.duration(after)} ({after / before - 1:+.1%})"

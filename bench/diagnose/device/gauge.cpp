@@ -1,6 +1,7 @@
 #include "diagnose/device/gauge.hpp"
 
 #include <bit>
+#include <cmath>
 #include <fstream>
 
 #include "diagnose/device/inference.hpp"
@@ -19,9 +20,10 @@ namespace {
 // Until more is known. Its launches are short on any GPU.
 constexpr Speed kSlowSpeed{.flops = 50e9, .bytes_per_second = 5e9};
 
+// Not by the driver's version, so that runs before and after an upgrade can be compared.
 std::filesystem::path file_of(const DeviceInfo& device) {
-  const std::string identity = fmt::format("{} {} {} {} {}", device.name, device.platform, device.driver,
-                                           device.compute_units, device.largest_group);
+  const std::string identity =
+      fmt::format("{} {} {} {}", device.name, device.platform, device.compute_units, device.largest_group);
   return user_folder("XDG_CACHE_HOME", ".cache") /
          fmt::format("gauge-{:016x}.json", std::hash<std::string>{}(identity));
 }
@@ -54,16 +56,25 @@ class Trial {
   }
 
   [[nodiscard]] const TimedRun& run() const { return run_; }
+  [[nodiscard]] bool is_whole() const {
+    return std::ranges::none_of(entries_,
+                                [&](const Entry& entry) { return run_.outcome(entry).stop.has_value(); });
+  }
 
   [[nodiscard]] std::optional<Speed> speed() const {
     const Outcome& fma = run_.outcome(entries_[0]);
     const Outcome& copy = run_.outcome(entries_[1]);
     if (fma.stop || copy.stop) return std::nullopt;
-    return Speed{entries_[0].subject().problem->flops / std::ranges::min(fma.pooled.measured.treatment),
-                 useful_bytes(entries_[1].subject()) / std::ranges::min(copy.pooled.measured.treatment)};
+    return Speed{best_rate(entries_[0].subject().problem->flops, fma),
+                 best_rate(useful_bytes(entries_[1].subject()), copy)};
   }
 
  private:
+  // In whole billions per second, as --size_for takes them.
+  static double best_rate(double amount, const Outcome& outcome) {
+    return 1e9 * std::ceil(amount / std::ranges::min(outcome.pooled.measured.treatment) / 1e9);
+  }
+
   static std::vector<Entry> with_probes(const Setup& setup, const std::vector<Entry>& others) {
     std::vector<Entry> entries{{fma_probe(setup)},
                                {bandwidth_probe(setup, Traffic::copy, memory_footprint(setup.device))}};
@@ -104,7 +115,7 @@ Gauge gauge_of(const DeviceInfo& device, const std::string& wanted, watchdog::Li
   show_progress("");
   if (const std::optional<Speed> speed = trial.speed()) {
     gauge.speed = *speed;
-    keep(gauge, device);
+    if (trial.is_whole()) keep(gauge, device);
   } else if (!rough) {
     fmt::print(
         stderr,
@@ -113,10 +124,13 @@ Gauge gauge_of(const DeviceInfo& device, const std::string& wanted, watchdog::Li
   return gauge;
 }
 
-void forget_gauge_if_low(const DeviceInfo& device, const Ceilings& ceilings) {
-  const std::optional<Gauge> kept = kept_gauge(device);
-  if (!kept || (ceilings.flops < 2 * kept->speed.flops && ceilings.copy < 2 * kept->speed.bytes_per_second))
-    return;
+void forget_gauge_if_wrong(const DeviceInfo& device, const Ceilings& ceilings) {
+  // Another program may be using the GPU now, so a ceiling that is lower proves less.
+  const auto is_far = [](double ceiling, double gauged) {
+    return ceiling > 2 * gauged || (ceiling > 0 && 4 * ceiling < gauged);
+  };
+  const Speed& speed = device.gauge.speed;
+  if (!is_far(ceilings.flops, speed.flops) && !is_far(ceilings.copy, speed.bytes_per_second)) return;
   std::error_code read_only;
   std::filesystem::remove(file_of(device), read_only);
 }

@@ -9,7 +9,8 @@ namespace clwhy {
 // `wanted` is the value of --device.
 Gauge gauge_of(const DeviceInfo& device, const std::string& wanted, watchdog::Limits limits);
 
-// A GPU that was busy when it was gauged proves far faster later. The next run then gauges it again.
-void forget_gauge_if_low(const DeviceInfo& device, const Ceilings& ceilings);
+// If the ceilings are far from the gauge, the GPU was busy then or is throttled now. The next run gauges it
+// again.
+void forget_gauge_if_wrong(const DeviceInfo& device, const Ceilings& ceilings);
 
 }  // namespace clwhy
