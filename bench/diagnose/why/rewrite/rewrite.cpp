@@ -46,7 +46,11 @@ Launch changed(const Change& change, std::size_t index, const Subject& subject, 
   launch.rewritten =
       scaffolded(change, subject, index, build.fixes_group ? launch.local : std::vector<std::size_t>{});
   const std::uint32_t keep = build.is_control ? ~0U : 0;
-  launch.args.push_back(launch.user ? Argument(Number{static_cast<double>(keep)}) : Argument(keep));
+  if (launch.user) {
+    launch.args.emplace_back(Number{static_cast<double>(keep)});
+  } else {
+    launch.args.emplace_back(keep);
+  }
   if (change.takes_log) launch.args.emplace_back(kLogBuffer);
   return launch;
 }
