@@ -22,6 +22,14 @@ bool refuses_shape(const cl::Error& error) {
          error.err() == CL_INVALID_GLOBAL_WORK_SIZE || error.err() == CL_OUT_OF_RESOURCES;
 }
 
+std::size_t local_argument_bytes(const Launch& launch) {
+  std::size_t bytes = 0;
+  for (const Argument& argument : launch.args) {
+    if (const auto* local = std::get_if<LocalBytes>(&argument)) bytes += local->bytes;
+  }
+  return bytes;
+}
+
 cl_ulong timestamp(const cl::Event& event, cl_profiling_info which) {
   cl_ulong nanoseconds = 0;  // it stays so where the driver keeps no times, and the timer then notices
   clGetEventProfilingInfo(event(), which, sizeof(nanoseconds), &nanoseconds, nullptr);
@@ -179,7 +187,10 @@ class KernelExecution : public Execution {
 
   void bind(const Launch& launch, BuiltKernel built) {
     for (cl_uint index = 0; index < launch.args.size(); ++index) set_argument(launch, built.kernel, index);
-    const std::size_t local_bytes = built.kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.handle);
+    // PoCL 6 reports none, and then aborts at a launch that needs too much.
+    const std::size_t local_bytes =
+        std::max<std::size_t>(built.kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.handle),
+                              local_argument_bytes(launch));
     if (local_bytes > device_.info.local_bytes) {
       throw Unsupported(fmt::format("it needs {} bytes of local memory, and the device has {}", local_bytes,
                                     device_.info.local_bytes));

@@ -68,7 +68,8 @@ def test_every_command_of_the_readme_has_a_form_that_works(bench, package):
     prefix = package[1]
     examples = prefix / "share/doc/clwhy/examples"
     (bench.folder / "mine").mkdir()
-    shutil.copy(examples / "blur/blur.cl", bench.folder / "mine")
+    source = (examples / "blur/blur.cl").read_text()
+    (bench.folder / "mine/blur.cl").write_text("#ifndef TILE\n#define TILE 16\n#endif\n" + source)
     shutil.copy(examples / "capture/smooth.py", bench.folder / "app.py")
     environment = os.environ | {
         "PATH": f"{prefix / 'bin'}:{Path(sys.executable).parent}:{os.environ['PATH']}",

@@ -72,6 +72,15 @@ cl_int report_text(const std::string& text, size_t room, void* value, size_t* si
   return CL_SUCCESS;
 }
 
+bool lacks_waits(cl_context context) {
+  cl_device_id device = nullptr;
+  REAL(clGetContextInfo)
+  (context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), static_cast<void*>(&device), nullptr);
+  std::array<char, 256> version{};
+  REAL(clGetDeviceInfo)(device, CL_DRIVER_VERSION, version.size(), version.data(), nullptr);
+  return version[0] == '5' || version[0] == '6';
+}
+
 std::string extensions_without_doubles(cl_device_id device) {
   std::array<char, 16384> all{};
   REAL(clGetDeviceInfo)(device, CL_DEVICE_EXTENSIONS, all.size(), all.data(), nullptr);
@@ -123,11 +132,15 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** parts,
                                      const size_t* lengths, cl_int* status) {
   const auto real = REAL(clCreateProgramWithSource);
-  if (!setting("NO_DOUBLES")) return real(context, count, parts, lengths, status);
+  if (!setting("GROUP_LIMIT")) return real(context, count, parts, lengths, status);
   std::string source;
   for (cl_uint i = 0; i < count; ++i)
     source.append(parts[i], lengths == nullptr || lengths[i] == 0 ? std::strlen(parts[i]) : lengths[i]);
-  if (source.find("double") != std::string::npos)
+  // The program supplies this only to a PoCL that it recognises.
+  if (lacks_waits(context) && source.find("wait_group_events") != std::string::npos)
+    source.insert(
+        0, "__attribute__((overloadable)) void wait_group_events(int n, private event_t* events) {}\n");
+  if (setting("NO_DOUBLES") && source.find("double") != std::string::npos)
     source.insert(0, "#undef cl_khr_fp64\n#define double the_device_has_no_doubles\n");
   const char* whole = source.c_str();
   return real(context, 1, &whole, nullptr, status);

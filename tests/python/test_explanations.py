@@ -1,5 +1,6 @@
 import html
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -12,6 +13,8 @@ STORE = "out[x * height + y] = in[y * width + x];"
 @pytest.fixture(scope="module")
 def counts(tmp_path_factory):
     """A real file, from a kernel with markup in a comment."""
+    if not shutil.which("oclgrind"):
+        pytest.skip("Oclgrind is not installed")
     tmp_path = tmp_path_factory.mktemp("counts")
     edited = tmp_path / "workloads/transpose.cl"
     edited.parent.mkdir()
