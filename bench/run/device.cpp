@@ -39,11 +39,14 @@ DeviceInfo query(const cl::Platform& platform, const cl::Device& device) {
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
   const std::string platform_name = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
   const bool is_simulator = platform_name == "Oclgrind";  // it claims every device type
-  return {.name = trimmed(device.getInfo<CL_DEVICE_NAME>()),
+  const std::string name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+  // It runs work-items in lanes, as a GPU does, so a CPU's kernels and causes do not suit it.
+  const bool is_software_gpu = name.starts_with("llvmpipe");
+  return {.name = name,
           .platform = platform_name,
           .driver = trimmed(device.getInfo<CL_DRIVER_VERSION>()),
           .is_gpu = !is_simulator && (type & CL_DEVICE_TYPE_GPU) != 0,
-          .is_cpu = !is_simulator && (type & CL_DEVICE_TYPE_CPU) != 0,
+          .is_cpu = !is_simulator && !is_software_gpu && (type & CL_DEVICE_TYPE_CPU) != 0,
           .is_nvidia = extensions.find("cl_nv_compiler_options") != std::string::npos,
           .is_simulator = is_simulator,
           .has_double = extensions.find("cl_khr_fp64") != std::string::npos,
