@@ -113,8 +113,7 @@ class Amd : public testing::TestWithParam<std::string> {
       command += fmt::format(" -Xclang -mlink-builtin-bitcode -Xclang '{}/{}.bc'", bitcode_, library);
     for (const Define& define : launch.defines) command += fmt::format(" -D{}={}", define.name, define.text);
     command += fmt::format(" '{}/kernels/{}' -o '{}/code.s'", CLWHY_ROOT, launch.file, folder_.path.string());
-    if (std::system(command.c_str()) != 0)
-      throw Failure("this failed: " + command);  // NOLINT(bugprone-command-processor)
+    if (std::system(command.c_str()) != 0) throw Failure("this failed: " + command);
     const std::string all = read_file(folder_.path / "code.s");
     const std::size_t start = all.find("\n" + launch.kernel + ":");
     return all.substr(start, all.find("; Occupancy", start) - start);

@@ -39,7 +39,7 @@ class CudaExecution : public RoutineExecution<CudaStorage> {
   using RoutineExecution::RoutineExecution;
 
   double run(std::size_t count) override {
-    RoutineExecution::run(count);
+    RoutineExecution<CudaStorage>::run(count);
     check(cudaDeviceSynchronize());
     return 0;
   }

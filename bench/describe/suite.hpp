@@ -51,7 +51,7 @@ class Suite {
   [[nodiscard]] std::optional<FlagValue> given(const Flag& flag) const;
 
   // The flag's value if it was given, else the defaults, or under --quick the small ones.
-  template <class T>
+  template <class T>  // NOLINTNEXTLINE(performance-unnecessary-value-param)
   std::vector<T> values(const std::optional<T>& flag, std::vector<T> defaults, std::vector<T> quick) {
     if (!flag) return setup_.quick ? quick : defaults;
     sized_by_user_ = true;

@@ -188,8 +188,9 @@ Case fma_probe(const Setup& setup) {
   const std::size_t groups_per_compute_unit = setup.pick({.gpu = 64, .cpu = 64, .simulator = 1});
   const std::size_t items = setup.device.compute_units * groups_per_compute_unit * group;
   const Load load{.arithmetic_ms = 1.6, .is_per_compute_unit = true, .longest_ms = kLongestProbeMs};
-  const std::size_t steps =
-      round_up(setup.pick({.gpu = 2048, .cpu = 16384, .simulator = 32, .load = load}), kUnrolledSteps);
+  const std::size_t steps = round_up(
+      setup.pick({.gpu = 2048, .cpu = setup.gpu_kernels ? 128U : 16384U, .simulator = 32, .load = load}),
+      kUnrolledSteps);
   // Each step multiplies by one and adds one, so the result counts the steps that really ran.
   const auto reference = [=](const Arrays& arrays) {
     const auto out = arrays.get<float>("out");

@@ -146,6 +146,9 @@ DriverTraits traits_of(const DeviceInfo& device) {
     traits.preamble =
         "__attribute__((overloadable)) void wait_group_events(int count, private event_t* events) {}\n";
   }
+  // PoCL 7 declares no image built-ins for OpenCL C 1.2 without this.
+  if (is_pocl && device.driver.starts_with("7.") && device.has_images)
+    traits.options = " -D__opencl_c_images=1";
   return traits;
 }
 

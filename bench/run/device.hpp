@@ -29,6 +29,7 @@ struct DriverTraits {
   bool prefers_pinned = false;   // for staging, or the transfers take most of a GPU's run
   std::string preamble;          // built-ins that it lacks
   std::string source_in_logs;    // a regular expression for its own name for a program's source
+  std::string options;           // that its compiler needs
 };
 
 struct BuiltProgram {

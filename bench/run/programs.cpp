@@ -66,7 +66,7 @@ std::vector<std::string> kernel_names(const cl::Program& program) {
 
 BuiltProgram build_program(const Device& device, const std::string& source, const std::string& options) {
   const cl::Program program(device.context, source);
-  program.build({device.handle}, options.c_str());
+  program.build({device.handle}, (options + device.traits.options).c_str());
   return {program, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handle)};
 }
 
