@@ -76,6 +76,7 @@ Measurement Sampler::measure(const Entry& entry, std::size_t count) {
   Measurement found;
   try {
     std::vector<Timer> timers;
+    timers.reserve(ready_.size());
     for (const Ready& ready : ready_) timers.emplace_back(*ready.execution, clocks, flush_);
     Series series(std::move(timers), clocks.trusted);
     series.fill([&](const Series& so_far) { return wants_more(so_far, is_comparison, count); });

@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
     const clwhy::Stopwatch spent;
     for (int launch = 0; launch < launches; ++launch) {
       kernel.setArg(0, out);
-      kernel.setArg(1, std::atoi(argv[2]));
+      kernel.setArg(1, std::stoi(argv[2]));
       queue.enqueueNDRangeKernel(kernel, cl::NullRange, kItems, kItems);
       if (waits_for_each) queue.finish();
     }

@@ -37,7 +37,7 @@ constexpr double kSlowdown = 8;
 
 std::optional<double> setting(const std::string& name) {
   const char* text = std::getenv(("MOCK_" + name).c_str());
-  return text == nullptr ? std::nullopt : std::optional(std::atof(text));
+  return text == nullptr ? std::nullopt : std::optional(std::stod(text));
 }
 
 struct Launch {

@@ -288,6 +288,7 @@ Parsed parse_with_libclang(const ParseRequest& request) {
   if (!headers.empty()) options.insert(options.end(), {"-isystem", headers.c_str()});
   for (const std::string& option : request.options) options.push_back(option.c_str());
   std::vector<CXUnsavedFile> files;
+  files.reserve(request.files.size());
   for (const auto& [path, text] : request.files) files.push_back({path.c_str(), text.data(), text.size()});
 
   static CXIndex index = LIBCLANG(createIndex)(0, 0);

@@ -36,6 +36,7 @@ std::set<std::string> tested_macros(const std::string& source) {
 
 std::vector<std::string> preprocessor_options(const Launch& launch) {
   std::vector<std::string> options;
+  options.reserve(launch.defines.size());
   for (const Define& define : launch.defines) options.push_back("-D" + define.name + "=" + define.text);
   std::istringstream words(launch.user ? launch.user->options : "");
   for (std::string word; words >> word;) {
