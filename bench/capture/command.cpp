@@ -1,6 +1,5 @@
 #include "capture/command.hpp"
 
-#include <dlfcn.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "capture/loader.hpp"
 #include "capture/spool.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -16,65 +16,8 @@ namespace clwhy::capture {
 namespace {
 
 namespace fs = std::filesystem;
-using Environment = std::map<std::string, std::string>;
-
-constexpr const char* kLoader = "libOpenCL.so.1";
-constexpr const char* kLayer = "clwhy-capture.so";
 
 volatile std::sig_atomic_t child = 0;
-
-// The one that this process has, then those in the folders where libraries are looked for.
-std::vector<fs::path> loaders() {
-  std::vector<fs::path> found;
-  if (Dl_info own{}; dladdr(dlsym(RTLD_NEXT, "clGetPlatformIDs"), &own) != 0)
-    found.emplace_back(own.dli_fname);
-  void* program = dlopen(nullptr, RTLD_LAZY);
-  Dl_serinfo sizes{};
-  dlinfo(program, RTLD_DI_SERINFOSIZE, &sizes);
-  std::vector<Dl_serinfo> room(sizes.dls_size / sizeof(Dl_serinfo) + 1, sizes);
-  dlinfo(program, RTLD_DI_SERINFO, room.data());
-  for (const Dl_serpath& folder : std::span(&room.front().dls_serpath[0], sizes.dls_cnt))
-    found.push_back(fs::path(folder.dls_name) / kLoader);
-  return found;
-}
-
-bool has_layers(const fs::path& loader) {
-  std::error_code unreachable;
-  return is_regular_file(loader, unreachable) && read_file(loader).find("OPENCL_LAYERS") != std::string::npos;
-}
-
-// Links to the layer and to a loader, under a path that a list can hold. CUDA's loader has no layers, and
-// is often first on the path, so this folder goes ahead of it.
-class Links {
- public:
-  Links() {
-    const std::optional<fs::path> layer = find_module(kLayer);
-    if (!layer)
-      throw Refusal(fmt::format(
-          "--capture needs {}, which is neither beside the program nor installed with it", kLayer));
-    std::string pattern = fs::temp_directory_path() / "clwhy-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr)
-      throw Refusal(fmt::format("cannot make {}: {}", pattern, std::strerror(errno)));
-    folder_ = pattern;
-    fs::create_symlink(*layer, folder_ / kLayer);
-    const std::vector<fs::path> all = loaders();
-    const auto loader = std::ranges::find_if(all, has_layers);
-    if (loader == all.end()) return;
-    for (const char* name : {kLoader, "libOpenCL.so"})
-      fs::create_symlink(fs::canonical(*loader), folder_ / name);
-  }
-  Links(const Links&) = delete;
-  Links& operator=(const Links&) = delete;
-  ~Links() {
-    std::error_code left_behind;
-    fs::remove_all(folder_, left_behind);
-  }
-
-  [[nodiscard]] const fs::path& folder() const { return folder_; }
-
- private:
-  fs::path folder_;
-};
 
 Environment environment_for(const CaptureOptions& options, const fs::path& spool, const Links& links) {
   Environment variables;
@@ -82,11 +25,7 @@ Environment environment_for(const CaptureOptions& options, const fs::path& spool
     if (const char* equals = std::strchr(*entry, '='))
       variables.emplace(std::string(*entry, equals - *entry), equals + 1);
   }
-  const auto put_first = [&](const char* list, const std::string& item) {
-    variables[list] = variables[list].empty() ? item : item + ":" + variables[list];
-  };
-  put_first("OPENCL_LAYERS", links.folder() / kLayer);
-  put_first("LD_LIBRARY_PATH", links.folder());
+  links.add_to(variables);
   variables[kSpoolVariable] = fs::absolute(spool);
   variables[kFilterVariable] = options.filter.empty() ? "." : options.filter;
   variables[kLimitVariable] = std::to_string(options.limit_mib);
@@ -143,7 +82,7 @@ Ended run_command(const CaptureOptions& options, const fs::path& spool) {
   const Links links;
   std::signal(SIGCHLD, SIG_DFL);  // ignored, it would take the exit status away
   child = spawn(options.command, environment_for(options, spool, links));
-  return {wait_for_child(), exists(links.folder() / kLoader)};
+  return {wait_for_child(), links.has_loader()};
 }
 
 }  // namespace clwhy::capture

@@ -22,7 +22,8 @@ namespace clwhy::capture {
 
 constexpr const char* kSpoolVariable = "CLWHY_CAPTURE_SPOOL";
 constexpr const char* kFilterVariable = "CLWHY_CAPTURE_FILTER";
-constexpr const char* kLimitVariable = "CLWHY_CAPTURE_LIMIT";  // in MiB, for one launch
+constexpr const char* kPlatformsVariable = "CLWHY_CAPTURE_PLATFORMS";  // their names in order, one to a line
+constexpr const char* kLimitVariable = "CLWHY_CAPTURE_LIMIT";          // in MiB, for one launch
 
 // All snapshots together may take so many times that limit.
 constexpr std::uint64_t kLimitsInAll = 8;

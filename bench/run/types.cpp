@@ -61,6 +61,15 @@ std::string literal(double value) {
                                                                  : fmt::format("{:.17e}", value);
 }
 
+// The members in their braces, each in the place of the {} in `form`.
+std::string initialiser(const Numbers& members, const std::string& form) {
+  std::string text;
+  auto next = members.values.begin();
+  for (const char letter : members.nesting)
+    text += letter == '#' ? fmt::format(fmt::runtime(form), literal(*next++)) : std::string(1, letter);
+  return text;
+}
+
 void mark_fourth_lane(Padding& padding, std::size_t offset, std::size_t vector_bytes) {
   std::fill_n(padding.bytes.begin() + offset + vector_bytes / 4 * 3, vector_bytes / 4, true);
 }
@@ -161,18 +170,20 @@ RawValue initialised_struct(const std::string& name, const Numbers& members, con
   for (const char* warning : {"excess-initializers", "missing-field-initializers", "constant-conversion",
                               "literal-conversion", "sign-conversion"})
     declaration += fmt::format("#pragma clang diagnostic error \"-W{}\"\n", warning);
-  declaration += fmt::format("constant {} clwhy_value = ", name);
-  auto next = members.values.begin();
-  for (const char letter : members.nesting)
-    declaration += letter == '#' ? literal(*next++) : std::string(1, letter);
-  declaration += ";";
-  // By a volatile index, or the compiler takes the padding to be undefined.
+  // A constant draws the compiler's complaints, and has padding that a checker lets us read. But NVIDIA's
+  // compiler lays out its 3-vectors wrongly and passes over excess members, so a variable counts and holds
+  // them.
+  declaration += fmt::format("constant {} clwhy_constant = {};\n", name, initialiser(members, "{}"));
+  declaration += "#pragma clang diagnostic ignored \"-Weverything\"";
   const std::string copy = fmt::format(
-      "for (volatile uint i = 0; i < {}u; i += 1u) clwhy_is[i] = ((constant uchar*)&clwhy_value)[i];",
-      *bytes);
+      "union {{ {0} value; uchar bytes[{1}]; }} clwhy_union = {{{2}}};"
+      "for (volatile uint i = 0; i < {1}u; i += 1u) clwhy_is[i + 1u] = {3}[i];",
+      name, *bytes, initialiser(members, "(++*clwhy_is, {})"),
+      programs.device().traits.tracks_accesses ? "((constant uchar*)&clwhy_constant)" : "clwhy_union.bytes");
   try {
-    const std::vector<cl_int> values = probe(declaration, copy, *bytes, launch, programs);
-    return {{values.begin(), values.end()}};
+    const std::vector<cl_int> values = probe(declaration, copy, *bytes + 1, launch, programs);
+    if (values.front() < std::ssize(members.values)) throw Failure("excess elements in the initializer");
+    return {{values.begin() + 1, values.end()}};
   } catch (const Failure& failure) {
     std::cmatch complaint;
     static const std::regex error(R"(error: (?:[^\n]{0,500}:\d+: )?([^\n\[]{1,500}))");

@@ -21,8 +21,8 @@ void start(const cl_icd_dispatch& given, cl_uint entries) {
   std::memcpy(&target, &given, std::min(entries, kEntries) * sizeof(void*));
   if (std::getenv(kSpoolVariable) == nullptr) return;
   write_file(spool() / "started", "");
-  for (const auto watch : {watch_queues, watch_programs, watch_objects, watch_kernels, watch_waits,
-                           watch_user_events, watch_transfers, watch_launches})
+  for (const auto watch : {watch_platforms, watch_queues, watch_programs, watch_objects, watch_kernels,
+                           watch_waits, watch_user_events, watch_transfers, watch_launches})
     watch(watched);
 }
 

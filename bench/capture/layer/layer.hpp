@@ -15,6 +15,7 @@ namespace clwhy::capture {
 // The next layer, or the driver.
 const cl_icd_dispatch& next();
 
+void watch_platforms(cl_icd_dispatch& calls);
 void watch_queues(cl_icd_dispatch& calls);
 void watch_programs(cl_icd_dispatch& calls);
 void watch_objects(cl_icd_dispatch& calls);
