@@ -7,12 +7,28 @@
 #define STORE(value, to) (*(to) = (value))
 #endif
 
-// OpenCL's own prefetch() does nothing on PoCL. This one asks for the L2 cache, and never faults.
-#ifdef __x86_64__
+// These compile straight to the CPU's code, so they take all of clang's built-ins and vector widths. Intel's
+// runtime names no architecture, but has an extension of its own.
+#if defined(__x86_64__) || defined(__aarch64__) || defined(cl_intel_vec_len_hint)
+#define IS_NATIVE 1
+#else
+#define IS_NATIVE 0
+#endif
+
+// OpenCL's own prefetch() does nothing on PoCL. These ask for the L2 and the L1 cache, and never fault.
+#if IS_NATIVE
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#define PREFETCH_TO_L1(address) __builtin_prefetch((const void*)(size_t)(address), 0, 3)
 #else
 #define PREFETCH(address) (void)0
+#define PREFETCH_TO_L1(address) (void)0
 #endif
+
+// Call it for each line of row y, of `lines`. In four rows it fetches the four after them, all side by side,
+// since a core draws more from memory in several streams than in one. `row` points into row y.
+#define PREFETCH_ROWS_BELOW(row, y, line, lines, pitch)                          \
+  PREFETCH((global const uchar*)((row) + (4 - (y) % 4 + (line) % 4) * (pitch)) + \
+           64 * (((y) % 4) * (((lines) + 3) / 4) + (line) / 4))
 
 // Without AVX-512, passing a float16 to a built-in draws a warning about the ABI, and PoCL prints a line for
 // it among the results. The built-ins are compiled for the same CPU, so it does not apply.
@@ -26,20 +42,23 @@
 // Sixteen floats that may start at any float.
 typedef float16 __attribute__((aligned(4))) unaligned16;
 
-// Transposes 16x16 floats in registers. Putting the even elements first and the odd ones last rotates an
-// element's 8-bit index right by one bit, so four rounds swap the row's bits with the column's:
-//
-//   rrrr cccc -> crrr rccc -> ccrr rrcc -> cccr rrrc -> cccc rrrr
+// The even and the odd floats within each 16 bytes of two vectors, and the even and the odd 16 bytes. AVX2
+// and AVX-512 have one instruction for each.
+#define EVEN_FLOATS(a, b) (float16)(a.s02, b.s02, a.s46, b.s46, a.s8a, b.s8a, a.sce, b.sce)
+#define ODD_FLOATS(a, b) (float16)(a.s13, b.s13, a.s57, b.s57, a.s9b, b.s9b, a.sdf, b.sdf)
+#define EVEN_QUADS(a, b) (float16)(a.s0123, a.s89ab, b.s0123, b.s89ab)
+#define ODD_QUADS(a, b) (float16)(a.s4567, a.scdef, b.s4567, b.scdef)
+
+// Transposes 16x16 floats in registers. Each round trades one bit of an element's row for one of its column.
 __attribute__((always_inline)) void transpose_block(float16 block[16]) {
 #pragma unroll
-  for (int rotation = 0; rotation < 4; ++rotation) {
-    float16 rotated[16];
+  for (int bit = 1; bit < 16; bit *= 2) {
 #pragma unroll
-    for (int i = 0; i < 8; ++i) {
-      rotated[i] = (float16)(block[2 * i].even, block[2 * i + 1].even);
-      rotated[i + 8] = (float16)(block[2 * i].odd, block[2 * i + 1].odd);
+    for (int i = 0; i < 16; ++i) {
+      if (i & bit) continue;
+      const float16 a = block[i], b = block[i + bit];
+      block[i] = bit < 4 ? EVEN_FLOATS(a, b) : EVEN_QUADS(a, b);
+      block[i + bit] = bit < 4 ? ODD_FLOATS(a, b) : ODD_QUADS(a, b);
     }
-#pragma unroll
-    for (int i = 0; i < 16; ++i) block[i] = rotated[i];
   }
 }

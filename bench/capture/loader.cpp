@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
+#include <set>
 #include <span>
 #include <sstream>
 
@@ -43,34 +45,35 @@ bool has_layers(const fs::path& loader) {
 }
 
 // Khronos's loader, which CUDA ships, also opens the drivers in OCL_ICD_FILENAMES. ocl-icd reads only a
-// folder, so this one lists them all.
-void list_drivers(const fs::path& folder, Environment& variables) {
-  const auto named = variables.find("OCL_ICD_FILENAMES");
-  if (named == variables.end() || named->second.empty()) return;
-  std::string& vendors = variables["OCL_ICD_VENDORS"];
+// folder, so this one lists them all, each library once.
+void list_drivers(const fs::path& folder, const std::string& named) {
+  std::vector<std::string> drivers;
+  const char* vendors = std::getenv("OCL_ICD_VENDORS");
   std::error_code none_installed;
+  for (const fs::path& file :
+       fs::directory_iterator(vendors != nullptr ? vendors : "/etc/OpenCL/vendors", none_installed)) {
+    if (file.extension() == ".icd") std::getline(std::ifstream(file), drivers.emplace_back());
+  }
+  std::istringstream list(named);
+  for (std::string driver; std::getline(list, driver, ':');) drivers.push_back(driver);
   create_directory(folder);
-  fs::copy(vendors.empty() ? "/etc/OpenCL/vendors" : vendors, folder, none_installed);
-  std::istringstream drivers(named->second);
-  int count = 0;
-  for (std::string driver; std::getline(drivers, driver, ':');)
-    replace_file(folder / fmt::format("named-{}.icd", ++count), driver + "\n");
-  vendors = folder;
+  std::set<void*> listed{nullptr};
+  for (const std::string& driver : drivers) {
+    if (listed.insert(dlopen(driver.c_str(), RTLD_LAZY)).second)
+      replace_file(folder / fmt::format("{}.icd", listed.size()), driver + "\n");
+  }
 }
 
-// A line for each, in the order of this process's loader. Asked in a worker, since drivers do not survive a
-// fork.
-std::string platform_names() {
-  Worker worker({}, [](const Message&, const Worker::Listener&) {
-    std::string names;
-    for (const FoundDevice& device : find_devices(false)) names += device.info.platform + "\n";
-    return Message(names);
-  });
-  try {
-    return worker.ask({}).get<std::string>();
-  } catch (const std::runtime_error&) {
-    return "";  // the program reports its own lack of a device
+// What makes the loader that is put in show the platforms of this process's own, in their order.
+Environment same_platforms(const fs::path& folder) {
+  Environment variables;
+  if (const char* named = std::getenv("OCL_ICD_FILENAMES")) {
+    list_drivers(folder, named);
+    variables["OCL_ICD_VENDORS"] = folder;
   }
+  for (const FoundDevice& device : find_devices(false))
+    variables[kPlatformsVariable] += device.info.platform + "\n";
+  return variables;
 }
 
 }  // namespace
@@ -107,8 +110,15 @@ void Links::add_to(Environment& variables) const {
   put_first("OPENCL_LAYERS", folder_ / kLayer);
   put_first("LD_LIBRARY_PATH", folder_);
   if (!replaces_loader_) return;
-  list_drivers(folder_ / "vendors", variables);
-  variables[kPlatformsVariable] = platform_names();
+  // In a worker, since a driver that has been loaded does not survive a fork.
+  Worker worker({}, [&](const Message&, const Worker::Listener&) {
+    return Message(same_platforms(folder_ / "vendors"));
+  });
+  try {
+    for (const auto& [name, value] : worker.ask({}).get<Environment>()) variables[name] = value;
+  } catch (const std::runtime_error&) {
+    return;  // the program reports its own lack of a device
+  }
 }
 
 }  // namespace clwhy::capture

@@ -47,7 +47,9 @@ void add_point(Suite& suite, std::size_t wanted, const Point& point) {
        .treatment = with,
        .change = fmt::format("A barrier after every {} vs none, in groups of {}",
                              point.steps == 1 ? "step" : fmt::format("{} steps", point.steps), point.group),
-       .if_slower = {.on_gpu = "each warp stops until the group's last one arrives",
+       .if_slower = {.on_gpu = point.group > suite.device().gauge.lanes
+                                   ? "each warp stops until the group's last one arrives"
+                                   : "a barrier takes time even where no other warp is waited for",
                      .on_cpu = "each work-item's values go to memory and back at every barrier"},
        .if_faster =
            {.on_cpu =

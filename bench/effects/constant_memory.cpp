@@ -36,7 +36,8 @@ void describe(Suite& suite) {
       return suite.add({.name = {memory, {addresses(count)}},
                         .problem = problem,
                         .launches = {kernel("effects/constant_memory.cl", "in_" + memory)
-                                         .with_defines({{"ADDRESSES", count}})
+                                         .with_defines({{"ADDRESSES", count},
+                                                        {"HAS_ARGUMENT", memory == "argument" ? 1 : 0}})
                                          .with_args(table..., "out", as_int(grid.rounds))
                                          .over(grid.items)
                                          .in_groups_of(grid.group)}});
@@ -54,7 +55,7 @@ void describe(Suite& suite) {
            .if_slower = {.on_gpu = count > 1 ? "the constant cache serves one address at a time" : ""},
            .if_faster = {.on_gpu =
                              count == 1 ? "the constant cache broadcasts one value to the whole warp" : ""},
-           .if_same = {.on_gpu = "the driver reads both through the same cache",
+           .if_same = {.on_gpu = count > 1 ? "the driver reads both through the same cache" : "",
                        .on_cpu = "constant memory is ordinary memory here"}});
     }
   }

@@ -143,7 +143,7 @@ void add_chains(Suite& suite, std::size_t steps) {
                                   .dependent_steps = static_cast<double>(steps)},
                                  group),
                 .launches = {kernel(kFile, "fma_chain")
-                                 .with_args("out", 1.0F, 1.0F, as_int(steps))
+                                 .with_args("out", 1.0F, as_int(steps))
                                  .over(count)
                                  .in_groups_of(group)}};
   });

@@ -16,8 +16,11 @@ std::vector<cl_int> probe(const std::string& declarations, const std::string& st
   // A rewrite keeps the types, and need not be built twice.
   launch.rewritten.clear();
   launch.added_options.clear();
+  // OpenCL C 1.1 knows doubles only on request.
   const std::string appendix = fmt::format(
-      "#pragma clang diagnostic ignored \"-Weverything\"\n{}\nkernel void clwhy_probe(global int* clwhy_is) "
+      "#pragma clang diagnostic ignored \"-Weverything\"\n"
+      "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n{}\nkernel void "
+      "clwhy_probe(global int* clwhy_is) "
       "{{{}}}",
       declarations, statements);
   cl::Kernel kernel(programs.with_appendix(launch, appendix), "clwhy_probe");

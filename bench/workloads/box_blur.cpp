@@ -1,5 +1,7 @@
 #include "workloads/box_blur.hpp"
 
+#include <bit>
+
 #include "baselines/baselines.hpp"
 #include "parts/comparisons.hpp"
 
@@ -83,21 +85,16 @@ Name Box::name(std::string variant) const {
 
 std::vector<Define> mask_defines(Size mask) { return {{"MASK_X", mask.width}, {"MASK_Y", mask.height}}; }
 
-Tunable Box::tuned_for_cpu() const {
-  const auto launches = [layout = image, bytes = has_bytes()](const Choice& choice) -> std::vector<Launch> {
-    return {stencil_kernel(layout, "box_blur_cpu.cl", "tuned", {"in", "out"})
-                .with_defines(as_defines(choice, mask_defines(layout.mask())))
-                .with_defines({{"BYTES", bytes ? 1 : 0}})
-                .over(blocks_of(layout.size, {choice.at("COLUMNS"), choice.at("ROWS")}))
-                .in_groups_of(kOneItem)};
-  };
-  // A strip's rows should stay in cache until they leave the mask, so a tall mask gets a narrow strip.
-  constexpr std::size_t kTallMask = 17;
-  const std::size_t float_columns = image.mask().height > kTallMask ? 1024 : 2048;
-  return {.parameters = {starting_at("COLUMNS", has_bytes() ? 4096 : float_columns, {1024, 2048, 4096, 8192}),
-                         starting_at("ROWS", has_bytes() ? 128 : kLongestStrip, {128, kLongestStrip}),
-                         streaming(image.size.width, kCpuVectorLanes)},
-          .launches = launches};
+std::size_t group_for_strip(std::size_t columns, std::size_t columns_each, std::size_t widest) {
+  constexpr std::size_t kNarrowest = 32;
+  return std::min(widest, std::max(kNarrowest, std::bit_ceil(ceil_div(columns, columns_each))));
+}
+
+Launch Box::strips_on_cpu(const char* file, const Choice& choice) const {
+  return stencil_kernel(image, file, "tuned", {"in", "out"})
+      .with_defines(as_defines(choice))
+      .over(blocks_of(image.size, {choice.at("COLUMNS"), choice.at("ROWS")}))
+      .in_groups_of(kOneItem);
 }
 
 void add_baselines(Suite& suite, const Box& box, const Case& tuned) {

@@ -17,13 +17,16 @@ struct Box {
 
   [[nodiscard]] bool has_bytes() const { return image.pixel_bytes == 1; }
   [[nodiscard]] Name name(std::string variant) const;
-  [[nodiscard]] Tunable tuned_for_cpu() const;
+  [[nodiscard]] Launch strips_on_cpu(const char* file, const Choice& choice) const;
 
   Image image;
   ProblemPtr problem;
 };
 
 std::vector<Define> mask_defines(Size mask);
+
+// `widest`, or fewer work-items if those already span all the columns.
+std::size_t group_for_strip(std::size_t columns, std::size_t columns_each, std::size_t widest);
 
 // Adds the library baselines and the copy, each with its comparison against `tuned`.
 void add_baselines(Suite& suite, const Box& box, const Case& tuned);

@@ -9,6 +9,7 @@ constexpr std::size_t kLargestRadius = 7;  // beyond, a sum does not fit 16 bits
 constexpr std::size_t kBanks = 32;
 constexpr std::size_t kPaddedRowBytes = 32;
 constexpr std::size_t kTunedColumns = 16;  // the pixels of one 16-byte access
+constexpr std::size_t kColumnsEach = 4;    // that a work-item of the GPU's kernel sums downwards
 
 struct Tile {
   const char* cell = "uchar";
@@ -111,17 +112,36 @@ void add_divisions(Suite& suite, const Steps& steps) {
 }
 
 Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
-  const auto launches = [image](const Choice& choice) -> std::vector<Launch> {
-    return {stencil_kernel(image, "box_blur_u8_gpu.cl", "tuned", {"in", "out"})
-                .with_defines(as_defines(
-                    choice, {{"RADIUS", image.halo.left}, ragged(image.size.width, kTunedColumns)}))
-                .over(blocks_of(image.size, {kTunedColumns, choice.at("ROWS")}))
-                .in_groups_of(Size{choice.at("GROUP_X"), choice.at("GROUP_Y")})};
+  const auto fits = [=](std::size_t group, std::size_t rows) {
+    return group * rows * kColumnsEach * sizeof(std::uint16_t) <= setup.device.local_bytes;
   };
-  const std::size_t across = setup.fit(128);
-  return {.parameters = {{.name = "ROWS", .values = {8, 4, 12, 16}},
-                         group_parameter("GROUP_X", across, {32, 64, 128}, setup),
-                         starting_at("GROUP_Y", setup.fit(2 * across) / across, {1, 2, 4})},
+  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
+    const std::size_t group = choice.at("GROUP");
+    const Size strips = blocks_of(image.size, {group * kColumnsEach - kTunedColumns, choice.at("ROWS")});
+    return {stencil_kernel(image, "box_blur_u8_gpu.cl", "tuned", {"in", "out"})
+                .with_defines(as_defines(choice, {{"RADIUS", image.halo.left},
+                                                  {"HAS_PRMT", setup.device.is_nvidia ? 1 : 0},
+                                                  ragged(image.size.width, kTunedColumns)}))
+                .over(Size{strips.width * group, strips.height})
+                .in_groups_of(Size{group, 1})};
+  };
+  // A taller mask needs more rows to pay for its halo.
+  const std::size_t rows = image.halo.up <= 2 ? 8 : image.halo.up <= 4 ? 12 : 16;
+  std::size_t group = group_for_strip(image.size.width + kTunedColumns, kColumnsEach, setup.fit(256));
+  while (!fits(group, rows)) group /= 2;
+  return {.parameters = {starting_at("ROWS", rows, {8, 12, 16}),
+                         group_parameter("GROUP", group, {64, 128, 256}, setup)},
+          .launches = launches};
+}
+
+Tunable tuned_for_cpu(const Box& box) {
+  constexpr std::size_t kLinePixels = 64;
+  const auto launches = [box](const Choice& choice) -> std::vector<Launch> {
+    return {box.strips_on_cpu("box_blur_u8_cpu.cl", choice).with_defines({{"RADIUS", box.image.halo.left}})};
+  };
+  return {.parameters = {starting_at("COLUMNS", 4096, {1024, 2048, 4096, 8192}),
+                         {.name = "ROWS", .values = {256, 128, kLongestStrip}},
+                         streaming(box.image.size.width, kLinePixels)},
           .launches = launches};
 }
 
@@ -147,9 +167,13 @@ void describe_byte_boxes(Suite& suite, const std::optional<Extents>& chosen) {
       add_tiles(suite, steps);
       add_divisions(suite, steps);
     }
-    tuned.tunable = suite.setup().gpu_kernels ? tuned_for_gpu(box.image, suite.setup()) : box.tuned_for_cpu();
+    tuned.tunable = suite.setup().gpu_kernels ? tuned_for_gpu(box.image, suite.setup()) : tuned_for_cpu(box);
     suite.add(tuned);
-    if (is_asked) add_baselines(suite, box, tuned);
+    if (is_asked) {
+      add_baselines(suite, box, tuned);
+    } else {
+      add_copy(suite, tuned, box.image.useful_bytes());
+    }
   }
 }
 

@@ -1,7 +1,5 @@
 #include "workloads/box_blur_float_variants.hpp"
 
-#include <bit>
-
 #include "describe/choices.hpp"
 
 namespace clwhy::float_box {
@@ -65,39 +63,77 @@ Launch blocked_pass(const Pass& pass, Traits traits, const Choice& choice, Size 
 // The floats that a work-item of the tuned kernel may keep: of 255 registers, or 128 in a larger group.
 std::size_t register_budget(std::size_t group) { return group > 256 ? 100 : 200; }
 
-Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
+// The shape of the tuned kernel's strips on a GPU.
+struct Strips {
+  Size mask;
+  std::size_t group;
+  std::size_t columns;  // of a work-item
+  std::size_t batch;
+
+  [[nodiscard]] std::size_t span() const { return group * columns; }
+  [[nodiscard]] std::size_t overlap() const {
+    return round_up(mask.width - 1, std::max(kSectorFloats, batch));
+  }
+  [[nodiscard]] std::size_t outputs() const { return span() - overlap(); }
+  [[nodiscard]] bool is_mostly_halo() const { return 2 * overlap() > span(); }
+  [[nodiscard]] std::size_t local_bytes() const { return 2 * batch * (span() + 4) * sizeof(float); }
+  // It keeps the window, and a batch in flight.
+  [[nodiscard]] bool spills() const { return (mask.height + 2 * batch) * columns > register_budget(group); }
+  bool operator==(const Strips&) const = default;
+};
+
+Strips default_strips(const Image& image, const Setup& setup) {
   const Size mask = image.mask();
-  const std::size_t overlap = round_up(mask.width - 1, kSectorFloats);
-  // A larger mask needs more registers per column, and a longer strip to pay for its halo.
-  const std::size_t side = std::max(mask.width, mask.height);
-  const bool is_small = side <= 9;
-  const bool is_large = side > 17;
-  const std::size_t rows = is_small ? 8 : is_large ? 128 : 16;
-  const std::size_t usual_group = setup.fit(is_large ? 256 : 128);
-  // Where groups are small, a strip that is twice its halo takes more columns, even if they spill.
-  const std::size_t fewest_columns = std::bit_ceil(ceil_div(2 * overlap, usual_group));
+  // A wide mask needs longer runs across, and a tall one leaves registers for one column only.
+  Strips strips{.mask = mask, .group = setup.fit(128), .columns = 2, .batch = mask.width > 17 ? 16U : 8U};
+  if (strips.spills() || (mask.height > 33 && !setup.device.is_nvidia))
+    std::tie(strips.group, strips.columns) = std::pair(setup.fit(256), 1);
+  strips.group = group_for_strip(std::max(image.size.width, strips.overlap()) + strips.overlap(),
+                                 strips.columns, strips.group);
+  while (strips.is_mostly_halo()) strips.columns *= 2;  // even if they spill
+  while (strips.local_bytes() > setup.device.local_bytes && strips.batch > 4) strips.batch /= 2;
+  return strips;
+}
+
+Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
+  const Strips usual = default_strips(image, setup);
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
-    const std::size_t group = choice.at("GROUP");
-    const std::size_t columns = choice.at("COLUMNS");
-    const std::size_t span = group * columns;
-    const std::size_t rows_kept = mask.height + 2 * choice.at("BATCH");  // the window, and a batch in flight
-    const bool has_no_choice = group == usual_group && columns == fewest_columns;
-    if (rows_kept * columns > register_budget(group) && !has_no_choice) return {};
-    if (2 * overlap > span) return {};  // most of a strip would be halo
-    const Size strips = blocks_of(image.size, {span - overlap, choice.at("ROWS")});
-    return {stencil_kernel(image, "box_blur_gpu.cl", "tuned", {"in", "out"})
-                .with_defines(as_defines(choice, mask_defines(mask)))
-                .with_defines({{"FLOATS", vector_of("float", columns)},
-                               {"OVERLAP", overlap},
-                               ragged(image.size.width, kGpuVectorFloats)})
-                .over(Size{strips.width * group, strips.height})
-                .in_groups_of(Size{group, 1})};
+    const Strips strips{image.mask(), choice.at("GROUP"), choice.at("COLUMNS"), choice.at("BATCH")};
+    if (strips != usual && (strips.spills() || strips.is_mostly_halo())) return {};
+    const Size groups = blocks_of(image.size, {strips.outputs(), choice.at("ROWS")});
+    Choice compiled = choice;
+    compiled.erase("ROWS");
+    Launch launch =
+        stencil_kernel(image, "box_blur_gpu.cl", "tuned", {"in", "out"})
+            .with_defines(as_defines(compiled, mask_defines(image.mask())))
+            .with_defines({{"FLOATS", vector_of("float", strips.columns)}, {"OVERLAP", strips.overlap()}})
+            .over(Size{groups.width * strips.group, groups.height})
+            .in_groups_of(Size{strips.group, 1});
+    launch.args.emplace_back(as_int(choice.at("ROWS")));
+    return {launch};
   };
-  return {.parameters = {starting_at("COLUMNS", std::max<std::size_t>(is_large ? 1 : 2, fewest_columns),
-                                     {1, 2, 4}),
-                         group_parameter("GROUP", usual_group, {64, 128, 256, 512}, setup),
+  // Enough rows to pay for the halo, unless that leaves a compute unit without a group.
+  const std::size_t paying =
+      round_up(std::max<std::size_t>(3 * (image.mask().height - 1) / 2, 1), usual.batch);
+  const std::size_t bands = ceil_div(setup.device.compute_units, ceil_div(image.size.width, usual.outputs()));
+  const std::size_t rows = std::min(paying, round_up(ceil_div(image.size.height, bands), usual.batch));
+  return {.parameters = {starting_at("COLUMNS", usual.columns, {1, 2, 4}),
+                         group_parameter("GROUP", usual.group, {64, 128, 256, 512}, setup),
                          starting_at("ROWS", rows, {8, 16, 32, 64, 128, 256}),
-                         {.name = "BATCH", .values = {8, 4}}},
+                         starting_at("BATCH", usual.batch, {4, 8, 16})},
+          .launches = launches};
+}
+
+Tunable tuned_for_cpu(const Box& box) {
+  const auto launches = [box](const Choice& choice) -> std::vector<Launch> {
+    return {box.strips_on_cpu("box_blur_cpu.cl", choice).with_defines(mask_defines(box.image.mask()))};
+  };
+  // A strip's rows should stay in cache until they leave the mask, so a tall mask gets a narrow strip.
+  constexpr std::size_t kTallMask = 17;
+  return {.parameters = {starting_at("COLUMNS", box.image.mask().height > kTallMask ? 1024 : 2048,
+                                     {1024, 2048, 4096, 8192}),
+                         {.name = "ROWS", .values = {kLongestStrip, 128}},
+                         streaming(box.image.size.width, kCpuVectorLanes)},
           .launches = launches};
 }
 
@@ -178,7 +214,7 @@ Case fixed_blocks(const Setup& setup, const Box& box, std::string variant, Trait
 Case tuned(const Setup& setup, const Box& box) {
   return {.name = box.name("tuned"),
           .problem = box.problem,
-          .tunable = setup.gpu_kernels ? tuned_for_gpu(box.image, setup) : box.tuned_for_cpu(),
+          .tunable = setup.gpu_kernels ? tuned_for_gpu(box.image, setup) : tuned_for_cpu(box),
           .own_tolerance = running_tolerance(box.image, kLongestStrip)};
 }
 

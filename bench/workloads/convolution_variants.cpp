@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "reference/matrix_product.hpp"
+#include "workloads/convolution_tuned.hpp"
 
 namespace clwhy {
 namespace {
@@ -14,10 +15,6 @@ const Axis kLaunchesAxis{.name = "launches", .unit = "launches"};
 const std::vector<Argument> kBuffers{"in", "weights", "out"};
 
 constexpr Size kWarpRow{32, 1};  // the group of a scanline
-
-// Up to this side a filter is memory-bound on a GPU, and up to the next its weights fit in registers.
-constexpr std::size_t kLargestSmallFilter = 7;
-constexpr std::size_t kLargestUnstagedFilter = 11;
 
 // The magnitudes of the weights add up to at most this, and inputs lie within 1.
 constexpr double kWeightsTotal = 2;
@@ -63,65 +60,6 @@ Problem make_problem(const Image& image, Weights weights) {
       to[k] = static_cast<float>(taps[k / filter] * taps[k % filter]);
   }));
   return problem;
-}
-
-Launch gpu_launch(const Image& image, const char* file, const Choice& choice) {
-  const Size block{choice.at("COLUMNS"), choice.at("ROWS")};
-  return stencil_kernel(image, file, "tuned", kBuffers)
-      .with_defines(
-          as_defines(choice, {{"FILTER", image.mask().width}, ragged(image.size.width, block.width)}))
-      .over(blocks_of(image.size, block));
-}
-
-Tunable small_filter_on_gpu(const Image& image, const Setup& setup) {
-  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
-    return {gpu_launch(image, "convolution_gpu_small.cl", choice)
-                .in_groups_of(Size{choice.at("GROUP_X"), choice.at("GROUP_Y")})};
-  };
-  const std::size_t filter = image.mask().width;
-  const std::size_t across = setup.fit(filter == 5 ? 128 : 64);
-  const std::size_t down = filter == 3 ? 1 : setup.fit(4 * across) / across;
-  return {.parameters = {{.name = "COLUMNS", .values = {4, 8}},
-                         starting_at("ROWS", filter == 3 ? 2 : 4, {2, 4, 8}),
-                         group_parameter("GROUP_X", across, {32, 64, 128}, setup),
-                         starting_at("GROUP_Y", down, {1, 4})},
-          .launches = launches};
-}
-
-// A work-item's first rows complete no output. So it takes as many rows as still give every compute unit
-// ITEMS_A_UNIT work-items.
-Tunable large_filter_on_gpu(const Image& image, const Setup& setup) {
-  const Size group{.width = setup.fit(128)};
-  const std::size_t compute_units = setup.device.compute_units;
-  static constexpr std::size_t kFewestRows = 32;
-  static constexpr std::size_t kMostRows = 1024;
-  const auto launches = [=](Choice choice) -> std::vector<Launch> {
-    const std::size_t across = round_up(ceil_div(image.size.width, choice.at("COLUMNS")), group.width);
-    const std::size_t bands = std::max<std::size_t>(compute_units * choice.at("ITEMS_A_UNIT") / across, 1);
-    choice["ROWS"] = std::clamp(ceil_div(image.size.height, bands), kFewestRows, kMostRows);
-    return {gpu_launch(image, "convolution_gpu_large.cl", choice).in_groups_of(group)};
-  };
-  const std::size_t filter = image.mask().width;
-  const bool is_staged = filter > kLargestUnstagedFilter;
-  return {.parameters = {starting_at("COLUMNS", is_staged ? 4 : 8, {4, 8}),
-                         starting_at("ITEMS_A_UNIT", is_staged ? 512 : 256, {256, 512, 1024}),
-                         starting_at("STAGED", is_staged ? 1 : 0, {1}),
-                         starting_at("SKIP", is_staged ? 6 : filter, {6, 9, filter})},
-          .launches = launches};
-}
-
-Tunable tuned_for_cpu(const Image& image, std::size_t lanes) {
-  const std::size_t filter = image.mask().width;
-  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
-    return {stencil_kernel(image, "convolution_cpu.cl", "tuned", kBuffers)
-                .with_defines(as_defines(choice, {{"FILTER", filter}, {"FLOATS", vector_of("float", lanes)}}))
-                .over(Size{1, ceil_div(image.size.height, choice.at("ROWS"))})
-                .in_groups_of(kOneItem)};
-  };
-  return {.parameters = {starting_at("ROWS", filter <= kLargestSmallFilter ? 4 : 8, {2, 4, 8, 12}),
-                         {.name = "AHEAD", .values = {128, 512}},
-                         streaming(image.size.width, lanes)},
-          .launches = launches};
 }
 
 }  // namespace
@@ -219,11 +157,8 @@ Case Convolutions::separable() const {
 }
 
 Case Convolutions::tuned() const {
-  return {.name = name("tuned"),
-          .problem = problem_,
-          .tunable = !setup_.gpu_kernels              ? tuned_for_cpu(image_, setup_.lanes())
-                     : filter_ <= kLargestSmallFilter ? small_filter_on_gpu(image_, setup_)
-                                                      : large_filter_on_gpu(image_, setup_)};
+  return {
+      .name = name("tuned"), .problem = problem_, .tunable = tuned_convolution(setup_, image_, *problem_)};
 }
 
 Case Convolutions::baseline(std::string variant, Peer peer) const {

@@ -66,9 +66,9 @@ Launch start(TensorShape shape, std::size_t batch, const std::string& file, std:
 
 // As many as have room in local memory, beside one partial sum per work-item.
 std::size_t candidates_that_fit(TensorShape shape, std::size_t group, std::size_t local_bytes) {
-  constexpr std::size_t kMostPadding = 7;  // floats, up to an odd number of float4s
+  constexpr std::size_t kMostPadding = 6;  // floats, out to a float4's boundary at both ends
   const std::size_t floats_per_factor = (local_bytes / sizeof(float) - group) / kFactors.size();
-  return floats_per_factor / (length_of(shape) + kMostPadding);
+  return (floats_per_factor - kMostPadding) / length_of(shape);
 }
 
 Tunable tuned_for_gpu(TensorShape shape, std::size_t batch, const Setup& setup) {
@@ -81,7 +81,7 @@ Tunable tuned_for_gpu(TensorShape shape, std::size_t batch, const Setup& setup) 
     const std::size_t candidates =
         std::clamp<std::size_t>(candidates_that_fit(shape, group, local_bytes), 1, group / items_each);
     return {start(shape, batch, "tensor_error_gpu.cl", "tuned")
-                .with_defines(as_defines(choice, {{"CANDIDATES", candidates}}))
+                .with_defines(as_defines(choice, {{"CANDIDATES", candidates}, {"STEP", n == 4 ? 2 : 4}}))
                 .over(ceil_div(batch, candidates) * group)
                 .in_groups_of(group)};
   };
@@ -95,17 +95,24 @@ Tunable tuned_for_gpu(TensorShape shape, std::size_t batch, const Setup& setup) 
           .launches = launches};
 }
 
-Tunable tuned_for_cpu(TensorShape shape, std::size_t batch, std::size_t lanes) {
-  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
+Tunable tuned_for_cpu(TensorShape shape, std::size_t batch, const Setup& setup) {
+  const auto launches =
+      [=, floats = vector_of("float", setup.lanes())](const Choice& choice) -> std::vector<Launch> {
     return {start(shape, batch, "tensor_error_cpu.cl", "tuned")
-                .with_defines(as_defines(choice))
+                .with_defines(as_defines(choice, {{"FLOATS", floats}}))
                 .over(ceil_div(batch, kCpuVectorLanes))
                 .in_groups_of(1)};
   };
-  // All mn at once take n^3 sums. AVX-512 has 32 registers of 16 floats, and AVX2 room for 8.
+  // The largest tile that fits the registers, beside A B for each of its rows and one entry of C.
   const std::size_t n = shape.n;
-  const bool all_fit = n == 2 || (n == 3 && lanes == kCpuVectorLanes);
-  return {.parameters = {starting_at("MN_EACH", all_fit ? n * n : n, {1, n, n * n})}, .launches = launches};
+  const auto fits = [&](std::size_t rows, std::size_t columns) {
+    return rows * (columns + 1) < vector_registers(setup);
+  };
+  std::size_t rows = n;
+  while (n % rows != 0 || !fits(rows, n)) --rows;
+  return {.parameters = {starting_at("MN_EACH", fits(rows, n * n) ? n * n : n, {n, n * n}),
+                         starting_at("L_EACH", rows, {1, n})},
+          .launches = launches};
 }
 
 }  // namespace
@@ -214,7 +221,7 @@ Case TensorErrors::tuned() const {
   return {.name = name("tuned"),
           .problem = problem_,
           .tunable = setup_.gpu_kernels ? tuned_for_gpu(shape_, batch_, setup_)
-                                        : tuned_for_cpu(shape_, batch_, setup_.lanes())};
+                                        : tuned_for_cpu(shape_, batch_, setup_)};
 }
 
 Case TensorErrors::eigen() const {

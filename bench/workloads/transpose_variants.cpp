@@ -37,10 +37,18 @@ Tunable tuned_for_gpu(Size size, const Setup& setup) {
   // A tile of 64x64 takes 19 KiB at most, and too many registers per work-item in a small group.
   const std::size_t side =
       setup.device.local_bytes >= 32 * kKiB && setup.device.largest_group >= 256 ? 64 : 32;
-  return {
-      .parameters = {starting_at("TILE_X", side, {32, 64, 128}), starting_at("TILE_Y", side, {32, 64, 128}),
-                     group_parameter("GROUP", side == 64 ? 512 : 256, {256, 512, 1024}, setup)},
-      .launches = launches};
+  Size tile{side, side};
+  // Where square tiles would overhang much, the short side takes its share of the area from the long one.
+  const auto overhangs = [=](std::size_t length) { return 4 * round_up(length, side) > 5 * length; };
+  if (side == 64 && overhangs(size.width) != overhangs(rows))
+    tile = overhangs(rows) ? Size{2 * side, side / 2} : Size{side / 2, 2 * side};
+  // Tiles share lines with their neighbours unless the input's rows are whole lines.
+  const bool is_tall = size.height > 2 * size.width;
+  return {.parameters = {starting_at("TILE_X", tile.width, {32, 64, 128}),
+                         starting_at("TILE_Y", tile.height, {32, 64, 128}),
+                         group_parameter("GROUP", side == 64 ? 512 : 256, {256, 512, 1024}, setup),
+                         starting_at("PANEL", is_tall ? 4 : 128, {4, 128})},
+          .launches = launches};
 }
 
 Tunable tuned_for_cpu(Size size) {
@@ -56,7 +64,7 @@ Tunable tuned_for_cpu(Size size) {
                 .in_groups_of(kOneItem)};
   };
   return {.parameters = {starting_at("ROWS", is_aligned ? 32 : 16, {16, 32, 64, 128}),
-                         starting_at("COLUMNS", is_aligned ? 256 : 1024, {256, 1024}),
+                         {.name = "COLUMNS", .values = {1024, 256}},
                          {.name = "STREAM", .values = {1, 0}}},
           .launches = launches};
 }

@@ -13,6 +13,9 @@ constexpr std::size_t kCpuVectorLanes = 16;  // the tuned CPU kernels work on fl
 constexpr Size kSquareGroup{16, 16};  // 256 work-items, which most devices allow
 constexpr Size kOneItem{1, 1};        // the group of a tuned CPU kernel, which vectorises by itself
 
+// AVX-512 has 32, and AVX2 and SSE 16.
+inline std::size_t vector_registers(const Setup& setup) { return setup.lanes() == kCpuVectorLanes ? 32 : 16; }
+
 // A case of one launch, whose group is not in its name.
 Case launching(Name name, ProblemPtr problem, Launch launch);
 

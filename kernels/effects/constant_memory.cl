@@ -6,6 +6,7 @@
 
 #ifndef ADDRESSES
 #define ADDRESSES 1
+#define HAS_ARGUMENT 1
 #endif
 #define ENTRIES 256
 
@@ -23,11 +24,13 @@ constant uint kSquares[ENTRIES] = {SQUARES_64(0), SQUARES_64(64), SQUARES_64(128
   }                                                                             \
   out[get_global_id(0)] = sum;
 
-kernel void in_global(global const uint* restrict squares, global uint* restrict out,
-                      int rounds){ADD_UP(squares)}
+// clang-format off
+kernel void in_global(global const uint* restrict squares, global uint* restrict out, int rounds) { ADD_UP(squares) }
 
-kernel void in_argument(constant uint* squares, global uint* restrict out, int rounds){ADD_UP(squares)}
+kernel void in_table(global uint* restrict out, int rounds) { ADD_UP(kSquares) }
 
-kernel void in_table(global uint* restrict out, int rounds) {
-  ADD_UP(kSquares)
-}
+// Once any kernel of a program takes a constant pointer, NVIDIA's driver reads all its constants as global memory.
+#if HAS_ARGUMENT
+kernel void in_argument(constant uint* squares, global uint* restrict out, int rounds) { ADD_UP(squares) }
+#endif
+// clang-format on

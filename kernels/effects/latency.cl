@@ -39,12 +39,13 @@ kernel void in_local(global const uint* ring, global uint* out, int steps, local
   *out = at;
 }
 
-// One chain for each work-item. Until they fill the device, more of them take no longer.
-kernel void fma_chain(global float* out, float factor, float term, int steps) {
+// One chain for each work-item. Until they fill the device, more of them take no longer. The term is a
+// literal: with both in registers, a lone chain runs at half an H100's rate.
+kernel void fma_chain(global float* out, float factor, int steps) {
   float x = get_global_id(0) % 256;
   for (int step = 0; step < steps; step += 4 * UNROLLED) {
 #pragma unroll
-    for (int k = 0; k < 4 * UNROLLED; ++k) x = x * factor + term;
+    for (int k = 0; k < 4 * UNROLLED; ++k) x = x * factor + 1.0f;
   }
   out[get_global_id(0)] = x;
 }

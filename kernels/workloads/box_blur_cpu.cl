@@ -1,8 +1,8 @@
-// The tuned box blur for a CPU, of floats or of bytes. A work-item slides a window ROWS rows down a strip.
-// Its sums start afresh, so their error does not grow with the image.
+// The tuned float box blur for a CPU. A work-item slides a window ROWS rows down a strip. Its sums start
+// afresh, so their error does not grow with the image.
 //
 //   1. It keeps a running sum for each column, in the L1 cache.
-//   2. For a wide mask, it first adds up every run of RUN neighbouring sums.
+//   2. For a wide mask, it adds up every run of RUN neighbouring sums, LEAD vectors ahead of step 3.
 //   3. It adds up MASK_X sums per output, 16 outputs at a time: whole runs, then the rest one by one.
 //   4. It moves the sums down a row just behind step 3, so that the loads overlap the arithmetic.
 //
@@ -11,93 +11,75 @@
 #ifndef MASK_X
 #define MASK_X 7
 #define MASK_Y 7
-#define BYTES 0
 #define COLUMNS 2048
 #define ROWS 128
 #define STREAM 0  // only if the width is a multiple of 16
 #endif
-#define TAPS (MASK_X * MASK_Y)
 #if COLUMNS % 16 != 0
 #error "a strip must be whole vectors of 16"
-#endif
-#if BYTES && TAPS > 256
-#error "the sum of a box must fit a ushort"
 #endif
 
 // An output takes about RUN + MASK_X / RUN additions, which is least near the square root of MASK_X.
 #define RUN (MASK_X < 9 ? 1 : MASK_X < 40 ? 4 : 8)
+// Far enough for a run to have reached the cache: a load that spans two stores in flight has to wait for
+// them.
+#define LEAD (RUN > 1 ? MASK_X / 16 + 8 : 0)
 
 #include "../cpu.h"
 
-#if BYTES
-typedef uchar pixel;
-typedef uchar16 pixels;
-typedef ushort sum;
-typedef ushort16 sums;
-#define WIDEN convert_ushort16
-#define MEANS(total) convert_uchar16(((total) + (ushort)(TAPS / 2)) / (ushort)TAPS)
-#else
-typedef float pixel, sum;
-typedef float16 pixels, sums;
-#define WIDEN
-#define MEANS(total) ((total) * (1.0f / TAPS))
-#endif
-typedef pixels __attribute__((aligned(sizeof(pixel)))) unaligned_pixels;
-typedef sums __attribute__((aligned(sizeof(sum)))) unaligned_sums;
+// The sum of `count` vectors that start `apart` floats from one another.
+__attribute__((always_inline)) float16 add_up(const float* from, const int count, const int apart) {
+  float16 total = *(const unaligned16*)from;
+#pragma unroll
+  for (int i = 1; i < count; ++i) total += *(const unaligned16*)(from + i * apart);
+  return total;
+}
 
-// Sixteen sums of `array`, from any sum on.
-#define SIXTEEN(array, first) (*(const unaligned_sums*)((const sum*)(array) + (first)))
+// 2 and 3.
+__attribute__((always_inline)) float16 means_at(long v, const float16* down, float16* runs) {
+  enum { kRuns = MASK_X / RUN, kRest = MASK_X % RUN };
+  if (RUN > 1) runs[v + LEAD] = add_up((const float*)(down + v + LEAD), RUN, 1);
+  float16 total = add_up((const float*)((RUN > 1 ? runs : down) + v), kRuns, RUN);
+  if (kRest > 0) total += add_up((const float*)(down + v) + kRuns * RUN, kRest, 1);
+  return total * (1.0f / (MASK_X * MASK_Y));
+}
 
-kernel void tuned(global const pixels* restrict in, global pixel* restrict out, int width, int height,
+kernel void tuned(global const float16* restrict in, global float* restrict out, int width, int height,
                   int pitch) {
   const int left = get_global_id(0) * COLUMNS, columns = min(COLUMNS, width - left);
   const long top = get_global_id(1) * ROWS, in_step = pitch / 16;
-  const int vectors = (columns + MASK_X - 1 + 15) / 16;
+  const long vectors = (columns + MASK_X - 1 + 15) / 16;
   in += left / 16;
 
-  // 1. Two vectors of zeros follow the last, because steps 2 and 3 read past it.
-  enum { kRoom = (COLUMNS + MASK_X) / 16 + 3 };
-  sums down[kRoom], runs[kRoom];
-  for (int v = 0; v < vectors + 2; ++v) down[v] = runs[v] = 0;
+  // 1. Zeros follow the last vector, because steps 2 and 3 read past it.
+  enum { kRoom = (COLUMNS + MASK_X) / 16 + LEAD + 3 };
+  float16 down[kRoom], runs[kRoom];
+  for (int v = 0; v < vectors + LEAD + 2; ++v) down[v] = 0;
   for (long y = top; y < top + MASK_Y; ++y) {
-    for (int v = 0; v < vectors; ++v) down[v] += WIDEN(in[y * in_step + v]);
+    for (int v = 0; v < vectors; ++v) down[v] += in[y * in_step + v];
   }
 
-  for (long y = top; y < min(top + ROWS, (long)height); ++y) {
-    global const pixels* leaving = in + y * in_step;
-    global const pixels* entering = in + min(y + MASK_Y, (long)height + MASK_Y - 2) * in_step;
-    global pixel* to = out + y * width + left;
+  for (ulong y = top; y < min(top + ROWS, (long)height); ++y) {
+    global const float16* leaving = in + y * in_step;
+    global const float16* entering = y + 1 < height ? leaving + MASK_Y * in_step : leaving;
+    global float* to = out + y * width + left;
+    for (int v = 0; v < LEAD; ++v) runs[v] = add_up((const float*)(down + v), RUN, 1);
 
-    // 2.
-    for (int v = 0; RUN > 1 && v < vectors; ++v) {
-      sums run = down[v];
-#pragma unroll
-      for (int i = 1; i < RUN; ++i) run += SIXTEEN(down, 16 * v + i);
-      runs[v] = run;
-    }
-
-    for (int v = 0; v < vectors; ++v) {
-      PREFETCH(entering + in_step + v);
+    ulong v = 0;
+    for (; v < columns / 16; ++v) {
+      PREFETCH_ROWS_BELOW(entering, y, v, columns / 16, in_step);
       if (!STREAM) PREFETCH(to + width + 16 * v);
-      if (16 * v < columns) {
-        // 3.
-        sums total = 0;
-#pragma unroll
-        for (int i = 0; i + RUN <= MASK_X; i += RUN) total += SIXTEEN(RUN > 1 ? runs : down, 16 * v + i);
-#pragma unroll
-        for (int i = (MASK_X / RUN) * RUN; i < MASK_X; ++i) total += SIXTEEN(down, 16 * v + i);
-        const pixels means = MEANS(total);
-        if (STREAM) {
-          STORE(means, (global pixels*)to + v);
-        } else if (16 * v + 16 <= columns) {
-          ((global unaligned_pixels*)to)[v] = means;
-        } else {
-          const pixels last[1] = {means};  // in memory, where a lane can be indexed
-          for (int x = 16 * v; x < columns; ++x) to[x] = ((const pixel*)last)[x % 16];
-        }
-      }
-      // 4.
-      down[v] += WIDEN(entering[v]) - WIDEN(leaving[v]);
+      const float16 means = means_at(v, down, runs);
+      if (STREAM) STORE(means, (global float16*)to + v);
+      if (!STREAM) ((global unaligned16*)to)[v] = means;
+      down[v] += entering[v] - leaving[v];  // 4.
     }
+
+    // The right edge, and the halo beyond it.
+    if (16 * v < columns) {
+      const float16 last[1] = {means_at(v, down, runs)};  // in memory, where a lane can be indexed
+      for (int x = 16 * v; x < columns; ++x) to[x] = ((const float*)last)[x % 16];
+    }
+    for (; v < vectors; ++v) down[v] += entering[v] - leaving[v];
   }
 }

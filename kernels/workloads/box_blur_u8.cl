@@ -5,7 +5,7 @@
 //   3. edge_loops                a tile whose halo the work-items on the group's edges load
 //   4. cooperative               a tile that all work-items load alike
 //
-// The tuned kernels follow in box_blur_u8_gpu.cl and box_blur_cpu.cl.
+// The tuned kernels follow in box_blur_u8_gpu.cl and box_blur_u8_cpu.cl.
 
 #ifndef RADIUS
 #define RADIUS 3

@@ -1,68 +1,84 @@
-// The tuned convolution for a CPU. A work-item moves along a band of ROWS rows, a vector at a time.
+// The tuned convolution for a CPU. A work-item moves along a band of ROWS rows, a cache line at a time.
 //
-//   1. It prefetches the rows that the band above did not load, and the output unless that is streamed.
-//   2. It keeps a vector of sums per row in registers. Every vector that it loads serves all the rows
-//      that need it.
-//   3. It stores whole vectors, with streaming stores if STREAM is set.
-//   4. Scalar code finishes the right edge, and a last band of fewer rows.
+//   1. It prefetches the rows that the band above did not load, and all its rows from there into the L1
+//   cache.
+//   2. It keeps a vector of sums per row in registers, and beside them as many weights of one column as fit:
+//      TAPS. Every vector that it loads serves all the rows that need it.
+//   3. It stores whole lines, with streaming stores if STREAM is set.
+//
+// The last band and the last line of a row move back to lie inside the image. The pitch is compiled in, or
+// each row's address would take a register.
 
 #ifndef FILTER
 #define FILTER 3
-#define ROWS 4
+#define ROWS 4  // at most the height
+#define TAPS 3
 #define FLOATS float16
-#define AHEAD 128  // floats between a prefetch and its use
-#define STREAM 0   // only if the width is a whole number of vectors
+#define LINE 16  // floats; at most the width
+#define PITCH 1024
+#define AHEAD 128  // floats between a prefetch from memory and its use
+#define STREAM 0   // only if the width is a whole number of lines
 #endif
 #define HALO (FILTER - 1)
 #define LANES ((int)(sizeof(FLOATS) / sizeof(float)))
+#define VECTORS (LINE / LANES)
 
 #include "../cpu.h"
 
 typedef FLOATS __attribute__((aligned(4))) unaligned;
 
+// 2. Adds rows `first` to `first + TAPS - 1` of the weights. Their columns stay a loop, which keeps the code
+// small.
+__attribute__((always_inline)) void add_taps(FLOATS sums[ROWS], global const float* in,
+                                             constant float* weights, const int first) {
+#pragma unroll 1
+  for (long i = 0; i < FILTER; ++i) {
+#pragma unroll
+    for (long row = first; row < first + TAPS + ROWS - 1; ++row) {
+      if (row >= ROWS + HALO) continue;
+      const FLOATS loaded = *(global const unaligned*)(in + i + row * PITCH);
+#pragma unroll
+      for (int j = first; j < first + TAPS; ++j) {
+        if (j < FILTER && row >= j && row - j < ROWS) sums[row - j] += weights[j * FILTER + i] * loaded;
+      }
+    }
+  }
+}
+
 kernel void tuned(global const float* restrict in, constant float* weights, global float* restrict out,
-                  int width, int height, int pitch) {
-  const long top = get_global_id(1) * ROWS;
-  in += top * pitch;
+                  int width, int height) {
+  const long own_top = get_global_id(1) * ROWS, top = min(own_top, (long)height - ROWS);
+  in += top * PITCH;
   out += top * width;
-  int x = 0;
-  for (; top + ROWS <= height && x + LANES <= width; x += LANES) {
+  for (int left = 0; left < width; left += LINE) {
+    const long x = min(left, width - LINE);
     // 1.
 #pragma unroll
-    for (long row = HALO; row < ROWS + HALO; ++row) {
-      PREFETCH(in + row * pitch + x + AHEAD);
-      if (!STREAM) PREFETCH(out + (row - HALO) * width + x + AHEAD);
+    for (long row = 0; row < ROWS + HALO; ++row) {
+      if (row >= HALO) PREFETCH(in + row * PITCH + x + AHEAD);
+      if (row < ROWS && !STREAM) PREFETCH(out + row * width + x + AHEAD);
     }
+#pragma unroll
+    for (long row = 0; row < ROWS + HALO; ++row) PREFETCH_TO_L1(in + row * PITCH + x + 3 * LINE);
 
-    // 2. Beyond 5x5 the filter's columns stay a loop, which keeps the code small.
-    FLOATS sums[ROWS] = {0};
-#pragma unroll FILTER <= 5 ? FILTER : 1
-    for (int i = 0; i < FILTER; ++i) {
+    // 2.
+    FLOATS lines[VECTORS][ROWS];
+#pragma unroll 1
+    for (int v = 0; v < VECTORS; ++v) {
+      FLOATS sums[ROWS] = {0};
 #pragma unroll
-      for (long row = 0; row < ROWS + HALO; ++row) {
-        const FLOATS loaded = *(global const unaligned*)(in + row * pitch + x + i);
+      for (int first = 0; first < FILTER; first += TAPS) add_taps(sums, in + x + v * LANES, weights, first);
 #pragma unroll
-        for (int y = 0; y < ROWS; ++y) {
-          if (row >= y && row - y <= HALO) sums[y] += weights[(row - y) * FILTER + i] * loaded;
-        }
-      }
+      for (int y = 0; y < ROWS; ++y) lines[v][y] = sums[y];
     }
 
     // 3.
 #pragma unroll
-    for (long y = 0; y < ROWS; ++y) {
-      if (STREAM) STORE(sums[y], (global FLOATS*)(out + y * width + x));
-      if (!STREAM) *(global unaligned*)(out + y * width + x) = sums[y];
-    }
-  }
-
-  // 4.
-  for (long y = 0; y < ROWS && top + y < height; ++y) {
-    for (int rest = x; rest < width; ++rest) {
-      float sum = 0;
-      for (int k = 0; k < FILTER * FILTER; ++k)
-        sum += weights[k] * in[(y + k / FILTER) * pitch + rest + k % FILTER];
-      out[y * width + rest] = sum;
+    for (int k = 0; k < ROWS * VECTORS; ++k) {
+      const long y = k / VECTORS, v = k % VECTORS;
+      if (top + y < own_top) continue;
+      if (STREAM) STORE(lines[v][y], (global FLOATS*)(out + y * width + x) + v);
+      if (!STREAM) ((global unaligned*)(out + y * width + x))[v] = lines[v][y];
     }
   }
 }

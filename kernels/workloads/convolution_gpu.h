@@ -1,53 +1,75 @@
-// What the tuned convolutions for a GPU share. A work-item slides down ROWS rows of COLUMNS outputs, with no
-// tile. It loads each input row once, and adds it to the FILTER output rows that need it. For 3x3:
-//
-//   sums[2] = sums[1] + weights[2] * row   complete, and stored
-//   sums[1] = sums[0] + weights[1] * row
-//   sums[0] =           weights[0] * row
-//
-// Each sum moves up one place per row as part of its first FMA, so the window slides without any copy.
+// What the tuned convolutions for a GPU share. A work-item takes COLUMNS adjacent outputs of several rows,
+// with no tile. It loads each input row once, and adds it to all its output rows that need it.
 
 #ifndef FILTER
 #define FILTER 3
 #define COLUMNS 4
 #define ROWS 4
+#define SKIP 3
+#define BY_VALUE 0
 #define RAGGED 1  // 0 if COLUMNS divides the width
 #endif
-#if COLUMNS % 4 != 0
-#error "a work-item takes whole float4s"
+#if COLUMNS % 2 != 0
+#error "a work-item takes whole float2s"
 #endif
 #define HALO (FILTER - 1)
-#define LINE_VECTORS ((COLUMNS + HALO + 3) / 4)  // float4s that hold a work-item's inputs of one row
-#define LINE (4 * LINE_VECTORS)
+#define VECTOR (COLUMNS % 4 == 0 ? 4 : 2)  // floats in the widest access that stays aligned
+#define LINE (COLUMNS + HALO + 2)          // room for a work-item's inputs of one row, in whole vectors
 
-__attribute__((always_inline)) void unpack(float* to, float4 four) {
-  to[0] = four.x, to[1] = four.y, to[2] = four.z, to[3] = four.w;
-}
+// NVIDIA's driver reads a `constant` pointer as global memory, and each weight then takes a register. Passed
+// by value, a weight is an operand that the whole warp shares.
+#if BY_VALUE
+typedef struct {
+  float at[FILTER * FILTER];
+} Weights;
+#define WEIGHT(j, i) weights.at[(j)*FILTER + (i)]
+#else
+#define Weights constant float*
+#define WEIGHT(j, i) weights[(j)*FILTER + (i)]
+#endif
 
-__attribute__((always_inline)) void load_row(float line[LINE], global const float4* restrict in, int x, int y,
-                                             int pitch) {
+// `room` outputs remain in the row. Inputs that only later ones would need may lie outside the image.
+__attribute__((always_inline)) void load_row(float line[LINE], global const float* restrict from, int room) {
 #pragma unroll
-  for (int v = 0; v < LINE_VECTORS; ++v) {
-    unpack(line + 4 * v, in[(long)y * (pitch / 4) + (RAGGED ? min(x / 4 + v, pitch / 4 - 1) : x / 4 + v)]);
+  for (int i = 0; i < COLUMNS + HALO; i += VECTOR) {
+    if (RAGGED && i > HALO && i - HALO >= room) continue;
+    const float4 loaded =
+        VECTOR == 4 ? *(global const float4*)(from + i) : ((global const float2*)(from + i))->xyxy;
+    line[i] = loaded.x, line[i + 1] = loaded.y;
+    if (VECTOR == 4) line[i + 2] = loaded.z, line[i + 3] = loaded.w;
   }
 }
 
-// One line of the drawing above, for row j of the weights. Call it with j falling.
-__attribute__((always_inline)) void add_row(float sums[FILTER][COLUMNS], int j, const float* weight,
-                                            const float line[LINE]) {
+// In the widest aligned pieces, for outputs that start `shift` floats past a vector's boundary:
+//
+//   shift 0   [0 1 2 3][4 5 6 7]
+//   shift 1   [0][1 2][3 4 5 6][7]
+__attribute__((always_inline)) void store_pieces(global float* restrict to, const float sum[COLUMNS],
+                                                 const int shift) {
 #pragma unroll
-  for (int k = 0; k < FILTER * COLUMNS; ++k) {
-    const int i = k / COLUMNS, c = k % COLUMNS;
-    const float so_far = i > 0 ? sums[j][c] : j > 0 ? sums[j - 1][c] : 0;
-    sums[j][c] = so_far + weight[i] * line[c + i];
+  for (int c = 0; c < COLUMNS; ++c) {
+    const int quad = c - (c + shift) % 4, pair = c - (c + shift) % 2;  // where those that hold c start
+    if (VECTOR == 4 && quad >= 0 && quad + 4 <= COLUMNS) {
+      if (c == quad) *(global float4*)(to + c) = (float4)(sum[c], sum[c + 1], sum[c + 2], sum[c + 3]);
+    } else if (pair >= 0 && pair + 2 <= COLUMNS) {
+      if (c == pair) *(global float2*)(to + c) = (float2)(sum[c], sum[c + 1]);
+    } else {
+      to[c] = sum[c];
+    }
   }
 }
 
-// `room` floats remain in the row.
-__attribute__((always_inline)) void store_row(global float* restrict to, const float sum[COLUMNS], int room) {
+__attribute__((always_inline)) void store_row(global float* restrict out, long at, const float sum[COLUMNS],
+                                              int room) {
+  if (RAGGED && room < COLUMNS) {
 #pragma unroll
-  for (int c = 0; c < COLUMNS; c += RAGGED ? 1 : 4) {
-    if (!RAGGED) *(global float4*)(to + c) = (float4)(sum[c], sum[c + 1], sum[c + 2], sum[c + 3]);
-    if (RAGGED && c < room) to[c] = sum[c];
+    for (int c = 0; c < COLUMNS; ++c) {
+      if (c < room) out[at + c] = sum[c];
+    }
+    return;
+  }
+#pragma unroll
+  for (int shift = 0; shift < VECTOR; ++shift) {
+    if (shift == (RAGGED ? at & (VECTOR - 1) : 0)) store_pieces(out + at, sum, shift);
   }
 }

@@ -1,90 +1,120 @@
 // The tuned tensor error for a CPU. See tensor_error.cl for the layout. A work-item takes 16 candidates,
 // one per lane of a vector, so that every lane is busy whatever N is.
 //
-//   1. It transposes them into a structure of arrays, in its cache.
+//   1. It transposes them into a structure of arrays, in its cache. Narrower vectors get one for each part of
+//   the 16.
 //   2. It prefetches the next 16 candidates, a few cache lines per tile of sums.
-//   3. It keeps a tile of N x MN_EACH sums in registers. They start at minus their target, which keeps them
-//      accurate near zero.
+//   3. It keeps a tile of L_EACH x MN_EACH sums in registers. They start at minus their target, which keeps
+//   them
+//      accurate near zero. Consecutive tiles differ in A alone, so B and C stay in the L1 cache.
 //   4. It adds their squares to the error.
 
 #ifndef N
 #define N 3
 #define M 23
+#define L_EACH 3
 #define MN_EACH 9
+#define FLOATS float16
 #endif
 #define ENTRIES (N * N)
 #define LENGTH (M * ENTRIES)
-#define ROOM (((LENGTH + 15) / 16) * 16)  // LENGTH in whole blocks of 16
-#if ENTRIES % MN_EACH != 0
-#error "MN_EACH must divide N * N"
+#define PITCH (ENTRIES | 1)  // odd, or one entry of all the products would share a few sets of the cache
+#define PARTS ((int)(sizeof(float16) / sizeof(FLOATS)))
+#define TILES (PARTS * ENTRIES * (ENTRIES / L_EACH) * (ENTRIES / MN_EACH))
+#if N % L_EACH != 0 || (MN_EACH != N && MN_EACH != ENTRIES)
+#error "L_EACH must divide N, and MN_EACH be N or N * N"
 #endif
 
 #include "../cpu.h"
 
+typedef FLOATS Factor[PARTS][M * PITCH + 20];  // with room for a last block of 16, and its padding
+
+// Where element e of a candidate goes.
+#define PLACE(e) ((e) + ((e) / ENTRIES) * (PITCH - ENTRIES))
+
 // 1. `left` candidates remain from `from` on. Whole blocks read past a candidate's end, so the batch's last
 // candidates are moved one float at a time.
-void transpose_candidates(float16 to[ROOM], global const float* from, long left) {
-  if (left * LENGTH < 15 * LENGTH + ROOM) {
-    for (int e = 0; e < 16 * LENGTH; ++e)
-      ((float*)to)[e] = e % 16 < left ? from[(e % 16) * LENGTH + e / 16] : 0;
+__attribute__((always_inline)) void transpose_candidates(Factor to, global const float* from, long left) {
+  if (left * LENGTH < 16 * LENGTH + 16) {
+    for (int k = 0; k < 16 * LENGTH; ++k) {
+      const int lane = k % 16, e = k / 16;
+      ((float*)&to[lane / (16 / PARTS)][PLACE(e)])[lane % (16 / PARTS)] =
+          lane < left ? from[lane * LENGTH + e] : 0;
+    }
     return;
   }
-  for (int e = 0; e < LENGTH; e += 16) {
+#pragma unroll 1
+  for (size_t e = 0; e < LENGTH; e += 16) {
     float16 block[16];
 #pragma unroll
     for (int lane = 0; lane < 16; ++lane)
       block[lane] = *(global const unaligned16*)(from + lane * LENGTH + e);
     transpose_block(block);
 #pragma unroll
-    for (int i = 0; i < 16; ++i) to[e + i] = block[i];
+    for (int k = 0; k < 16 * PARTS; ++k) to[k % PARTS][PLACE(e + k / PARTS)] = ((const FLOATS*)block)[k];
   }
+}
+
+// 3 and 4. The pointers are at the tile's first entries. If `has_target`, t[l][mn] has one where l = m and n
+// = i.
+__attribute__((always_inline)) FLOATS tile_error(const FLOATS* a, const FLOATS* b, const FLOATS* c,
+                                                 bool has_target, int first_l, int first_m, int i) {
+  FLOATS t[L_EACH][MN_EACH] = {{0}};
+  if (has_target) {
+#pragma unroll
+    for (int e = 0; e < L_EACH * MN_EACH; ++e) {
+      const int l = e / MN_EACH, mn = e % MN_EACH;
+      t[l][mn] = first_l + l == first_m + mn / N && mn % N == i ? -1.0f : 0.0f;
+    }
+  }
+#pragma unroll 1
+  for (long r = 0; r < M * PITCH; r += PITCH) {
+#pragma unroll
+    for (int e = 0; e < L_EACH * MN_EACH; ++e) {
+      const int l = e % L_EACH, mn = e / L_EACH;
+      t[l][mn] += a[r] * b[r + l] * c[r + mn];
+    }
+  }
+  FLOATS error = 0;
+#pragma unroll
+  for (int l = 0; l < L_EACH; ++l) {
+    FLOATS row = t[l][0] * t[l][0];
+#pragma unroll
+    for (int mn = 1; mn < MN_EACH; ++mn) row += t[l][mn] * t[l][mn];
+    error = l == 0 ? row : error + row;
+  }
+  return error;
 }
 
 kernel void tuned(global const float* restrict a, global const float* restrict b,
                   global const float* restrict c, global float* restrict errors, int batch) {
   const long first = get_global_id(0) * 16;
-  float16 as[ROOM], bs[ROOM], cs[ROOM];
+  Factor as, bs, cs;
   transpose_candidates(as, a + first * LENGTH, batch - first);
   transpose_candidates(bs, b + first * LENGTH, batch - first);
   transpose_candidates(cs, c + first * LENGTH, batch - first);
 
-  float16 error[1] = {0};  // an array, so that its lanes can be indexed at the end
+  FLOATS parts[PARTS];
   long ahead = (first + 16) * LENGTH;
-  for (int first_mn = 0; first_mn < ENTRIES; first_mn += MN_EACH) {
-    for (int ijk = 0; ijk < ENTRIES * N; ++ijk) {
-      const int ij = ijk / N, k = ijk % N;
-      // 2. They fill LENGTH lines per array, shared out over the N * ENTRIES * ENTRIES / MN_EACH tiles.
-      for (int line = 0; line <= M * MN_EACH / (ENTRIES * N); ++line, ahead += 16) {
-        PREFETCH(a + ahead);
-        PREFETCH(b + ahead);
-        PREFETCH(c + ahead);
-      }
-
-      // 3. t[l][mn] has a target of 1 where j = k, l = m and n = i.
-      float16 t[N][MN_EACH];
-#pragma unroll
-      for (int e = 0; e < N * MN_EACH; ++e) {
-        const int l = e / MN_EACH, mn = first_mn + e % MN_EACH;
-        t[l][e % MN_EACH] = k == ij % N && mn == l * N + ij / N ? -1.0f : 0.0f;
-      }
+  for (int part = 0; part < PARTS; ++part) {
+    FLOATS error = 0;
+    for (uint mn = 0; mn < ENTRIES; mn += MN_EACH) {
+      for (uint kl = 0; kl < ENTRIES; kl += L_EACH) {
 #pragma unroll 1
-      for (int r = 0; r < M; ++r) {
+        for (uint ij = 0; ij < ENTRIES; ++ij) {
+          // 2. They fill LENGTH lines per array.
 #pragma unroll
-        for (int e = 0; e < N * MN_EACH; ++e) {
-          const int l = e % N, mn = e / N;
-          t[l][mn] += as[r * ENTRIES + ij] * bs[r * ENTRIES + k * N + l] * cs[r * ENTRIES + first_mn + mn];
+          for (int line = 0; line < (LENGTH + TILES - 1) / TILES; ++line, ahead += 16) {
+            PREFETCH(a + ahead);
+            PREFETCH(b + ahead);
+            PREFETCH(c + ahead);
+          }
+          error += tile_error(as[part] + ij, bs[part] + kl, cs[part] + mn, ij % N == kl / N,
+                              L_EACH == N ? 0 : kl % N, mn / N, ij / N);
         }
       }
-
-      // 4.
-#pragma unroll
-      for (int l = 0; l < N; ++l) {
-        float16 part = 0;
-#pragma unroll
-        for (int mn = 0; mn < MN_EACH; ++mn) part += t[l][mn] * t[l][mn];
-        error[0] += part;
-      }
     }
+    parts[part] = error;
   }
-  for (int lane = 0; lane < 16 && first + lane < batch; ++lane) errors[first + lane] = ((float*)error)[lane];
+  for (int lane = 0; lane < 16 && first + lane < batch; ++lane) errors[first + lane] = ((float*)parts)[lane];
 }

@@ -3,7 +3,7 @@
 //   1. A larger tile. A work-item issues all its loads before it uses the first. Past an edge a load
 //      repeats the edge's element, so that no load needs a branch.
 //   2. Consecutive groups go down the input, which is along the output's rows, so that memory sees long
-//      runs of writes.
+//      runs of writes. After PANEL tiles they move right, while the lines that neighbours share are in cache.
 //   3. aligned  16 bytes per access, where the size allows it
 //   4. shifted  for any other size: writes that start on a sector boundary
 
@@ -11,6 +11,7 @@
 #define TILE_X 64
 #define TILE_Y 64
 #define GROUP 512
+#define PANEL 128
 #endif
 #ifndef SECTOR
 #define SECTOR 8  // floats in a 32-byte sector
@@ -22,14 +23,21 @@
 #error "the tile must hold a whole number of float4s per work-item"
 #endif
 
+// 2. The first column and row of this group's tile.
+uint2 corner_of_tile(uint columns, uint rows) {
+  const uint across = (columns + TILE_X - 1) / TILE_X, down = (rows + TILE_Y - 1) / TILE_Y;
+  const uint above = (uint)get_group_id(0) / (PANEL * across) * PANEL, panel = min((uint)PANEL, down - above);
+  const uint within = get_group_id(0) - above * across;
+  return (uint2)((within / panel) * TILE_X, (above + within % panel) * TILE_Y);
+}
+
 #define TUNED kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
 // 3. For a width that is a multiple of 4 and a height that is a multiple of SECTOR.
 TUNED aligned(global const float4* restrict in, global float4* restrict out, int width, int height) {
   local float tile[TILE_Y][TILE_X + 1];
-  const uint tiles_down = (height + TILE_Y - 1) / TILE_Y;
-  const uint left = ((uint)get_group_id(0) / tiles_down) * TILE_X;
-  const uint top = ((uint)get_group_id(0) % tiles_down) * TILE_Y;
+  const uint2 corner = corner_of_tile(width, height);
+  const uint left = corner.x, top = corner.y;
   enum { kEach = TILE_X * TILE_Y / 4 / GROUP };  // float4s per work-item
 
   // The tile's float4s are numbered along its rows for the loads, and down its columns for the stores.
@@ -69,9 +77,8 @@ TUNED aligned(global const float4* restrict in, global float4* restrict out, int
 
 TUNED shifted(global const float* restrict in, global float* restrict out, int width, int height) {
   local float tile[LOADS * ROW_STEP][TILE_X + 1];
-  const uint tiles_down = (height + SECTOR + TILE_Y - 1) / TILE_Y;
-  const int left = ((uint)get_group_id(0) / tiles_down) * TILE_X;
-  const int top = ((uint)get_group_id(0) % tiles_down) * TILE_Y - SECTOR;
+  const uint2 corner = corner_of_tile(width, height + SECTOR);
+  const int left = corner.x, top = corner.y - SECTOR;
   const uint local_id = get_local_id(0);
 
   float loaded[LOADS];

@@ -131,6 +131,8 @@ loader.clGetPlatformIDs(8, platforms, None)
 for platform in filter(None, platforms):
     loader.clGetPlatformInfo(ctypes.c_void_p(platform), 0x0902, ctypes.c_size_t(256), name, None)
     print(name.value.decode())
+import pyopencl
+print([platform.name for platform in pyopencl.get_platforms()])
 """
 
 
@@ -144,10 +146,10 @@ def test_the_loader_that_is_put_in_keeps_the_platforms_and_their_order(bench):
 @pytest.mark.skipif(not HAS_SIMULATOR, reason="Oclgrind is the second driver")
 def test_drivers_that_only_the_environment_names_are_kept(bench):
     second = str(next(Path("/usr/lib").glob("**/liboclgrind-rt-icd.so")))
-    env = {**without_layers(bench), "OCL_ICD_FILENAMES": second}
+    env = {**without_layers(bench), "OCL_ICD_FILENAMES": f"{second}:libpocl.so.2"}
     run, _ = capture(bench, [sys.executable, "-c", LIST_PLATFORMS], env=env)
     # ocl-icd alone would put Oclgrind first, since it claims a GPU.
-    assert run.stdout.splitlines()[0] != "Oclgrind" and "Oclgrind" in run.stdout.splitlines()
+    assert run.stdout.splitlines()[:-1] == ["Portable Computing Language", "Oclgrind"]
 
 
 def test_every_kind_of_argument(bench):

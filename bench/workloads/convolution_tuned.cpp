@@ -1,0 +1,162 @@
+#include "workloads/convolution_tuned.hpp"
+
+#include <bit>
+
+#include "workloads/workload.hpp"
+
+namespace clwhy {
+namespace {
+
+constexpr std::size_t kLargestMemoryBoundFilter = 7;  // on a GPU
+constexpr std::size_t kLargestUnrolledFilter = 17;
+constexpr std::size_t kFewestRowsToSlide = 16;  // a band's first rows complete no output
+constexpr std::size_t kMostFmasInALoop = 1800;  // an H100 slows down once a loop passes 32 KiB
+
+RawValue bytes_of(const Buffer& buffer) {
+  RawValue value{std::vector<std::uint8_t>(buffer.bytes())};
+  buffer.fill(std::as_writable_bytes(std::span(value.bytes)));
+  return value;
+}
+
+// The parts of a launch that both of a GPU's kernels have.
+struct OnGpu {
+  Setup setup;
+  Image image;
+  Buffer weights;
+
+  [[nodiscard]] std::size_t filter() const { return image.mask().width; }
+
+  // OpenCL promises room for 1 KiB of arguments, and NVIDIA has over four.
+  [[nodiscard]] Parameter by_value() const {
+    if (setup.device.is_nvidia) return {.name = "BY_VALUE", .values = {1, 0}};
+    if (weights.bytes() < kKiB - 64) return {.name = "BY_VALUE", .values = {0, 1}};
+    return {.name = "BY_VALUE", .values = {0}};
+  }
+
+  [[nodiscard]] Launch start(const char* file, const Choice& choice) const {
+    const Argument passed = choice.at("BY_VALUE") == 1 ? Argument(bytes_of(weights)) : Argument(weights.name);
+    return stencil_kernel(image, file, "tuned", {"in", passed, "out"})
+        .with_defines(
+            as_defines(choice, {{"FILTER", filter()}, ragged(image.size.width, choice.at("COLUMNS"))}));
+  }
+};
+
+Tunable unrolled_blocks(const OnGpu& gpu) {
+  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
+    const Size block{choice.at("COLUMNS"), choice.at("ROWS")};
+    const Size group{choice.at("GROUP_X"), choice.at("GROUP_Y")};
+    if (group.count() > gpu.setup.device.largest_group) return {};
+    return {gpu.start("convolution_gpu_small.cl", choice)
+                .over(blocks_of(gpu.image.size, block))
+                .in_groups_of(group)};
+  };
+  const std::size_t filter = gpu.filter();
+  // A group's rows share their halo in the L1 cache. A narrow image gets a narrow group.
+  const Size group = gpu.setup.fit(filter == 5 ? Size{32, 4} : Size{64, 4});
+  const std::size_t across =
+      std::min(group.width, std::bit_ceil(ceil_div(gpu.image.size.width, kGpuVectorFloats)));
+  const bool is_ragged = gpu.image.size.width % kGpuVectorFloats != 0;
+  return {.parameters = {{.name = "COLUMNS", .values = {4, 8}},
+                         starting_at("ROWS",
+                                     filter <= 5                ? 2
+                                     : filter == 7 && is_ragged ? 8
+                                                                : 4,
+                                     {2, 4, 8}),
+                         group_parameter("GROUP_X", across, {32, 64, 128}, gpu.setup),
+                         starting_at("GROUP_Y", group.count() / across, {1, 4}),
+                         gpu.by_value()},
+          .launches = launches};
+}
+
+// The rows of a band. The work-items should come in whole waves of `at_once`, and in as few as will do.
+std::size_t band_rows(const Image& image, std::size_t columns, std::size_t at_once) {
+  constexpr std::size_t kWavesTried = 4;
+  constexpr std::size_t kStartInRows = 4;  // what a band costs besides its own rows
+  const std::size_t across = ceil_div(image.size.width, columns);
+  const std::size_t fewest_waves = ceil_div(across, at_once);
+  const auto rows_in = [&](std::size_t waves) {
+    return ceil_div(image.size.height, waves * at_once / across);
+  };
+  const auto time_of = [&](std::size_t waves) { return waves * (rows_in(waves) + kStartInRows); };
+  std::size_t best = fewest_waves;
+  for (std::size_t waves = best + 1; waves < fewest_waves + kWavesTried; ++waves) {
+    if (time_of(waves) < time_of(best)) best = waves;
+  }
+  return rows_in(best);
+}
+
+// Wider is faster, since each weight and each input then feed more FMAs. Other GPUs have fewer registers.
+std::size_t sliding_columns(const OnGpu& gpu) {
+  if (!gpu.setup.device.is_nvidia) return gpu.filter() <= 11 ? 8 : 4;
+  if (gpu.filter() <= 9) return 8;
+  for (const std::size_t columns : {12, 8, 6}) {
+    if (columns * gpu.image.mask().count() <= kMostFmasInALoop) return columns;
+  }
+  return 4;
+}
+
+// 256 work-items fit a compute unit whatever registers they take.
+std::size_t sliding_items(const OnGpu& gpu) { return gpu.filter() <= 9 ? 512 : 256; }
+
+Tunable sliding_window(const OnGpu& gpu) {
+  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
+    const std::size_t columns = choice.at("COLUMNS");
+    const std::size_t rows =
+        band_rows(gpu.image, columns, gpu.setup.device.compute_units * choice.at("ITEMS_A_UNIT"));
+    Launch launch = gpu.start("convolution_gpu_large.cl", choice)
+                        .over(blocks_of(gpu.image.size, {columns, rows}).count())
+                        .in_groups_of(gpu.setup.fit(128));
+    launch.args.emplace_back(as_int(rows));
+    return {launch};
+  };
+  return {.parameters = {starting_at("COLUMNS", sliding_columns(gpu), {4, 6, 8}),
+                         starting_at("ITEMS_A_UNIT", sliding_items(gpu), {256, 384, 512, 1024}),
+                         {.name = "SKIP", .values = {3, 6}},
+                         gpu.by_value()},
+          .launches = launches};
+}
+
+Tunable for_gpu(const OnGpu& gpu) {
+  const std::size_t rows =
+      band_rows(gpu.image, sliding_columns(gpu), gpu.setup.device.compute_units * sliding_items(gpu));
+  const bool slides = gpu.filter() > kLargestUnrolledFilter ||
+                      (gpu.filter() > kLargestMemoryBoundFilter && rows >= kFewestRowsToSlide);
+  return slides ? sliding_window(gpu) : unrolled_blocks(gpu);
+}
+
+Tunable for_cpu(const Setup& setup, const Image& image) {
+  const std::size_t filter = image.mask().width;
+  const std::size_t line = image.size.width < kCpuVectorLanes ? 1 : kCpuVectorLanes;
+  const std::size_t registers = vector_registers(setup);
+  const auto launches = [=,
+                         lanes = std::min(line, setup.lanes())](const Choice& choice) -> std::vector<Launch> {
+    Choice fitted = choice;
+    const std::size_t rows = fitted["ROWS"] = std::min(choice.at("ROWS"), image.size.height);
+    // Beside the sums, one register holds the input and one is spare. The passes share the filter's rows
+    // evenly.
+    fitted["TAPS"] = ceil_div(filter, ceil_div(filter, registers - rows - 2));
+    return {kernel("workloads/convolution_cpu.cl", "tuned")
+                .with_args("in", "weights", "out", as_int(image.size.width), as_int(image.size.height))
+                .with_defines(as_defines(fitted, {{"FILTER", filter},
+                                                  {"FLOATS", vector_of("float", lanes)},
+                                                  {"LINE", line},
+                                                  {"PITCH", image.pitch()}}))
+                .over(Size{1, ceil_div(image.size.height, rows)})
+                .in_groups_of(kOneItem)};
+  };
+  // More rows share more loads, and fewer are easier on memory.
+  const std::size_t rows = filter <= 5 ? 6 : registers > 16 ? 12 : 10;
+  return {.parameters = {starting_at("ROWS", rows, {2, 4, 6, 8, 10, 12}),
+                         {.name = "AHEAD", .values = {128, 512}},
+                         streaming(image.size.width, kCpuVectorLanes)},
+          .launches = launches};
+}
+
+}  // namespace
+
+Tunable tuned_convolution(const Setup& setup, const Image& image, const Problem& problem) {
+  if (!setup.gpu_kernels) return for_cpu(setup, image);
+  return for_gpu({setup, image, *std::ranges::find(problem.buffers, "weights", &Buffer::name)});
+}
+
+}  // namespace clwhy
