@@ -43,11 +43,12 @@
 typedef float16 __attribute__((aligned(4))) unaligned16;
 
 // The even and the odd floats within each 16 bytes of two vectors, and the even and the odd 16 bytes. AVX2
-// and AVX-512 have one instruction for each.
-#define EVEN_FLOATS(a, b) (float16)(a.s02, b.s02, a.s46, b.s46, a.s8a, b.s8a, a.sce, b.sce)
-#define ODD_FLOATS(a, b) (float16)(a.s13, b.s13, a.s57, b.s57, a.s9b, b.s9b, a.sdf, b.sdf)
-#define EVEN_QUADS(a, b) (float16)(a.s0123, a.s89ab, b.s0123, b.s89ab)
-#define ODD_QUADS(a, b) (float16)(a.s4567, a.scdef, b.s4567, b.scdef)
+// and AVX-512 have one instruction for each, which the compiler does not find from swizzles.
+#define SHUFFLE __builtin_shufflevector
+#define EVEN_FLOATS(a, b) SHUFFLE(a, b, 0, 2, 16, 18, 4, 6, 20, 22, 8, 10, 24, 26, 12, 14, 28, 30)
+#define ODD_FLOATS(a, b) SHUFFLE(a, b, 1, 3, 17, 19, 5, 7, 21, 23, 9, 11, 25, 27, 13, 15, 29, 31)
+#define EVEN_QUADS(a, b) SHUFFLE(a, b, 0, 1, 2, 3, 8, 9, 10, 11, 16, 17, 18, 19, 24, 25, 26, 27)
+#define ODD_QUADS(a, b) SHUFFLE(a, b, 4, 5, 6, 7, 12, 13, 14, 15, 20, 21, 22, 23, 28, 29, 30, 31)
 
 // Transposes 16x16 floats in registers. Each round trades one bit of an element's row for one of its column.
 __attribute__((always_inline)) void transpose_block(float16 block[16]) {

@@ -123,6 +123,18 @@ TEST(Inference, AgreesWithLscpuOnStoredCurves) {
   }
 }
 
+// MT4G found 233 KiB, and 50 MiB in two halves, on this model of card.
+TEST(Inference, AgreesWithPublishedFiguresOnAnH100) {
+  const Description found = infer(curves_in(stored("h100/description.json")));
+  EXPECT_EQ(found.simd_width, 32);
+  EXPECT_EQ(found.bank_count, 32);
+  EXPECT_EQ(found.line_bytes, 128);
+  EXPECT_EQ(found.fetch_bytes, 32);
+  ASSERT_EQ(found.caches.size(), 2);
+  EXPECT_NEAR(found.caches[0].bytes / (233 * kKiB), 1, 0.25);
+  EXPECT_NEAR(found.caches[1].bytes / (25 * kMiB), 1, 0.25);
+}
+
 TEST(Inference, FindsTheBanksInStoredRuns) {
   for (const std::string device : {"h100", "pocl", "intel-cpu"}) {
     Curves curves;

@@ -113,6 +113,13 @@ TEST_F(TuningFileTest, Version1OpensAsSavedOnWindowsAndSurvivesASave) {
   EXPECT_EQ(open().find(tunable_copy({0})), other);
 }
 
+TEST_F(TuningFileTest, Version1ServesAKernelWhoseParametersHaveChanged) {
+  std::ignore = folder.write(
+      "tuning.json",
+      R"({"format_version": 1, "winners": {"A": {"1": {"copy": {"GROUP": 16, "RETIRED": 4}}}}})");
+  EXPECT_EQ(open().find(tunable_copy({2, 0})), (Choice{{"GROUP", 16}, {"OFFSET", 2}}));
+}
+
 TEST_F(TuningFileTest, ADamagedOneIsRefusedAndKept) {
   const std::tuple json_version(NLOHMANN_JSON_VERSION_MAJOR, NLOHMANN_JSON_VERSION_MINOR,
                                 NLOHMANN_JSON_VERSION_PATCH);

@@ -6,8 +6,8 @@
 namespace clwhy {
 namespace {
 
-constexpr std::size_t kItems = kMebi / 4;                        // about as many as a large GPU holds at once
-constexpr Load kOneAddress{.memory_ms = 20, .buffer_mib = 128};  // estimated, at an atomic per clock
+constexpr std::size_t kItems = kMebi / 4;  // about as many as a large GPU holds at once
+constexpr Load kOneAddress{.memory_ms = 13, .buffer_mib = 128};
 
 Launch atomics_kernel(const std::string& name, std::size_t items, std::size_t group) {
   return kernel("effects/atomics.cl", name).with_defines({{"GROUP", group}}).over(items).in_groups_of(group);

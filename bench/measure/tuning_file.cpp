@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "describe/choices.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -48,6 +49,18 @@ bool is_declared(const Choice& choice, const Tunable& tunable) {
   };
   return choice.size() == tunable.parameters.size() && std::ranges::all_of(tunable.parameters, allows) &&
          !tunable.launches(choice).empty();
+}
+
+// A built-in kernel may have gained or lost parameters since format 1. New ones take their defaults.
+Choice with_present_parameters(const Choice& old, const Tunable& tunable) {
+  Choice present = default_choice(tunable);
+  bool shares_any = false;
+  for (auto& [name, value] : present) {
+    if (!old.contains(name)) continue;
+    value = old.at(name);
+    shares_any = true;
+  }
+  return shares_any ? present : old;
 }
 
 bool has_same_subject(const Winner& one, const Winner& other) {
@@ -111,10 +124,13 @@ std::optional<Choice> TuningFile::find(const Case& variant) const {
   const auto saved = winners_.find(variant.name);
   if (saved == winners_.end()) return std::nullopt;
   std::optional<Choice> for_anything;
-  for (const Winner& winner : saved->second) {
+  for (Winner winner : saved->second) {
+    const bool is_of_format_1 = has_same_subject(winner, {});
+    if (is_of_format_1 && !variant.problem->is_users)
+      winner.values = with_present_parameters(winner.values, variant.tunable);
     if (!is_declared(winner.values, variant.tunable)) continue;
+    if (is_of_format_1) for_anything = winner.values;
     if (has_same_subject(winner, winner_for(variant, winner.values))) return winner.values;
-    if (has_same_subject(winner, {})) for_anything = winner.values;
   }
   return for_anything;
 }

@@ -129,7 +129,7 @@ Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
   const std::size_t rows = image.halo.up <= 2 ? 8 : image.halo.up <= 4 ? 12 : 16;
   std::size_t group = group_for_strip(image.size.width + kTunedColumns, kColumnsEach, setup.fit(256));
   while (!fits(group, rows)) group /= 2;
-  return {.parameters = {starting_at("ROWS", rows, {8, 12, 16}),
+  return {.parameters = {starting_at("ROWS", rows, {4, 8, 12, 16}),
                          group_parameter("GROUP", group, {64, 128, 256}, setup)},
           .launches = launches};
 }

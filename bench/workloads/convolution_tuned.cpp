@@ -1,6 +1,7 @@
 #include "workloads/convolution_tuned.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "workloads/workload.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 constexpr std::size_t kLargestMemoryBoundFilter = 7;  // on a GPU
 constexpr std::size_t kLargestUnrolledFilter = 17;
 constexpr std::size_t kFewestRowsToSlide = 16;  // a band's first rows complete no output
+constexpr double kCachedBytes = 32 * kMiB;
 constexpr std::size_t kMostFmasInALoop = 1800;  // an H100 slows down once a loop passes 32 KiB
 
 RawValue bytes_of(const Buffer& buffer) {
@@ -37,9 +39,18 @@ struct OnGpu {
     const Argument passed = choice.at("BY_VALUE") == 1 ? Argument(bytes_of(weights)) : Argument(weights.name);
     return stencil_kernel(image, file, "tuned", {"in", passed, "out"})
         .with_defines(
-            as_defines(choice, {{"FILTER", filter()}, ragged(image.size.width, choice.at("COLUMNS"))}));
+            as_defines(choice, {{"FILTER", filter()},
+                                ragged(image.size.width, std::gcd(choice.at("COLUMNS"), kGpuVectorFloats))}));
   }
 };
+
+// Few rows keep more work-items in flight, which memory needs. More rows share more loads, which counts for a
+// larger filter and in the cache, until their code outgrows the instruction cache.
+std::size_t block_rows(const OnGpu& gpu) {
+  const bool is_cached = gpu.image.useful_bytes() < kCachedBytes;
+  if (gpu.filter() == 3 || (gpu.filter() == 5 && !is_cached)) return 2;
+  return gpu.filter() <= 13 ? 4 : 3;
+}
 
 Tunable unrolled_blocks(const OnGpu& gpu) {
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
@@ -50,18 +61,12 @@ Tunable unrolled_blocks(const OnGpu& gpu) {
                 .over(blocks_of(gpu.image.size, block))
                 .in_groups_of(group)};
   };
-  const std::size_t filter = gpu.filter();
   // A group's rows share their halo in the L1 cache. A narrow image gets a narrow group.
-  const Size group = gpu.setup.fit(filter == 5 ? Size{32, 4} : Size{64, 4});
+  const Size group = gpu.setup.fit(Size{64, 4});
   const std::size_t across =
       std::min(group.width, std::bit_ceil(ceil_div(gpu.image.size.width, kGpuVectorFloats)));
-  const bool is_ragged = gpu.image.size.width % kGpuVectorFloats != 0;
   return {.parameters = {{.name = "COLUMNS", .values = {4, 8}},
-                         starting_at("ROWS",
-                                     filter <= 5                ? 2
-                                     : filter == 7 && is_ragged ? 8
-                                                                : 4,
-                                     {2, 4, 8}),
+                         starting_at("ROWS", block_rows(gpu), {2, 4, 8}),
                          group_parameter("GROUP_X", across, {32, 64, 128}, gpu.setup),
                          starting_at("GROUP_Y", group.count() / across, {1, 4}),
                          gpu.by_value()},
@@ -89,10 +94,10 @@ std::size_t band_rows(const Image& image, std::size_t columns, std::size_t at_on
 std::size_t sliding_columns(const OnGpu& gpu) {
   if (!gpu.setup.device.is_nvidia) return gpu.filter() <= 11 ? 8 : 4;
   if (gpu.filter() <= 9) return 8;
-  for (const std::size_t columns : {12, 8, 6}) {
+  for (const std::size_t columns : {12, 8, 6, 4}) {
     if (columns * gpu.image.mask().count() <= kMostFmasInALoop) return columns;
   }
-  return 4;
+  return 2;
 }
 
 // 256 work-items fit a compute unit whatever registers they take.
@@ -111,8 +116,7 @@ Tunable sliding_window(const OnGpu& gpu) {
   };
   return {.parameters = {starting_at("COLUMNS", sliding_columns(gpu), {4, 6, 8}),
                          starting_at("ITEMS_A_UNIT", sliding_items(gpu), {256, 384, 512, 1024}),
-                         {.name = "SKIP", .values = {3, 6}},
-                         gpu.by_value()},
+                         starting_at("SKIP", 3, {6, 9, gpu.filter()}), gpu.by_value()},
           .launches = launches};
 }
 

@@ -16,6 +16,8 @@ const std::vector<Argument> kBuffers{"in", "weights", "out"};
 
 constexpr Size kWarpRow{32, 1};  // the group of a scanline
 
+constexpr std::size_t kSpareInputs = 16;  // after the last row, for the tuned kernels' last vector loads
+
 // The magnitudes of the weights add up to at most this, and inputs lie within 1.
 constexpr double kWeightsTotal = 2;
 
@@ -40,12 +42,12 @@ Routine on_arrays(const Image& image, decltype(reference::convolve_plainly)* con
 Problem make_problem(const Image& image, Weights weights) {
   const std::size_t filter = image.mask().width;
   const auto count = static_cast<double>(filter * filter);
-  Problem problem{
-      .buffers = {input<float>("in", image.input_count()), output<float>("out", image.size.count())},
-      .reference = on_arrays(image, reference::convolve<double>),
-      .tolerance = sum_tolerance(count, kWeightsTotal),
-      .useful_bytes = image.useful_bytes(),
-      .flops = 2 * count * static_cast<double>(image.size.count())};
+  Problem problem{.buffers = {input<float>("in", image.input_count() + kSpareInputs),
+                              output<float>("out", image.size.count())},
+                  .reference = on_arrays(image, reference::convolve<double>),
+                  .tolerance = sum_tolerance(count, kWeightsTotal),
+                  .useful_bytes = image.useful_bytes(),
+                  .flops = 2 * count * static_cast<double>(image.size.count())};
   if (weights == Weights::random) {
     problem.buffers.push_back(
         input<float>("weights", filter * filter, -kWeightsTotal / count, kWeightsTotal / count));

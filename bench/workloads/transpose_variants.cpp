@@ -42,12 +42,12 @@ Tunable tuned_for_gpu(Size size, const Setup& setup) {
   const auto overhangs = [=](std::size_t length) { return 4 * round_up(length, side) > 5 * length; };
   if (side == 64 && overhangs(size.width) != overhangs(rows))
     tile = overhangs(rows) ? Size{2 * side, side / 2} : Size{side / 2, 2 * side};
-  // Tiles share lines with their neighbours unless the input's rows are whole lines.
+  // In a tall image a whole column of tiles would outlast the cache.
   const bool is_tall = size.height > 2 * size.width;
   return {.parameters = {starting_at("TILE_X", tile.width, {32, 64, 128}),
                          starting_at("TILE_Y", tile.height, {32, 64, 128}),
                          group_parameter("GROUP", side == 64 ? 512 : 256, {256, 512, 1024}, setup),
-                         starting_at("PANEL", is_tall ? 4 : 128, {4, 128})},
+                         starting_at("PANEL", is_tall ? 4 : 1024, {4, 1024})},
           .launches = launches};
 }
 
@@ -59,11 +59,10 @@ Tunable tuned_for_cpu(Size size) {
     const std::size_t down = ceil_div(rows, choice.at("ROWS"));
     return {transposing(size, "workloads/transpose_cpu.cl", is_aligned ? "aligned" : "shifted")
                 .with_defines(as_defines(choice))
-                .with_defines({{"HEIGHT_MOD_16", size.height % kCpuVectorLanes}})
                 .over(is_aligned ? Size{across, down} : Size{down, across})
                 .in_groups_of(kOneItem)};
   };
-  return {.parameters = {starting_at("ROWS", is_aligned ? 32 : 16, {16, 32, 64, 128}),
+  return {.parameters = {starting_at("ROWS", 32, {16, 64, 128}),
                          {.name = "COLUMNS", .values = {1024, 256}},
                          {.name = "STREAM", .values = {1, 0}}},
           .launches = launches};

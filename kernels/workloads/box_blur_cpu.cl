@@ -28,7 +28,7 @@
 #include "../cpu.h"
 
 // The sum of `count` vectors that start `apart` floats from one another.
-__attribute__((always_inline)) float16 add_up(const float* from, const int count, const int apart) {
+static __attribute__((always_inline)) float16 add_up(const float* from, const int count, const int apart) {
   float16 total = *(const unaligned16*)from;
 #pragma unroll
   for (int i = 1; i < count; ++i) total += *(const unaligned16*)(from + i * apart);

@@ -121,13 +121,12 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tuned(global cons
 
   // 1. All the loads are in flight together.
   if (16 * (local_id / 4) < length + 16) {
-    in += (long)top * (pitch / 4) + min(left / 4 + (int)local_id, pitch / 4 - 1);
+    const uint step = pitch / 4, last_row = height + MASK - 2 - top;
+    in += (long)top * step + min(left / 4 + local_id, step - 1);
     uint loaded[ROWS + MASK - 1];
 #pragma unroll
-    for (int row = 0; row < ROWS + MASK - 1; ++row) {
-      loaded[row] = *in;
-      if (row < MASK - 1 || row + 1 < rows + MASK - 1) in += pitch / 4;
-    }
+    for (uint row = 0; row < ROWS + MASK - 1; ++row)
+      loaded[row] = in[(row < MASK ? row : min(row, last_row)) * step];
     uint2 sums = 0;
 #pragma unroll
     for (int row = 0; row < ROWS + MASK - 1; ++row) {

@@ -29,8 +29,8 @@ typedef FLOATS __attribute__((aligned(4))) unaligned;
 
 // 2. Adds rows `first` to `first + TAPS - 1` of the weights. Their columns stay a loop, which keeps the code
 // small.
-__attribute__((always_inline)) void add_taps(FLOATS sums[ROWS], global const float* in,
-                                             constant float* weights, const int first) {
+static __attribute__((always_inline)) void add_taps(FLOATS sums[ROWS], global const float* in,
+                                                    constant float* weights, const int first) {
 #pragma unroll 1
   for (long i = 0; i < FILTER; ++i) {
 #pragma unroll
@@ -56,7 +56,7 @@ kernel void tuned(global const float* restrict in, constant float* weights, glob
 #pragma unroll
     for (long row = 0; row < ROWS + HALO; ++row) {
       if (row >= HALO) PREFETCH(in + row * PITCH + x + AHEAD);
-      if (row < ROWS && !STREAM) PREFETCH(out + row * width + x + AHEAD);
+      if (!STREAM && row < ROWS) PREFETCH(out + row * width + x + AHEAD);
     }
 #pragma unroll
     for (long row = 0; row < ROWS + HALO; ++row) PREFETCH_TO_L1(in + row * PITCH + x + 3 * LINE);

@@ -7,7 +7,7 @@
 #define ROWS 4
 #define SKIP 3
 #define BY_VALUE 0
-#define RAGGED 1  // 0 if COLUMNS divides the width
+#define RAGGED 1  // 0 if every row starts on a multiple of VECTOR
 #endif
 #if COLUMNS % 2 != 0
 #error "a work-item takes whole float2s"
@@ -28,11 +28,11 @@ typedef struct {
 #define WEIGHT(j, i) weights[(j)*FILTER + (i)]
 #endif
 
-// `room` outputs remain in the row. Inputs that only later ones would need may lie outside the image.
-__attribute__((always_inline)) void load_row(float line[LINE], global const float* restrict from, int room) {
+// At the right edge it reads up to LINE floats past the row. The input has that many to spare after its last
+// row.
+__attribute__((always_inline)) void load_row(float line[LINE], global const float* restrict from) {
 #pragma unroll
   for (int i = 0; i < COLUMNS + HALO; i += VECTOR) {
-    if (RAGGED && i > HALO && i - HALO >= room) continue;
     const float4 loaded =
         VECTOR == 4 ? *(global const float4*)(from + i) : ((global const float2*)(from + i))->xyxy;
     line[i] = loaded.x, line[i + 1] = loaded.y;
@@ -59,9 +59,10 @@ __attribute__((always_inline)) void store_pieces(global float* restrict to, cons
   }
 }
 
+// `room` outputs remain in the row.
 __attribute__((always_inline)) void store_row(global float* restrict out, long at, const float sum[COLUMNS],
                                               int room) {
-  if (RAGGED && room < COLUMNS) {
+  if ((RAGGED | (COLUMNS > VECTOR)) && room < COLUMNS) {
 #pragma unroll
     for (int c = 0; c < COLUMNS; ++c) {
       if (c < room) out[at + c] = sum[c];

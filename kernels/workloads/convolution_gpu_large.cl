@@ -23,7 +23,7 @@ kernel void tuned(global const float* restrict in, Weights weights, global float
   long at = (long)(top - HALO) * width + x;
 
   float sums[FILTER][COLUMNS] = {{0}}, next[LINE] = {0};
-  load_row(next, in, width - x);
+  load_row(next, in);
 #pragma unroll 1
   for (int row = 0; row < rows + HALO; ++row, at += width) {
     // 2.
@@ -31,7 +31,7 @@ kernel void tuned(global const float* restrict in, Weights weights, global float
 #pragma unroll
     for (int i = 0; i < LINE; ++i) line[i] = next[i];
     if (row < last_row) in += pitch;
-    load_row(next, in, width - x);
+    load_row(next, in);
 
 #pragma unroll
     for (int first = (HALO / SKIP) * SKIP; first >= 0; first -= SKIP) {

@@ -16,11 +16,11 @@ kernel void tuned(global const float* restrict in, Weights weights, global float
   if (x >= width || top >= height) return;
   in += (long)top * pitch + x;
 
-  float sums[ROWS][COLUMNS] = {{0}}, line[LINE] = {0};
+  float sums[ROWS][COLUMNS] = {{0}}, line[LINE];
 #pragma unroll
   for (int row = 0; row < ROWS + HALO; ++row) {
     const int done = row - HALO;  // the output row that this input row completes
-    load_row(line, in, width - x);
+    load_row(line, in);
     if (done < 0 || top + done + 1 < height) in += pitch;
 #pragma unroll
     for (int y = 0; y < ROWS; ++y) {

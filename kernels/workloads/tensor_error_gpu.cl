@@ -39,6 +39,8 @@
 #define CHUNKS ((CANDIDATES * LENGTH + SLACK + 3) / 4)        // staged float4s per array
 #define PASSES ((CHUNKS + GROUP - 1) / GROUP)                 // of one chunk per work-item and array
 
+#define B_IS_ALIGNED (K_EACH == N || ROWS % 4 == 0)  // a work-item's part starts a multiple of ROWS floats in
+
 // 3. from[e], as part of a float4 if that is aligned. With e a constant, the compiler loads each float4 once.
 __attribute__((always_inline)) float element(local const float* from, int e, const bool is_aligned) {
   if (!is_aligned) return from[e];
@@ -52,9 +54,7 @@ __attribute__((always_inline)) void add_product(float t[ROWS][ENTRIES], local co
                                                 const bool is_aligned) {
 #pragma unroll
   for (int row = 0; row < ROWS; ++row) {
-    // A work-item's part of B starts a multiple of ROWS floats in.
-    const float ab =
-        a[r * ENTRIES] * element(b, r * ENTRIES + row, is_aligned && (K_EACH == N || ROWS % 4 == 0));
+    const float ab = a[r * ENTRIES] * element(b, r * ENTRIES + row, B_IS_ALIGNED ? is_aligned : false);
 #pragma unroll
     for (int k = 0; k < ENTRIES; ++k) {
       const int mn = row % 2 == 0 ? k : ENTRIES - 1 - k;

@@ -3,13 +3,12 @@
 //   1. Blocks of 16x16 floats are transposed in vector registers.
 //   2. Every input row is prefetched: there are more at once than the hardware's prefetcher follows.
 //   3. aligned  streaming stores of whole cache lines, where the height allows it
-//   4. shifted  for any other height: whole lines again, each joined from two blocks
+//   4. shifted  for any other height: whole lines again, each cut from two blocks
 
 #ifndef ROWS
 #define ROWS 32
 #define COLUMNS 256
 #define STREAM 1
-#define HEIGHT_MOD_16 1
 #endif
 #if ROWS % 16 != 0 || COLUMNS % 16 != 0
 #error "a work-item takes whole blocks of 16x16"
@@ -51,28 +50,30 @@ kernel void aligned(global const float* restrict in, global float* restrict out,
 
 // 4. Output row x starts (x * height) % 16 floats into a cache line. Each store moves back by that shift:
 //
-//   an output row   [--- above[i] ---)[--- block[i] ---)
-//   the store                  [shift)[---------)
+//   an output row   [- the block above -)[----- a block -----)
+//   the store                     [shift)[--------------)
 //
-// HEIGHT_MOD_16 makes every shift a constant, and so the join one shuffle of registers. Dimension 0 goes
-// down the input, so that the block above is still in cache.
+// The blocks meet in the L1 cache, where a load can start anywhere. Dimension 0 goes down the input, so that
+// the block above is still in cache.
 kernel void shifted(global const float* restrict in, global float* restrict out, int width, int height) {
   const long top = get_global_id(0) * ROWS;
   const long left = get_global_id(1) * COLUMNS, end = min(left + COLUMNS, (long)width);
   long x = left;
   for (; top > 0 && top + ROWS <= height && x + 16 <= end; x += 16) {
-    float16 above[16];
-    load_transposed(in + (top - 16) * width + x, width, above);
-    for (long y = top; y < top + ROWS; y += 16) {
+    float16 rows[16][1 + ROWS / 16];
+#pragma unroll 1
+    for (int k = 0; k <= ROWS / 16; ++k) {
       float16 block[16];
-      load_transposed(in + y * width + x, width, block);
+      load_transposed(in + (top + 16 * (k - 1)) * width + x, width, block);
 #pragma unroll
-      for (int i = 0; i < 16; ++i) {
-        const uint shift = (i * HEIGHT_MOD_16) % 16;
-        const float16 line = shuffle2(above[i], block[i], LANES_16 + 16 - shift);
-        STORE(line, (global float16*)(out + (x + i) * height + y - shift));
-        above[i] = block[i];
-      }
+      for (int i = 0; i < 16; ++i) rows[i][k] = block[i];
+    }
+    for (int i = 0; i < 16; ++i) {
+      const int shift = (i * (uint)height) % 16;
+      const unaligned16* from = (const unaligned16*)((const float*)(rows[i] + 1) - shift);
+#pragma unroll
+      for (int k = 0; k < ROWS / 16; ++k)
+        STORE(from[k], (global float16*)(out + (x + i) * height + top - shift) + k);
     }
   }
   for (; x < end; ++x) move_column(in, out, width, height, x, top - (x * height) % 16);

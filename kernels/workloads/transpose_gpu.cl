@@ -11,7 +11,7 @@
 #define TILE_X 64
 #define TILE_Y 64
 #define GROUP 512
-#define PANEL 128
+#define PANEL 1024
 #endif
 #ifndef SECTOR
 #define SECTOR 8  // floats in a 32-byte sector

@@ -131,13 +131,13 @@ loader.clGetPlatformIDs(8, platforms, None)
 for platform in filter(None, platforms):
     loader.clGetPlatformInfo(ctypes.c_void_p(platform), 0x0902, ctypes.c_size_t(256), name, None)
     print(name.value.decode())
-import pyopencl
-print([platform.name for platform in pyopencl.get_platforms()])
 """
+WITH_ITS_OWN_LOADER = "import pyopencl; print(pyopencl.get_platforms()[0].name)"
 
 
-def test_the_loader_that_is_put_in_keeps_the_platforms_and_their_order(bench):
-    command, env = [sys.executable, "-c", LIST_PLATFORMS], without_layers(bench)
+@pytest.mark.parametrize("program", [LIST_PLATFORMS, WITH_ITS_OWN_LOADER], ids=["system", "own"])
+def test_the_loader_that_is_put_in_keeps_the_platforms_and_their_order(bench, program):
+    command, env = [sys.executable, "-c", program], without_layers(bench)
     alone = subprocess.run(command, env={**os.environ, **env}, capture_output=True, text=True)
     assert capture(bench, command, env=env)[0].stdout == alone.stdout != ""
 
@@ -149,7 +149,7 @@ def test_drivers_that_only_the_environment_names_are_kept(bench):
     env = {**without_layers(bench), "OCL_ICD_FILENAMES": f"{second}:libpocl.so.2"}
     run, _ = capture(bench, [sys.executable, "-c", LIST_PLATFORMS], env=env)
     # ocl-icd alone would put Oclgrind first, since it claims a GPU.
-    assert run.stdout.splitlines()[:-1] == ["Portable Computing Language", "Oclgrind"]
+    assert run.stdout.splitlines() == ["Portable Computing Language", "Oclgrind"]
 
 
 def test_every_kind_of_argument(bench):

@@ -86,6 +86,24 @@ def test_any_scale_axis_joins_rows_and_a_skipped_comparison_keeps_its_change(tab
     assert table("verdicts F", gpu, cpu) == ["| A \\*tile\\* | 2x slower at cells=8 | skipped at cells=2 |"]
 
 
+def test_sizes_get_a_column_each(tmp_path):
+    write(tmp_path / "results/h100/result.json", [new.row("F/a")])
+    for size, ratio in (("2x2", 2), ("8x8", 1.25)):
+        cases = [
+            new.paired(f"F/compare/a/size:{size}", "slower", ratio, "A"),
+            new.row(f"F/b/size:{size}", 100),
+        ]
+        write(tmp_path / f"results/h100/sizes/{size}.json", cases)
+    page = tmp_path / "README.md"
+    page.write_text("<!-- table: sizes F -->\n<!-- end -->\n")
+    assert tool("tables", "--root", tmp_path).code == 0
+    head, _, *body = page.read_text().splitlines()[1:-1]
+    assert (head, body) == (
+        "|  | 2x2 | 8x8 |",
+        ["| F: A | 50.0% | 80.0% |", "| F: b, of its limit | 50% | 50% |"],
+    )
+
+
 def test_an_incomplete_result_is_not_published(tmp_path):
     write(tmp_path / "results/gpu/result.json", [new.row("F/a")], complete=False, cases_planned=2)
     result = tool("tables", "--root", tmp_path)

@@ -112,6 +112,10 @@ def time_cell(run: Run, case: Case) -> str:
     return ", ".join(filter(None, parts))
 
 
+def share_cell(run: Run, case: Case) -> str:
+    return ratio_cell(run, case) if case.id.is_comparison else words.share_of_limit(case) or case.status
+
+
 def cells(row: Row, runs: Sequence[Run], cell: Callable[[Run, Case], str]) -> list[str]:
     def text(run: Run, case: Case) -> str:
         # A shape such as 64x64 needs no name.
@@ -148,6 +152,23 @@ def markdown(head: list[str], body: Table) -> str:
     return "".join(f"| {' | '.join(map(escaped, line))} |\n" for line in [head, ["---"] * len(head), *body])
 
 
+def sizes_table(pattern: str, runs: Sequence[Run]) -> str:
+    """For runs of one device at different sizes: a comparison's ratio, or a plain case's share of its limit."""
+    found = [(run, case) for run in runs for case in run.matching(pattern)]
+    if not found:
+        raise Refusal(f"no case matches {pattern}")
+    families = grouped(
+        found, lambda pair: (pair[1].id.fixture, pair[1].id.variant, pair[1].id.without(AxisKind.SCALE))
+    )
+    body = []
+    for (fixture, variant, keys), pairs in families.items():
+        cases = dict(pairs)
+        heading = f"{fixture}: {pairs[0][1].change or f'{variant}, of its limit'}"
+        own = [share_cell(run, cases[run]) if run in cases else words.DASH for run in runs]
+        body.append([words.with_keys(heading, keys), *own])
+    return markdown(["", *(run.title for run in runs)], body)
+
+
 def markdown_table(kind: str, pattern: str, runs: Sequence[Run]) -> str:
     cell_of = {"verdicts": verdict_cell, "ratios": ratio_cell, "times": time_cell}
     if kind == "ceilings":
@@ -161,6 +182,6 @@ def markdown_table(kind: str, pattern: str, runs: Sequence[Run]) -> str:
             for heading, row in zip(headings(rows), rows, strict=True)
         ]
     else:
-        kinds = ", ".join([*cell_of, "ceilings", "why_score or why_pairs"])
+        kinds = ", ".join([*cell_of, "ceilings", "sizes", "why_score or why_pairs"])
         raise Refusal(f"no table is of the kind {kind}; use {kinds}")
     return markdown([corner, *(run.title for run in runs)], body)

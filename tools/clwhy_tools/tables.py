@@ -8,15 +8,14 @@ from pathlib import Path
 from .cautions import incompleteness
 from .command import Refusal, exit_code, printable, replace_file
 from .loading import load, load_runs
-from .markdown_tables import markdown_table
+from .markdown_tables import markdown_table, sizes_table
 from .model import Run
 from .score_explain import explain_table, parse_explain_score
 from .score_file import parse_measurements
 from .score_tables import SCORE_TABLES
 
 PAGES = ("README.md", "docs/**/*.md", "results/README.md")
-SCORE = "results/h100/why_score.json"
-EXPLAIN_SCORE = "results/h100/explain_score.json"
+GPU_RESULTS = Path("results/h100")
 
 # Fenced code is matched too, so that a block shown there as an example is passed over.
 BLOCK = re.compile(
@@ -28,17 +27,32 @@ BLOCK = re.compile(
 )
 
 
-def table(kind: str, pattern: str, runs: Sequence[Run], root: Path) -> str:
+def complete_runs(paths: Sequence[Path]) -> list[Run]:
+    runs = load_runs(paths)
+    for run in runs:
+        if not run.is_complete:
+            raise Refusal(f"results/{run.title} is incomplete. {incompleteness(run)}")
+    return runs
+
+
+def score_table(kind: str, folder: Path, root: Path) -> str:
     if kind == "explain_score":
-        return explain_table(load(root / EXPLAIN_SCORE, parse_explain_score))
-    if kind not in SCORE_TABLES:
-        return markdown_table(kind, pattern, runs)
-    if not (root / SCORE).exists():
-        raise Refusal(f"{kind} needs {SCORE}, which tools/score-why measure writes")
-    score = load(root / SCORE, parse_measurements)
+        return explain_table(load(root / folder / "explain_score.json", parse_explain_score))
+    path = folder / "why_score.json"
+    if not (root / path).exists():
+        raise Refusal(f"{kind} needs {path}, which tools/score-why measure writes")
+    score = load(root / path, parse_measurements)
     if not score.is_complete:
-        raise Refusal(f"{SCORE} is incomplete: it has {len(score.pairs)} of {score.pair_count} pairs")
+        raise Refusal(f"{path} is incomplete: it has {len(score.pairs)} of {score.pair_count} pairs")
     return SCORE_TABLES[kind](score)
+
+
+def table(kind: str, pattern: str, runs: Sequence[Run], root: Path) -> str:
+    if kind == "explain_score" or kind in SCORE_TABLES:
+        return score_table(kind, GPU_RESULTS / pattern, root)  # the pattern names a subfolder, or is empty
+    if kind == "sizes":
+        return sizes_table(pattern, complete_runs(sorted((root / GPU_RESULTS).glob("sizes/*.json"))))
+    return markdown_table(kind, pattern, runs)
 
 
 def refreshed(page: Path, text: str, runs: Sequence[Run], root: Path) -> str:
@@ -64,12 +78,11 @@ def read_page(page: Path) -> str:
 
 
 def tables(root: Path, check: bool) -> int:
-    runs = sorted(load_runs(sorted(root.glob("results/*/result.json"))), key=lambda run: run.kind != "gpu")
+    runs = sorted(
+        complete_runs(sorted(root.glob("results/*/result.json"))), key=lambda run: run.kind != "gpu"
+    )
     if not runs:
         return 0
-    for run in runs:
-        if not run.is_complete:
-            raise Refusal(f"results/{run.title} is incomplete. {incompleteness(run)}")
     pages = {page: read_page(page) for pattern in PAGES for page in sorted(root.glob(pattern))}
     # Every page is worked out first, so that a bad block leaves them all as they were.
     stale = {page: new for page, old in pages.items() if (new := refreshed(page, old, runs, root)) != old}

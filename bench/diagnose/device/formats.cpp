@@ -65,7 +65,7 @@ std::string description_text(const Curves& curves, const DeviceInfo& device) {
   for (std::size_t level = 0; level < found.caches.size(); ++level) {
     const Level& cache = found.caches[level];
     text += row(fmt::format("Cache {}", level + 1), bytes_text(cache.bytes) + ", " + speed_text(cache),
-                level == 0 ? one_cache : "");
+                level + 1 == found.caches.size() ? one_cache : "");
   }
   text +=
       row("Memory", found.memory ? speed_text(*found.memory) : "not shown", bytes_text(device.global_bytes));
@@ -117,6 +117,9 @@ Json description_json(const Curves& curves, const DeviceInfo& device) {
             {"group_multiple", nonzero(device.reported_group_multiple)},
             {"float_vector_width", device.float_lanes},
             {"has_local_memory", device.reports_local_memory},
+            {"global_bytes", device.global_bytes},
+            {"local_bytes", device.local_bytes},
+            {"constant_bytes", device.constant_bytes},
             {"line_bytes", nonzero(device.reported_line_bytes)},
             {"cache_bytes", nonzero(device.reported_cache_bytes)}}},
           {"curves", points}};

@@ -61,6 +61,8 @@ struct Gain {
 };
 
 // Something that is no finding.
+constexpr const char* kTooNoisy = "the times are too noisy to tell";  // starts the reason of a Remark
+
 struct Remark {
   Fault fault = Fault::unknown;
   std::string subject;  // "the loads of a"

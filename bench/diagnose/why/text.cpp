@@ -84,7 +84,8 @@ std::string not_tried_text(const std::vector<Remark>& remarks) {
   }
   std::string text;
   for (const auto& [reason, subjects] : by_reason)
-    text += wrapped("  Not tried:", 5, fmt::format("{}, because {}", fmt::join(subjects, ", "), reason));
+    text += wrapped(reason.starts_with(kTooNoisy) ? "  Unknown:" : "  Not tried:", 5,
+                    fmt::format("{}, because {}", fmt::join(subjects, ", "), reason));
   return text;
 }
 
@@ -110,7 +111,7 @@ std::string limit_text(const Diagnosis& diagnosis) {
       fmt::format("the bytes that it touches take {:.2g}% of its time at the memory's speed",
                   100 * std::min(diagnosis.touched_share, 0.99));
   if (diagnosis.touched_share >= kNearALimit) return "memory-bound: " + share;
-  if (!diagnosis.findings.empty()) return "below the memory's limit: " + share;
+  if (!diagnosis.findings.empty()) return "not memory-bound: " + share;
   if (diagnosis.reuse < 4)
     return "not memory-bound: " + share + ". That leaves arithmetic and latency (inferred)";
   return fmt::format(
@@ -130,6 +131,9 @@ std::string as_text(const Diagnosis& diagnosis, const std::string& device, const
                     "keeps its wrong output");
   for (std::size_t index = 0; index < diagnosis.findings.size(); ++index)
     text += finding_text(diagnosis.findings[index], index + 1, diagnosis);
+  constexpr double kMaskingGain = 3;
+  if (!diagnosis.findings.empty() && diagnosis.findings.front().speedup.value >= kMaskingGain)
+    text += "  So large a cost can hide smaller ones: run --why again once it is fixed.\n";
   if (diagnosis.ran_out_of_time) {
     text += "  The time ran out, so a cause may be missing. A larger --why_budget tries more.\n";
   } else if (diagnosis.findings.empty()) {

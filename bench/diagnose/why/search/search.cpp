@@ -212,8 +212,8 @@ void record(const Measured& measured, Results& results) {
         fmt::format("the rewrite that measures it is {}× slower than the kernel, and so says nothing",
                     figure(1 / gain.speedup.value));
   } else if (gain.speedup.high > kHarmless) {
-    remark.reason = fmt::format("the times are too noisy to tell: the gain is between {}× and {}×",
-                                figure(gain.speedup.low), figure(gain.speedup.high));
+    remark.reason = fmt::format("{}: the gain is between {}× and {}×", kTooNoisy, figure(gain.speedup.low),
+                                figure(gain.speedup.high));
   } else {
     remark.speedup = gain.speedup.value;
   }
@@ -263,7 +263,7 @@ void join_patterns(Meter& meter, Results& results) {
       drop_from_harmless(members, results);
     } catch (const Unsupported& reason) {
       results.not_tried.push_back({members.front().gain.fault,
-                                   members.front().subject + " together with those like them",
+                                   members.front().subject + ", with all other costs of that kind",
                                    members.front().gain.places, reason.what()});
     }
   }
