@@ -153,7 +153,7 @@ def markdown(head: list[str], body: Table) -> str:
 
 
 def sizes_table(pattern: str, runs: Sequence[Run]) -> str:
-    """For runs of one device at different sizes: a comparison's ratio, or a plain case's share of its limit."""
+    """A column for each run: a comparison's ratio, or a plain case's share of its limit."""
     found = [(run, case) for run in runs for case in run.matching(pattern)]
     if not found:
         raise Refusal(f"no case matches {pattern}")

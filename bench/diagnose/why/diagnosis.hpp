@@ -60,9 +60,9 @@ struct Gain {
   std::vector<Fault> parts;  // of a combination
 };
 
-// Something that is no finding.
 constexpr const char* kTooNoisy = "the times are too noisy to tell";  // starts the reason of a Remark
 
+// Something that is no finding.
 struct Remark {
   Fault fault = Fault::unknown;
   std::string subject;  // "the loads of a"

@@ -1,4 +1,4 @@
-__kernel void backproject(__global const float* sino, __global const float2* trig,          // slow
+__kernel void backproject(__global const float* sino, __global const float2* trig,  // slow
                           __global float* slice, int w, int h, int views, int detectors) {  // slow
   int x = get_global_id(0), y = get_global_id(1);
   if (x >= w || y >= h) return;
@@ -13,7 +13,7 @@ __kernel void backproject(__global const float* sino, __global const float2* tri
 }
 
 __kernel void backproject_v2(__global const float* restrict sino, __global const float2* restrict trig,
-                             __global float* restrict slice, int w, int h, int views, int detectors) {
+                          __global float* restrict slice, int w, int h, int views, int detectors) {
   int x = get_global_id(0), y = get_global_id(1);
   if (x >= w || y >= h) return;
   const float fx = x - 0.5f * w, fy = y - 0.5f * h;

@@ -1,8 +1,7 @@
 #define BINS 8
 #define WINDOW 9
 
-__kernel void orientation_peak(__global const uchar* bins, __global const float* mag, __global float* peak,
-                               int w, int h) {
+__kernel void orientation_peak(__global const uchar* bins, __global const float* mag, __global float* peak, int w, int h) {
   int x = get_global_id(0), y = get_global_id(1);
   if (x >= w || y >= h) return;
   const int pitch = w + WINDOW - 1;
@@ -20,8 +19,7 @@ __kernel void orientation_peak(__global const uchar* bins, __global const float*
   peak[y * w + x] = top;
 }
 
-__kernel void orientation_peak_v2(__global const uchar* bins, __global const float* mag, __global float* peak,
-                                  int w, int h) {
+__kernel void orientation_peak_v2(__global const uchar* bins, __global const float* mag, __global float* peak, int w, int h) {
   int x = get_global_id(0), y = get_global_id(1);
   if (x >= w || y >= h) return;
   const int pitch = w + WINDOW - 1;

@@ -16,7 +16,7 @@ __kernel void minhash(__global const uint* tokens, __global const uint* coeff, _
 }
 
 __kernel void minhash_v2(__global const uint* tokens, __global const uint* coeff, __global uint* sketch,
-                         int docs, int length, int hashes, uint prime) {
+                      int docs, int length, int hashes, uint prime) {
   int h = get_global_id(0), doc = get_global_id(1);
   if (h >= hashes || doc >= docs) return;
   const uint2 ab = vload2(h, coeff);

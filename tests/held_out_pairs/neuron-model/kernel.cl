@@ -1,16 +1,13 @@
-typedef struct {
-  float v, w;
-} Cell;
+typedef struct { float v, w; } Cell;
 
 inline Cell derivative(Cell c, float current) {
   Cell d;
   d.v = c.v - 0.33333333 * c.v * c.v * c.v - c.w + current;  // slow
-  d.w = 0.08 * (c.v + 0.7 - 0.8 * c.w);                      // slow
+  d.w = 0.08 * (c.v + 0.7 - 0.8 * c.w);  // slow
   return d;
 }
 
-__kernel void integrate(__global const Cell* cells, __global const float* drive, __global Cell* out, int n,
-                        int steps, float dt) {
+__kernel void integrate(__global const Cell* cells, __global const float* drive, __global Cell* out, int n, int steps, float dt) {
   int i = get_global_id(0);
   if (i >= n) return;
   Cell c = cells[i];
@@ -30,8 +27,7 @@ inline Cell derivative_v2(Cell c, float current) {
   return d;
 }
 
-__kernel void integrate_v2(__global const Cell* cells, __global const float* drive, __global Cell* out, int n,
-                           int steps, float dt) {
+__kernel void integrate_v2(__global const Cell* cells, __global const float* drive, __global Cell* out, int n, int steps, float dt) {
   int i = get_global_id(0);
   if (i >= n) return;
   Cell c = cells[i];

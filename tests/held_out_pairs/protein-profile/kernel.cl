@@ -1,11 +1,10 @@
 #define ALPHABET 20
 
 inline int residue_score(__constant int* pssm, int column, uchar residue) {  // slow
-  return pssm[column * ALPHABET + residue];                                  // slow
+  return pssm[column * ALPHABET + residue];  // slow
 }
 
-__kernel void ungapped(__global const uchar* seq, __constant int* pssm, __global int* best, int n,
-                       int columns) {  // slow
+__kernel void ungapped(__global const uchar* seq, __constant int* pssm, __global int* best, int n, int columns) {  // slow
   int start = get_global_id(0);
   if (start >= n) return;
   int run = 0, top = 0;
@@ -20,8 +19,7 @@ inline int residue_score_v2(__global const int* pssm, int column, uchar residue)
   return pssm[column * ALPHABET + residue];
 }
 
-__kernel void ungapped_v2(__global const uchar* seq, __global const int* pssm, __global int* best, int n,
-                          int columns) {
+__kernel void ungapped_v2(__global const uchar* seq, __global const int* pssm, __global int* best, int n, int columns) {
   int start = get_global_id(0);
   if (start >= n) return;
   int run = 0, top = 0;

@@ -11,7 +11,7 @@ __kernel void rmsprop(__global const float2* w, __global const float2* grad, __g
 }
 
 __kernel void rmsprop_v2(__global const float2* w, __global const float2* grad, __global const float2* v,
-                         __global float2* w_out, __global float2* v_out, int pairs, float rate, float decay) {
+                      __global float2* w_out, __global float2* v_out, int pairs, float rate, float decay) {
   int i = get_global_id(0);
   if (i >= pairs) return;
   float2 weight = w[i], g = grad[i];

@@ -4,8 +4,7 @@ inline float poly6(float r2, float h2) {
 }
 
 // Particles are sorted along a curve, so the candidates are the next ones. w holds the mass.
-__kernel void density(__global const float* pos, __global float* rho, int n, int candidates, float h2,
-                      float norm) {
+__kernel void density(__global const float* pos, __global float* rho, int n, int candidates, float h2, float norm) {
   int i = get_global_id(0);
   if (i >= n) return;
   __global const float4* p = (__global const float4*)pos + i;
@@ -25,8 +24,7 @@ inline float poly6_v2(float r2, float h2) {
 }
 
 // Particles are sorted along a curve, so the candidates are the next ones. w holds the mass.
-__kernel void density_v2(__global const float* pos, __global float* rho, int n, int candidates, float h2,
-                         float norm) {
+__kernel void density_v2(__global const float* pos, __global float* rho, int n, int candidates, float h2, float norm) {
   int i = get_global_id(0);
   if (i >= n) return;
   __global const float4* p = (__global const float4*)pos + i;

@@ -14,7 +14,7 @@ __kernel void mid_side(__global const float* pcm, __global float* mid, __global 
   side[get_global_id(0)] = 0.5f * (left - right);
 }
 
-#define SLOT_v2(s) (((s) >> 1) + ((s)&1) * (WG + 16))
+#define SLOT_v2(s) (((s) >> 1) + ((s) & 1) * (WG + 16))
 
 __kernel void mid_side_v2(__global const float* pcm, __global float* mid, __global float* side) {
   __local float stage[2 * WG + 16];

@@ -5,12 +5,12 @@ __kernel void bounce(__global const float4* pos, __global const float4* vel, __g
   int i = get_global_id(0);
   if (i >= n) return;
   float4 p = pos[i], v = vel[i];
-  if (p.y < 0.0f) {                 // slow
-    p.y = -p.y;                     // slow
+  if (p.y < 0.0f) {  // slow
+    p.y = -p.y;  // slow
     v.y = fabs(v.y) * restitution;  // slow
-    v.xz *= 0.9f;                   // slow
-  } else {                          // slow
-    v.y -= GRAVITY * dt;            // slow
+    v.xz *= 0.9f;  // slow
+  } else {  // slow
+    v.y -= GRAVITY * dt;  // slow
   }
   p.xyz += dt * v.xyz;
   pos_out[i] = p;
@@ -18,7 +18,7 @@ __kernel void bounce(__global const float4* pos, __global const float4* vel, __g
 }
 
 __kernel void bounce_v2(__global const float4* pos, __global const float4* vel, __global float4* pos_out,
-                        __global float4* vel_out, int n, float dt, float restitution) {
+                     __global float4* vel_out, int n, float dt, float restitution) {
   int i = get_global_id(0);
   if (i >= n) return;
   float4 p = pos[i], v = vel[i];
