@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <utility>
 
 #include "describe/size.hpp"
 #include "support/files.hpp"
@@ -30,6 +31,18 @@ std::optional<std::string> driver_cache_trouble() {
   return fmt::format(
       "The driver's cache cannot be written ({}): {}. Make room, or name a writable folder in {}",
       error.message(), folder.string(), named != nullptr ? "POCL_CACHE_DIR" : "XDG_CACHE_HOME");
+}
+
+void keep_in_cache(const fs::path& path, const std::string& text, const char* does_again) {
+  static bool has_warned = false;
+  try {
+    fs::create_directories(path.parent_path());
+    replace_file(path, text);
+  } catch (const std::runtime_error& error) {
+    if (!std::exchange(has_warned, true))
+      fmt::print(stderr, "clwhy: cannot use the cache, so every run {} again: {}\n", does_again,
+                 error.what());
+  }
 }
 
 }  // namespace clwhy

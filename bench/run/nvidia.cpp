@@ -2,27 +2,12 @@
 
 #include <random>
 #include <regex>
-#include <utility>
 
+#include "run/driver_cache.hpp"
 #include "support/files.hpp"
 
 namespace clwhy {
 namespace fs = std::filesystem;
-namespace {
-
-// The run does not depend on it, so a failure is only mentioned.
-void keep_log(const fs::path& path, const std::string& log) {
-  static bool has_warned = false;
-  try {
-    fs::create_directories(path.parent_path());
-    replace_file(path, log);
-  } catch (const std::runtime_error& error) {
-    if (!std::exchange(has_warned, true))
-      fmt::print(stderr, "clwhy: cannot use the cache, so every run compiles again: {}\n", error.what());
-  }
-}
-
-}  // namespace
 
 std::string added_parameters(const std::string& source) {
   static const std::regex bare(R"(kernel\b[^;{]{0,200}?\bvoid\s+(\w+)\s*\(\s*(void\s*)?\))");
@@ -50,7 +35,7 @@ BuiltProgram build_with_register_counts(const Device& device, const std::string&
   BuiltProgram built = build_program(device, source, verbose);
   if (std::error_code unreachable; fs::exists(kept, unreachable)) return {built.program, read_file(kept)};
   if (built.log.find(" registers") == std::string::npos) built.log = build_afresh().log;
-  keep_log(kept, built.log);
+  keep_in_cache(kept, built.log, "compiles");
   return built;
 }
 

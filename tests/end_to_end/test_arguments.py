@@ -1,51 +1,13 @@
-"""What real kernels take: images, values, offsets, repeats and data. NumPy gives the right results."""
+"""What real kernels take: images, values, offsets and repeats. NumPy gives the right results."""
 
 import subprocess
-from itertools import filterfalse
 
 import numpy as np
 import pytest
 from experiments import OUT, variant, write, writer
+from outcomes import expecting, refusal, verified, why
 
 RANDOM = np.random.default_rng(7)
-
-
-def verified(bench, flag, *more):
-    """Runs it, and returns the rows."""
-    run, rows = bench.measure(flag, *more)
-    assert run.returncode == 0, run.stderr
-    for row in rows.values():
-        if "the device has no" in row.get("reason", ""):
-            pytest.skip(row["reason"])
-        assert row["status"] == "measured", row["reason"]
-        assert "max_error" in row
-    return rows
-
-
-def refusal(bench, flag, *more):
-    run = bench(flag, "--quick", *more)
-    assert run.returncode == 2, run.stdout
-    return run.stderr
-
-
-def expecting(bench, values, keys='type = "float"'):
-    np.save(bench.folder / "right.npy", values)
-    return f'out = {{ {keys}, count = {values.size}, output = true, expect = "right.npy" }}'
-
-
-def is_timed(remark):
-    """Whether its rewrite ran. What the times then say differs from run to run, so no test asks."""
-    return "slower than the kernel" in remark["reason"] or "too noisy" in remark["reason"]
-
-
-def why(bench, flag, *more):
-    run = bench(flag, "--why", "--why_out=why.json", "--why_budget=90", *more)
-    assert run.returncode == 0, run.stderr
-    case = bench.json("why.json")["cases"][0]
-    for remark in filterfalse(is_timed, case["not_tried"]):
-        assert "rewrite" not in remark["reason"] and "traced" not in remark["reason"], remark
-        assert not remark["text"].startswith("the kernel "), remark
-    return case
 
 
 @pytest.mark.parametrize(
@@ -316,91 +278,6 @@ def test_the_patch_of_a_repeated_launch_applies_once(bench):
     assert "+++ b/mine.toml" in (bench.folder / "fix.diff").read_text()
     subprocess.run(["patch", "-p1", "-i", "fix.diff"], cwd=bench.folder, check=True)
     verified(bench, flag)
-
-
-COPY = """kernel void copy(global const {0}* in, global {0}* out) {{
-  out[get_global_id(0)] = in[get_global_id(0)]; }}"""
-GRID = np.arange(24).reshape(2, 3, 4)
-
-
-def copying(bench, values, element, right=None):
-    np.save(bench.folder / "in.npy", values)
-    (GRID if right is None else right).astype({"float": "f4", "uchar": "u1"}[element]).tofile(
-        bench.folder / "right.bin"
-    )
-    return write(
-        bench,
-        COPY.format(element),
-        f'[buffers]\nin = {{ type = "{element}", count = 24, fill = {{ file = "in.npy" }} }}',
-        f'out = {{ type = "{element}", count = 24, output = true, expect = "right.bin" }}',
-        variant("copy", '"in", "out"', "global = 24"),
-    )
-
-
-@pytest.mark.parametrize(
-    "values",
-    [GRID, GRID.astype("f8"), GRID.astype(">f4"), np.asfortranarray(GRID), GRID.astype("f4").view("c8")],
-    ids=["long", "double", "big-endian", "column-major", "complex"],
-)
-def test_npy_files_as_numpy_saves_them(bench, values):
-    verified(bench, copying(bench, values, "float"))
-
-
-def test_npy_files_that_do_not_fit(bench):
-    assert "has 12 values, in the shape (3, 4)" in refusal(bench, copying(bench, GRID[0], "float"))
-    assert "plain numbers" in refusal(bench, copying(bench, np.zeros(24, "i4,f4"), "float"))
-    run = bench(copying(bench, GRID - 1, "uchar"), "--quick")
-    assert run.returncode != 0 and "holds -1, which is no uchar" in run.stderr
-    flag = copying(bench, GRID, "float")
-    whole = (bench.folder / "in.npy").read_bytes()
-    for content, words in [
-        (whole[:-1], "cut short"),
-        (whole[:20], "cut short"),
-        (b"1,2,3\n" * 40, "not a .npy file"),
-    ]:
-        (bench.folder / "in.npy").write_bytes(content)
-        assert words in refusal(bench, flag)
-
-
-def test_index_data(bench):
-    source = """kernel void look(global const int* order, global const uint* starts, global float* out) {
-      const int i = get_global_id(0);
-      int moved = 0;
-      for (int k = 0; k < 64; ++k) moved += order[k] != k;
-      out[order[i]] = moved > 32 && starts[0] == 0 && starts[i] <= starts[i + 1] &&
-                      starts[64] == 1000 && starts[32] > 99; }"""
-    flag = write(
-        bench,
-        source,
-        '[buffers]\norder = { type = "int", count = 64, fill = "permutation" }',
-        'starts = { type = "uint", count = 65, fill = { sorted = [0, 1000] } }',
-        expecting(bench, np.ones(64)),
-        variant("look", '"order", "starts", "out"'),
-    )
-    verified(bench, flag)
-
-
-def two_precisions(bench, single="sqrt(in[i])", order=1):
-    body = """kernel void in_{0}(global const {0}* in, global {0}* out) {{
-      int i = get_global_id(0); out[i] = {1}; }}\n"""
-    types = ["double", "float"][::order]
-    return write(
-        bench,
-        body.format("double", "sqrt(in[i])") + body.format("float", single),
-        "[buffers]",
-        *(f'in_{name} = {{ type = "{name}", count = 64, fill = "random" }}' for name in types),
-        *(f'out_{name} = {{ type = "{name}", count = 64, output = true }}' for name in types),
-        *(variant(f"in_{name}", f'"in_{name}", "out_{name}"') for name in types),
-    )
-
-
-@pytest.mark.parametrize("order", [1, -1])
-def test_an_output_of_another_float_type_is_checked_against_the_controls(bench, order):
-    assert len(verified(bench, two_precisions(bench, order=order))) == 3
-    run = bench(two_precisions(bench, "sqrt(in[i]) * 1.01f", order), "--quick")
-    assert run.returncode == 1 and "differs from the control's" in run.stderr
-    why(bench, two_precisions(bench, order=order))
-    assert bench(two_precisions(bench, order=order), "--check").returncode == 0
 
 
 def test_a_call_that_never_runs_does_not_hide_a_helpers_loads(bench):

@@ -7,6 +7,7 @@
 #include "diagnose/device/inference.hpp"
 #include "measure/probes.hpp"
 #include "output/console.hpp"
+#include "run/driver_cache.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 
@@ -33,16 +34,6 @@ std::optional<Gauge> kept_gauge(const DeviceInfo& device) {
     return nlohmann::json::parse(std::ifstream(file_of(device))).get<Gauge>();
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
-  }
-}
-
-void keep(const Gauge& gauge, const DeviceInfo& device) {
-  try {
-    std::filesystem::create_directories(file_of(device).parent_path());
-    replace_file(file_of(device), nlohmann::json(gauge).dump());
-  } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "clwhy: cannot use the cache, so every run gauges the device again: {}\n",
-               error.what());
   }
 }
 
@@ -115,7 +106,7 @@ Gauge gauge_of(const DeviceInfo& device, const std::string& wanted, watchdog::Li
   show_progress("");
   if (const std::optional<Speed> speed = trial.speed()) {
     gauge.speed = *speed;
-    if (trial.is_whole()) keep(gauge, device);
+    if (trial.is_whole()) keep_in_cache(file_of(device), nlohmann::json(gauge).dump(), "gauges the device");
   } else if (!rough) {
     fmt::print(
         stderr,

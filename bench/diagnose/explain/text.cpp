@@ -8,6 +8,7 @@
 
 #include "diagnose/explain/findings.hpp"
 #include "diagnose/lessons.hpp"
+#include "diagnose/places.hpp"
 #include "output/layout.hpp"
 
 namespace clwhy {
@@ -32,16 +33,8 @@ std::string quoted(const Explanation& explanation, const SourceLine& place) {
   return fmt::format("{}:{} | {}", place.file, place.line, source);
 }
 
-std::string places_text(const Advice& finding) {
-  std::set<SourceLine> places(finding.places.begin(), finding.places.end());
-  std::string text;
-  const std::string* file = nullptr;
-  for (const SourceLine& place : places) {
-    text += file != nullptr && *file == place.file ? "," : (text.empty() ? "" : " ") + place.file + ":";
-    text += std::to_string(place.line);
-    file = &place.file;
-  }
-  return text;
+std::string all_places(const Advice& finding) {
+  return places_text({finding.places.begin(), finding.places.end()}, finding.places.size());
 }
 
 std::string major_text(const Advice& finding, std::size_t number, const Explanation& explanation) {
@@ -50,7 +43,7 @@ std::string major_text(const Advice& finding, std::size_t number, const Explanat
   for (const SourceLine& place :
        std::span(finding.places).first(std::min(finding.places.size(), kMostQuoted)))
     text += "     " + quoted(explanation, place) + "\n";
-  if (finding.places.size() > kMostQuoted) text += "     All lines: " + places_text(finding) + "\n";
+  if (finding.places.size() > kMostQuoted) text += "     All lines: " + all_places(finding) + "\n";
   return text +
          fmt::format("     Fix: {}\n     Estimate: {}× faster{}. The effect alone: --benchmark_filter='{}'\n",
                      finding.cure, two_digits(finding.speedup), number > 1 ? " with the fixes above" : "",
@@ -65,7 +58,7 @@ std::string findings_text(const Explanation& explanation) {
     if (!finding.is_minor) {
       text += major_text(finding, ++number, explanation);
     } else {
-      minor.push_back(fmt::format("{} ({}{})", kind_text(finding), places_text(finding),
+      minor.push_back(fmt::format("{} ({}{})", kind_text(finding), all_places(finding),
                                   finding.is_computed ? "; " + finding.cure : ""));
     }
   }

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "diagnose/lessons.hpp"
+#include "diagnose/places.hpp"
 #include "diagnose/why/json.hpp"
 #include "output/words.hpp"
 
@@ -26,19 +27,6 @@ std::string wrapped(const std::string& head, std::size_t indent, const std::stri
   return lines + line + "\n";
 }
 
-std::string places_text(const Places& places) {
-  std::string text;
-  const std::string* file = nullptr;
-  std::size_t count = 0;
-  for (const SourceLine& place : places) {
-    if (++count > kMostLines) return text + ",…";
-    text += file != nullptr && *file == place.file ? "," : (text.empty() ? "" : " ") + place.file + ":";
-    text += std::to_string(place.line);
-    file = &place.file;
-  }
-  return text;
-}
-
 std::string source_at(const SourceLine& place, const Diagnosis& diagnosis) {
   std::istringstream lines(diagnosis.sources.at(place.file));
   std::string line;
@@ -50,9 +38,9 @@ std::string source_at(const SourceLine& place, const Diagnosis& diagnosis) {
 }
 
 std::string finding_text(const Gain& finding, std::size_t number, const Diagnosis& diagnosis) {
-  std::string text =
-      wrapped(fmt::format("  {}. {}   {} ", number, gain_text(finding), places_text(finding.places)), 5,
-              finding.words.title);
+  std::string text = wrapped(
+      fmt::format("  {}. {}   {} ", number, gain_text(finding), places_text(finding.places, kMostLines)), 5,
+      finding.words.title);
   std::size_t shown = 0;
   for (const SourceLine& place : finding.places) {
     if (++shown <= kMostLines) text += "       " + source_at(place, diagnosis) + "\n";
@@ -79,7 +67,7 @@ std::string not_tried_text(const std::vector<Remark>& remarks) {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const Remark& remark : remarks) {
     const std::string entry =
-        remark.subject + (remark.places.empty() ? "" : " (" + places_text(remark.places) + ")");
+        remark.subject + (remark.places.empty() ? "" : " (" + places_text(remark.places, kMostLines) + ")");
     if (std::ranges::count(by_reason[remark.reason], entry) == 0) by_reason[remark.reason].push_back(entry);
   }
   std::string text;
