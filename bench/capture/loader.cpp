@@ -116,6 +116,8 @@ void Links::add_to(Environment& variables) const {
   });
   try {
     for (const auto& [name, value] : worker.ask({}).get<Environment>()) variables[name] = value;
+    if (exists(folder_ / "vendors"))
+      variables.erase("OCL_ICD_FILENAMES");  // a newer ocl-icd would list them twice
   } catch (const std::runtime_error&) {
     return;  // the program reports its own lack of a device
   }

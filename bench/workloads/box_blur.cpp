@@ -1,7 +1,5 @@
 #include "workloads/box_blur.hpp"
 
-#include <bit>
-
 #include "baselines/baselines.hpp"
 #include "parts/comparisons.hpp"
 
@@ -86,8 +84,8 @@ Name Box::name(std::string variant) const {
 std::vector<Define> mask_defines(Size mask) { return {{"MASK_X", mask.width}, {"MASK_Y", mask.height}}; }
 
 std::size_t group_for_strip(std::size_t columns, std::size_t columns_each, std::size_t widest) {
-  constexpr std::size_t kNarrowest = 32;
-  return std::min(widest, std::max(kNarrowest, std::bit_ceil(ceil_div(columns, columns_each))));
+  constexpr std::size_t kWarp = 32;
+  return std::min(widest, round_up(ceil_div(columns, columns_each), kWarp));
 }
 
 Launch Box::strips_on_cpu(const char* file, const Choice& choice) const {

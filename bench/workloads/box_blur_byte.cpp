@@ -127,7 +127,9 @@ Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
   };
   // A taller mask needs more rows to pay for its halo.
   const std::size_t rows = image.halo.up <= 2 ? 8 : image.halo.up <= 4 ? 12 : 16;
-  std::size_t group = group_for_strip(image.size.width + kTunedColumns, kColumnsEach, setup.fit(256));
+  const std::size_t widest =
+      image.size.width % kTunedColumns == 0 ? 256 : 192;  // more barriers favour smaller groups
+  std::size_t group = group_for_strip(image.size.width + kTunedColumns, kColumnsEach, setup.fit(widest));
   while (!fits(group, rows)) group /= 2;
   return {.parameters = {starting_at("ROWS", rows, {4, 8, 12, 16}),
                          group_parameter("GROUP", group, {64, 128, 256}, setup)},

@@ -27,6 +27,7 @@ struct OnGpu {
   Buffer weights;
 
   [[nodiscard]] std::size_t filter() const { return image.mask().width; }
+  [[nodiscard]] bool is_cached() const { return image.useful_bytes() < kCachedBytes; }
 
   // OpenCL promises room for 1 KiB of arguments, and NVIDIA has over four.
   [[nodiscard]] Parameter by_value() const {
@@ -47,8 +48,7 @@ struct OnGpu {
 // Few rows keep more work-items in flight, which memory needs. More rows share more loads, which counts for a
 // larger filter and in the cache, until their code outgrows the instruction cache.
 std::size_t block_rows(const OnGpu& gpu) {
-  const bool is_cached = gpu.image.useful_bytes() < kCachedBytes;
-  if (gpu.filter() == 3 || (gpu.filter() == 5 && !is_cached)) return 2;
+  if (gpu.filter() == 3 || (gpu.filter() == 5 && !gpu.is_cached())) return 2;
   return gpu.filter() <= 13 ? 4 : 3;
 }
 
@@ -62,7 +62,7 @@ Tunable unrolled_blocks(const OnGpu& gpu) {
                 .in_groups_of(group)};
   };
   // A group's rows share their halo in the L1 cache. A narrow image gets a narrow group.
-  const Size group = gpu.setup.fit(Size{64, 4});
+  const Size group = gpu.setup.fit(gpu.is_cached() ? Size{32, 4} : Size{64, 4});
   const std::size_t across =
       std::min(group.width, std::bit_ceil(ceil_div(gpu.image.size.width, kGpuVectorFloats)));
   return {.parameters = {{.name = "COLUMNS", .values = {4, 8}},
@@ -94,14 +94,20 @@ std::size_t band_rows(const Image& image, std::size_t columns, std::size_t at_on
 std::size_t sliding_columns(const OnGpu& gpu) {
   if (!gpu.setup.device.is_nvidia) return gpu.filter() <= 11 ? 8 : 4;
   if (gpu.filter() <= 9) return 8;
-  for (const std::size_t columns : {12, 8, 6, 4}) {
+  for (const std::size_t columns : {12, 8, 6}) {
     if (columns * gpu.image.mask().count() <= kMostFmasInALoop) return columns;
   }
-  return 2;
+  return 4;
 }
 
-// 256 work-items fit a compute unit whatever registers they take.
-std::size_t sliding_items(const OnGpu& gpu) { return gpu.filter() <= 9 ? 512 : 256; }
+// As many as a compute unit's 65536 registers hold. A work-item keeps its sums, two rows of inputs, and
+// addresses.
+std::size_t sliding_items(const OnGpu& gpu) {
+  constexpr std::size_t kOtherRegisters = 22;
+  const std::size_t columns = sliding_columns(gpu);
+  const std::size_t registers = gpu.filter() * columns + 2 * (columns + gpu.filter() - 1) + kOtherRegisters;
+  return std::clamp<std::size_t>(65536 / round_up(registers, 8) / 128 * 128, 256, 512);
+}
 
 Tunable sliding_window(const OnGpu& gpu) {
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {

@@ -40,6 +40,12 @@ __attribute__((always_inline)) void load_row(float line[LINE], global const floa
   }
 }
 
+__attribute__((always_inline)) void store_vector(global float* restrict to, const float* sum,
+                                                 const int floats) {
+  if (floats == 4) *(global float4*)to = (float4)(sum[0], sum[1], sum[2], sum[3]);
+  if (floats == 2) *(global float2*)to = (float2)(sum[0], sum[1]);
+}
+
 // In the widest aligned pieces, for outputs that start `shift` floats past a vector's boundary:
 //
 //   shift 0   [0 1 2 3][4 5 6 7]
@@ -50,9 +56,9 @@ __attribute__((always_inline)) void store_pieces(global float* restrict to, cons
   for (int c = 0; c < COLUMNS; ++c) {
     const int quad = c - (c + shift) % 4, pair = c - (c + shift) % 2;  // where those that hold c start
     if (VECTOR == 4 && quad >= 0 && quad + 4 <= COLUMNS) {
-      if (c == quad) *(global float4*)(to + c) = (float4)(sum[c], sum[c + 1], sum[c + 2], sum[c + 3]);
+      if (c == quad) store_vector(to + c, sum + c, 4);
     } else if (pair >= 0 && pair + 2 <= COLUMNS) {
-      if (c == pair) *(global float2*)(to + c) = (float2)(sum[c], sum[c + 1]);
+      if (c == pair) store_vector(to + c, sum + c, 2);
     } else {
       to[c] = sum[c];
     }
@@ -62,15 +68,21 @@ __attribute__((always_inline)) void store_pieces(global float* restrict to, cons
 // `room` outputs remain in the row.
 __attribute__((always_inline)) void store_row(global float* restrict out, long at, const float sum[COLUMNS],
                                               int room) {
-  if ((RAGGED | (COLUMNS > VECTOR)) && room < COLUMNS) {
+  global float* to = out + at;
+  if (!RAGGED) {
+#pragma unroll
+    for (int c = 0; c < COLUMNS; c += VECTOR) {
+      if (c == 0 || c < room) store_vector(to + c, sum + c, VECTOR);
+    }
+  } else if (room < COLUMNS) {
 #pragma unroll
     for (int c = 0; c < COLUMNS; ++c) {
-      if (c < room) out[at + c] = sum[c];
+      if (c < room) to[c] = sum[c];
     }
-    return;
-  }
+  } else {
 #pragma unroll
-  for (int shift = 0; shift < VECTOR; ++shift) {
-    if (shift == (RAGGED ? at & (VECTOR - 1) : 0)) store_pieces(out + at, sum, shift);
+    for (int shift = 0; shift < VECTOR; ++shift) {
+      if (shift == (at & (VECTOR - 1))) store_pieces(to, sum, shift);
+    }
   }
 }
