@@ -13,23 +13,24 @@ struct Costs {
   std::string device = "an NVIDIA H100";
   double units = 132;
   double flops = 64.7e12;
-  double memory_rate = 3017e9;  // in bytes per second
-  double cache_rate = 8249e9;
+  double memory_rate = 3011e9;  // in bytes per second
+  double cache_rate = 8264e9;
   double cache_bytes = 32 << 20;
-  double launch = 5.66e-6;
-  double group_start = 0.602e-9;
-  double wait = 409e-9;           // for a load that misses, with nothing else to do
+  double launch = 5.06e-6;
+  double group_start = 0.601e-9;
+  double wait = 411e-9;           // for a load that misses, with nothing else to do
   double local_word = 0.123e-12;  // a pass takes one for each bank
-  double loaded_line = 8.15e-12;  // scattered ones, from the last cache
-  double stored_line = 18.3e-12;
-  double atomic = 0.8e-9;  // of those that queue at one line
+  double loaded_line = 8.13e-12;  // scattered ones, from the last cache
+  double stored_line = 18.2e-12;
+  double atomic = 0.732e-9;  // of those that queue at one line
 
   // In passes of local memory, for each address in a request. At 0, the cache of global memory serves them.
-  double table_passes = 2;
+  double table_passes = 1.93;
   double argument_passes = 0;
 
   // In FMAs of a warp.
-  std::array<double, kOperations> slots{1, 1, 2, 6.55, 60, 60, 24, 8, 9, 5, 7.75, 20, 90, 6, 6};
+  std::array<double, kOperations> slots{1,    1,    1.93, 6.59, 58,  91.3, 31,  10.3,
+                                        7.38, 7.39, 7.76, 20,   120, 3.87, 3.87};
 };
 
 // Those that a result file has rows for. It throws nlohmann's exceptions at a damaged one.
