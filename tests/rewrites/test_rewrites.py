@@ -13,6 +13,13 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLWHY_BUILD", ROOT / "build"))
 FOLDERS = sorted(path.parent for path in ROOT.glob("tests/pairs/*/pair.toml"))
 
+KNOWN_LIMITS = (
+    # The trace takes a warp's 16-byte reads all at once, and so sees a conflict between two of its quarters.
+    r"BoxBlur/tuned/type:u8.* bank conflicts on odd \[odd\]: its count goes from (\d+) to \1$"
+    # Oclgrind has no 128-bit integers, which the optimiser makes of this unrolled loop.
+    r"|TensorError/tuned.* leaving loops rolled .* Unsupported unsigned int size: 16 bytes"
+)
+
 
 def run(program, *flags, folder=ROOT):
     done = subprocess.run([program, *flags], cwd=folder, capture_output=True, text=True, timeout=1200)
@@ -23,7 +30,8 @@ def run(program, *flags, folder=ROOT):
 def check_rewrites(*flags, folder=ROOT):
     done = run(BUILD / "check_rewrites", *flags, folder=folder)
     assert "Invalid " not in done.stderr and "divergence" not in done.stderr, done.stderr
-    assert [line for line in done.stdout.splitlines() if line.startswith("FAILED")] == []
+    failed = [line for line in done.stdout.splitlines() if line.startswith("FAILED")]
+    assert [line for line in failed if not re.search(KNOWN_LIMITS, line)] == []
     return done.stdout
 
 

@@ -61,7 +61,9 @@ class Scaffold {
     const std::size_t alignment = std::min(bytes, access.alignment);
     const std::size_t last = (total - std::min(total, bytes)) / alignment * alignment;
     const bool is_clamped = change_.clamped.contains(index);
-    const std::string clamp = is_clamped ? fmt::format("at = at < {0}u ? at : {0}u;", last) : "";
+    // The falsified condition may also have been what kept a vector aligned.
+    const std::string align = access.type.is_vector() ? fmt::format(" at -= at % {}u;", alignment) : "";
+    const std::string clamp = is_clamped ? fmt::format("at = at < {0}u ? at : {0}u;{1}", last, align) : "";
     const std::string body = !redirect.only_looks
                                  ? fmt::format("{} {} return {} + at;", clamp, redirect.code, base)
                              : is_clamped ? fmt::format("{} {} return {} + at;", redirect.code, clamp, base)
