@@ -91,7 +91,8 @@ void add_rate(Suite& suite, const Rate& rate) {
                                              {"NUMBERS", vector_of(rate.number, rate.lanes)},
                                              {"INTS", vector_of("int", rate.lanes)},
                                              {"CHAINS", kChains},
-                                             {"SEEDS", kSeeds}})
+                                             {"SEEDS", kSeeds},
+                                             {"UNROLLED_STEPS", kUnrolledSteps}})
                               .with_args("out", 1, 1, as_int(steps))
                               .over(items)
                               .in_groups_of(group)},

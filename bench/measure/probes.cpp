@@ -206,11 +206,13 @@ Case fma_probe(const Setup& setup) {
                                .flops = static_cast<double>(2 * kChains * steps * items * lanes),
                                .traffic = Traffic::write,
                                .params = {kSizeAxis(items * lanes), kGroupAxis(group)}})};
-  const Launch chains = probe_kernel("fma_chains")
-                            .with_defines({{"FLOATS", vector_of("float", lanes)}, {"SEEDS", kSeeds}})
-                            .with_args("out", 1.0F, 1.0F, as_int(steps))
-                            .over(items)
-                            .in_groups_of(group);
+  const Launch chains =
+      probe_kernel("fma_chains")
+          .with_defines(
+              {{"FLOATS", vector_of("float", lanes)}, {"SEEDS", kSeeds}, {"UNROLLED_STEPS", kUnrolledSteps}})
+          .with_args("out", 1.0F, 1.0F, as_int(steps))
+          .over(items)
+          .in_groups_of(group);
   if (setup.gpu_kernels) {
     probe.tunable = fastest_with(chains, {{.name = "ACCUMULATE", .values = {0, 1}}});
   } else {

@@ -103,6 +103,16 @@ std::string KernelFiles::with_headers(const Launch& launch) const {
   return text;
 }
 
+std::vector<std::string> KernelFiles::lines_of(const std::string& file, const Launch& launch) const {
+  const fs::path path = (launch.user ? fs::path(launch.user->folder) : kernel_dir_) / file;
+  const bool is_on_disk = (launch.user || !kernel_dir_.empty()) && fs::is_regular_file(path);
+  if (!is_on_disk && (launch.user || !embedded_kernels().contains(file))) return {};
+  std::istringstream text(is_on_disk ? read_text(path, kLargestSourceKiB) : own_file(file));
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(text, line);) lines.push_back(line.substr(0, line.find('\r')));
+  return lines;
+}
+
 bool KernelFiles::is_foreign(const Launch& launch) const {
   return launch.user || (!kernel_dir_.empty() && fs::exists(kernel_dir_ / launch.file));
 }

@@ -28,6 +28,10 @@ class KernelFiles {
   // The source, then the text of every header that it may include.
   [[nodiscard]] std::string with_headers(const Launch& launch) const;
 
+  // Of a file that the launch's compiler named. None if there is no such file, since a #line can name
+  // anything.
+  [[nodiscard]] std::vector<std::string> lines_of(const std::string& file, const Launch& launch) const;
+
   // Whether the launch runs code that the suite's tests have not seen.
   [[nodiscard]] bool is_foreign(const Launch& launch) const;
 

@@ -21,6 +21,7 @@
 #endif
 #ifndef SEEDS
 #define SEEDS 256
+#define UNROLLED_STEPS 32
 #endif
 #ifndef TILE_ROWS
 #define TILE_ROWS 16
@@ -33,7 +34,6 @@
 #include "../cpu.h"
 
 #define LINES_AHEAD 16  // how far a CPU's copy prefetches
-#define UNROLLED_STEPS 32
 
 kernel void empty(void) {}
 

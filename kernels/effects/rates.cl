@@ -13,11 +13,11 @@
 #define INTS int     // a vector of as many
 #define CHAINS 12
 #define SEEDS 256
+#define UNROLLED_STEPS 32  // `steps` is a multiple of it
 #endif
 #define STREAM 0
 #include "../cpu.h"
 
-#define UNROLLED_STEPS 32  // `steps` is a multiple of it
 #define JOINED(a, b) a##b
 #define CONVERT(type) JOINED(convert_, type)
 

@@ -55,13 +55,9 @@ std::string identity(const Case& variant) {
 
 std::string source_text(const SourceLine& at, const Case& variant, const KernelFiles& files) {
   for (const Launch& launch : default_launches(variant)) {
-    const std::filesystem::path path =
-        std::filesystem::path(launch.user.value_or(UserCode{}).folder) / at.file;
-    if (launch.user ? !is_regular_file(path) : !embedded_kernels().contains(at.file)) continue;
-    std::istringstream lines(launch.user ? read_text(path, kLargestSourceKiB) : files.own_file(at.file));
-    std::string line;
-    for (std::size_t number = 0; number < at.line; ++number) std::getline(lines, line);
-    return fmt::format("    {:>5} | {}\n", at.line, line.substr(0, line.find('\r')));
+    const std::vector<std::string> lines = files.lines_of(at.file, launch);
+    if (at.line > 0 && at.line <= lines.size())
+      return fmt::format("    {:>5} | {}\n", at.line, lines[at.line - 1]);
   }
   return "";
 }

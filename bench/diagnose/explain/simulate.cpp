@@ -6,6 +6,7 @@
 #include <set>
 
 #include "describe/choices.hpp"
+#include "diagnose/explain/sampling.hpp"
 #include "diagnose/finding.hpp"
 #include "diagnose/simulator.hpp"
 #include "run/execution.hpp"
@@ -16,18 +17,7 @@ namespace clwhy {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr double kMostItemsRunWhole = 65536;
-constexpr std::size_t kSampledGroups = 64;
 constexpr std::size_t kLargestAssumedGroup = 256;
-
-// For a case, in instructions of one work-item. Oclgrind runs several million a second.
-constexpr double kWholeEffort = 30e6;
-constexpr double kSampleEffort = 4e6;
-constexpr double kGroupEffort = 12e6;
-constexpr double kIndicesEffort = 50e6;  // for the launches that write another's indices
-
-// Of one kernel's launches of one shape, which differ in their numbers. They stand for the others.
-constexpr std::size_t kMostAlike = 12;
 
 // Gives the plugin a job for as long as this lives.
 class Assignment {
@@ -73,28 +63,10 @@ KernelCounts shape_of(const Launch& launch) {
   return kernel;
 }
 
-Budget budget_for(const KernelCounts& kernel, std::size_t launches) {
-  const bool is_small = kernel.items() <= kMostItemsRunWhole;
-  const auto shares = static_cast<double>(launches);
-  return {is_small ? kernel.groups : kSampledGroups, (is_small ? kWholeEffort : kSampleEffort) / shares,
-          kGroupEffort / std::min(shares, 4.0)};
-}
-
 // A header from elsewhere goes by its name alone, which keeps this machine's folders out of the results.
 SourceLine shown(const SourceLine& place) {
   const fs::path file = place.file;
   return {file.is_absolute() ? file.filename() : file, place.line};
-}
-
-void read_source(const SourceLine& place, const Launch& launch, const Programs& programs,
-                 Explanation& explanation) {
-  const auto [entry, is_new] = explanation.sources.try_emplace(shown(place).file);
-  if (!is_new) return;
-  const fs::path path = fs::path(launch.user.value_or(UserCode{}).folder) / place.file;
-  if (launch.user && !fs::is_regular_file(path)) return;  // a #line can name anything
-  std::istringstream text(launch.user ? read_text(path, kLargestSourceKiB)
-                                      : programs.files().own_file(place.file));
-  for (std::string line; std::getline(text, line);) entry->second.push_back(line.substr(0, line.find('\r')));
 }
 
 // Returns the fault that ended it, if one did.
@@ -119,47 +91,6 @@ std::string run(Job& job, const Case& variant, const std::vector<Launch>& launch
          (execution->caveat().empty() ? "" : ". Note that " + execution->caveat());
 }
 
-struct Chosen {
-  std::vector<Launch> launches;
-  std::vector<std::size_t> repeats;
-};
-
-bool differs_only_in_numbers(Launch one, Launch other) {
-  for (Launch* launch : {&one, &other}) {
-    std::erase_if(launch->args,
-                  [](const Argument& argument) { return !std::holds_alternative<std::string>(argument); });
-    launch->global_offset.clear();
-    launch->user.reset();
-  }
-  return one == other;
-}
-
-// A launch that is the same as an earlier one is not simulated again, and of many that are alike only some
-// are.
-Chosen choose_launches(const std::vector<Launch>& all) {
-  std::vector<std::vector<std::size_t>> families;
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    auto family = std::ranges::find_if(
-        families, [&](const auto& own) { return differs_only_in_numbers(all[own.front()], all[index]); });
-    if (family == families.end()) family = families.emplace(family);
-    family->push_back(index);
-  }
-  std::map<std::size_t, std::size_t> repeats;
-  for (const std::vector<std::size_t>& family : families) {
-    const std::size_t step = ceil_div(family.size(), kMostAlike);
-    for (std::size_t place = 0; place < family.size(); ++place) {
-      const Launch& standing_in = all[family[place - place % step]];
-      ++repeats[*std::ranges::find_if(family, [&](std::size_t index) { return all[index] == standing_in; })];
-    }
-  }
-  Chosen chosen;
-  for (const auto& [index, times] : repeats) {
-    chosen.launches.push_back(all[index]);
-    chosen.repeats.push_back(times);
-  }
-  return chosen;
-}
-
 void take_counts(const Simulation& simulation, KernelCounts& kernel) {
   kernel.groups_run = simulation.groups_run;
   kernel.cut_short = simulation.cut_short;
@@ -180,70 +111,6 @@ void take_counts(const Simulation& simulation, KernelCounts& kernel) {
     use.scale(scale);
     use.place = shown(use.place);
   }
-}
-
-// Marks the launches that are steered by what a sampled one wrote, and returns those that wrote them.
-std::set<std::size_t> find_unknown_indices(std::vector<KernelCounts>& kernels) {
-  std::map<std::size_t, std::set<std::size_t>> sampled_writers;  // by buffer
-  std::set<std::size_t> needed;
-  for (std::size_t launch = 0; launch < kernels.size(); ++launch) {
-    KernelCounts& kernel = kernels[launch];
-    kernel.unknown_indices.clear();
-    std::set<std::size_t> upstream;
-    if (!kernel.is_whole()) upstream.insert(launch);
-    for (const Use& use : kernel.uses) {
-      if (use.space == Space::local || use.space == Space::private_array || use.direction != Direction::load)
-        continue;
-      const std::set<std::size_t>& writers = sampled_writers[use.buffer_id];
-      upstream.insert(writers.begin(), writers.end());
-      if (!use.steers || writers.empty()) continue;
-      kernel.unknown_indices = use.buffer;
-      needed.insert(writers.begin(), writers.end());
-    }
-    for (const Use& use : kernel.uses) {
-      if (use.space == Space::global && use.direction != Direction::load)
-        sampled_writers[use.buffer_id].insert(upstream.begin(), upstream.end());
-    }
-  }
-  return needed;
-}
-
-// Gives those launches all of their groups, if that is affordable.
-bool widen(Job& job, const std::set<std::size_t>& needed, const std::vector<KernelCounts>& kernels) {
-  double effort = 0;
-  for (const std::size_t launch : needed) {
-    const Simulation& sample = job.launches[launch];
-    if (sample.skips_trips || sample.cut_short) return false;
-    effort +=
-        sample.effort * static_cast<double>(kernels[launch].groups) / static_cast<double>(sample.groups_run);
-  }
-  if (needed.empty() || effort > kIndicesEffort) return false;
-  for (std::size_t launch = 0; launch < kernels.size(); ++launch) {
-    Simulation& simulation = job.launches[launch];
-    simulation = {needed.contains(launch) ? Budget{kernels[launch].groups, 2 * kIndicesEffort, kGroupEffort}
-                                          : simulation.budget};
-  }
-  job = {.model = job.model, .launches = job.launches, .may_skip_trips = job.may_skip_trips};
-  return true;
-}
-
-// Launches whose counts came out the same are told of once.
-void merge_identical(std::vector<KernelCounts>& kernels) {
-  const auto facts = [](const KernelCounts& kernel) {
-    std::vector<double> all{kernel.items(), kernel.total.instructions, kernel.total.active};
-    for (const Requests& requests : kernel.total.requests) all.push_back(requests.cost);
-    return std::tuple(kernel.name, kernel.group, kernel.unknown_indices, all);
-  };
-  std::vector<KernelCounts> distinct;
-  for (KernelCounts& kernel : kernels) {
-    const auto same = std::ranges::find(distinct, facts(kernel), facts);
-    if (same == distinct.end()) {
-      distinct.push_back(std::move(kernel));
-    } else {
-      same->repeats += kernel.repeats;
-    }
-  }
-  kernels = std::move(distinct);
 }
 
 }  // namespace
@@ -279,8 +146,10 @@ Explanation simulate(const Case& variant, const Model& model, Workspace& workspa
     if (pass > 0 || !widen(job, needed, kernels)) break;
   }
   for (std::size_t index = 0; index < launches.size(); ++index) {
-    for (const auto& line : job.launches[index].lines)
-      read_source(line.first, launches[index], programs, explanation);
+    for (const auto& line : job.launches[index].lines) {
+      const auto [source, is_new] = explanation.sources.try_emplace(shown(line.first).file);
+      if (is_new) source->second = programs.files().lines_of(line.first.file, launches[index]);
+    }
   }
   merge_identical(kernels);
   return explanation;
