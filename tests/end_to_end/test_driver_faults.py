@@ -67,8 +67,9 @@ def test_a_ceiling_that_was_too_low_is_measured_again(bench):
         "{ b[get_global_id(0)] = a[get_global_id(0)]; }"
     )
     buffers = f"[buffers]\n{OUT}\n{OUT.replace('out =', 'a =').replace('output = true', 'fill = 1')}"
-    launch = variant("mine", '"a", "out"', "global = 65536\nlocal = 1024")
-    flag = write(bench, source, buffers.replace("64", '"2^20"'), launch)
+    launch = variant("mine", '"a", "out"', "global = 131072\nlocal = 1024")
+    # Half of what it moves, so that noise cannot lift it above the true ceiling.
+    flag = write(bench, source, 'bytes = "2^23"', buffers.replace("64", '"2^21"'), launch)
     _, rows = bench.measure(flag, env=mock(kernel="mine", slow_start=1, memory_mib=32, cache_mib=1))
     (row,) = rows.values()
     assert row["GBps"] > 1.1 * bench.json("out.json")["context"]["ceilings"]["copy_GBps"]
