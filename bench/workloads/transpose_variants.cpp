@@ -51,7 +51,7 @@ Tunable tuned_for_gpu(Size size, const Setup& setup) {
           .launches = launches};
 }
 
-Tunable tuned_for_cpu(Size size) {
+Tunable tuned_for_cpu(Size size, const Setup& setup) {
   const bool is_aligned = size.height % kCpuVectorLanes == 0;
   const std::size_t rows = size.height + (is_aligned ? 0 : kCpuVectorLanes);  // shifted lines start early
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
@@ -62,7 +62,9 @@ Tunable tuned_for_cpu(Size size) {
                 .over(is_aligned ? Size{across, down} : Size{down, across})
                 .in_groups_of(kOneItem)};
   };
-  return {.parameters = {starting_at("ROWS", 32, {16, 64, 128}),
+  // `shifted` transposes 16 rows twice. More rows share that cost, if the CPU keeps up with their streams.
+  const std::size_t rows_each = !is_aligned && is_amd_cpu(setup) ? 64 : 32;
+  return {.parameters = {starting_at("ROWS", rows_each, {16, 32, 64, 128}),
                          {.name = "COLUMNS", .values = {1024, 256}},
                          {.name = "STREAM", .values = {1, 0}}},
           .launches = launches};
@@ -111,7 +113,7 @@ Case Transposes::several(Size group) const {
 Case Transposes::tuned(const Setup& setup) const {
   return {.name = name("tuned"),
           .problem = problem_,
-          .tunable = setup.gpu_kernels ? tuned_for_gpu(size_, setup) : tuned_for_cpu(size_)};
+          .tunable = setup.gpu_kernels ? tuned_for_gpu(size_, setup) : tuned_for_cpu(size_, setup)};
 }
 
 Case Transposes::baseline(std::string variant, Peer peer) const {

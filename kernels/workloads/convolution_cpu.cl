@@ -1,7 +1,7 @@
 // The tuned convolution for a CPU. A work-item moves along a band of ROWS rows, a cache line at a time.
 //
 //   1. It prefetches the rows that the band above did not load, and all its rows from there into the L1
-//   cache.
+//      cache.
 //   2. It keeps a vector of sums per row in registers, and beside them as many weights of one column as fit:
 //      TAPS. Every vector that it loads serves all the rows that need it.
 //   3. It stores whole lines, with streaming stores if STREAM is set.

@@ -1,12 +1,11 @@
 // The tuned tensor error for a CPU. See tensor_error.cl for the layout. A work-item takes 16 candidates,
 // one per lane of a vector, so that every lane is busy whatever N is.
 //
-//   1. It transposes them into a structure of arrays, in its cache. Narrower vectors get one for each part of
-//   the 16.
-//   2. It prefetches the next 16 candidates, a few cache lines per tile of sums.
+//   1. It transposes them into a structure of arrays, in its cache. Narrower vectors get one for each part
+//      of the 16.
+//   2. It prefetches a later work-item's candidates, a few cache lines per tile of sums.
 //   3. It keeps a tile of L_EACH x MN_EACH sums in registers. They start at minus their target, which keeps
-//   them
-//      accurate near zero. Consecutive tiles differ in A alone, so B and C stay in the L1 cache.
+//      them accurate near zero. Consecutive tiles differ in A alone, so B and C stay in the L1 cache.
 //   4. It adds their squares to the error.
 
 #ifndef N
@@ -21,6 +20,7 @@
 #define PITCH (ENTRIES | 1)  // odd, or one entry of all the products would share a few sets of the cache
 #define PARTS ((int)(sizeof(float16) / sizeof(FLOATS)))
 #define TILES (PARTS * ENTRIES * (ENTRIES / L_EACH) * (ENTRIES / MN_EACH))
+#define ITEMS_AHEAD ((64 + LENGTH - 1) / LENGTH)  // 4 KiB of each array, or more
 #if N % L_EACH != 0 || (MN_EACH != N && MN_EACH != ENTRIES)
 #error "L_EACH must divide N, and MN_EACH be N or N * N"
 #endif
@@ -95,7 +95,7 @@ kernel void tuned(global const float* restrict a, global const float* restrict b
   transpose_candidates(cs, c + first * LENGTH, batch - first);
 
   FLOATS parts[PARTS];
-  long ahead = (first + 16) * LENGTH;
+  long ahead = (first + 16 * ITEMS_AHEAD) * LENGTH;
   for (int part = 0; part < PARTS; ++part) {
     FLOATS error = 0;
     for (uint mn = 0; mn < ENTRIES; mn += MN_EACH) {
