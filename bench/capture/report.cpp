@@ -26,11 +26,11 @@ std::string why_nothing(const Profile& profile, const Ended& ended) {
            "ocl-icd 2.3 or later "
            "(on Debian and Ubuntu: apt install ocl-icd-libopencl1).";
   }
-  return "No OpenCL call was seen. The program may not use OpenCL, or may have ended before it did. It may "
-         "clear its environment, as sudo "
-         "and containers do, or leave the work to a server. Or it has a loader without layers built in or "
-         "named by its RPATH: then put "
-         "ocl-icd's libOpenCL.so.1 in LD_PRELOAD.";
+  if (ended.status != 0)
+    return "No OpenCL call was seen before the program failed. Check that it runs without --capture.";
+  return "No OpenCL call was seen. The program may not use OpenCL. It may clear its environment, as sudo and "
+         "containers do, or leave the work to a server. Or it has a loader without layers built in or named "
+         "by its RPATH: then put ocl-icd's libOpenCL.so.1 in LD_PRELOAD.";
 }
 
 std::string row(const std::string& name, const Spent& spent, const std::string& share) {

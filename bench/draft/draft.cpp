@@ -106,7 +106,7 @@ std::string toml_text(const Draft& draft) {
   if (!draft.options.empty()) text += "options = " + options_text(draft.options) + "\n";
   text += table_text("[params]  # for expressions; a list is swept", draft.params) +
           table_text("[defines]  # the same, and also passed to the compiler", draft.defines) +
-          table_text("[check]  # smaller values, for --check", draft.check);
+          table_text("[check]  # smaller values, for --check; uneven ones show more faults", draft.check);
   if (draft.buffers.empty()) text += "\n[buffers]\n";
   for (const DraftBuffer& buffer : draft.buffers) text += buffer_text(buffer);
   for (const DraftVariant& variant : draft.variants) text += variant_text(variant);

@@ -331,7 +331,10 @@ def test_memory_does_not_grow_with_launches(bench):
 def test_nothing_seen_says_why(bench):
     run, kernels = capture(bench, ["sh", "-c", "echo --why; exit 3"])
     assert (run.returncode, run.stdout, kernels) == (3, "--why\n", {})
-    assert "No OpenCL call was seen" in run.stderr
+    assert "No OpenCL call was seen before the program failed" in run.stderr
+    shutil.rmtree(bench.folder / "seen")
+    run, _ = capture(bench, ["true"])
+    assert run.returncode == 0 and "LD_PRELOAD" in run.stderr
     shutil.rmtree(bench.folder / "seen")
     run, _ = capture(bench, script(bench, ""), "--why")
     assert run.returncode == 1 and "launched no kernel" in run.stderr

@@ -128,7 +128,8 @@ std::string reduction_note(const Options& options) {
   }
   if (values.empty()) return "";
   return fmt::format(
-      "That is with [check]'s {}. A fault that needs a larger launch does not show; --set gives one.\n",
+      "That is with [check]'s {}. A fault that needs a larger launch, unequal sides or a partial group may "
+      "not show; --set gives other sizes.\n",
       fmt::join(values, " and "));
 }
 

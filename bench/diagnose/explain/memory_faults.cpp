@@ -155,7 +155,8 @@ class Group {
                         lines == 0   ? "scattered"
                         : lines == 1 ? "all on one cache line"
                                      : fmt::format("sharing about {:.0f} cache lines", lines)),
-            "add up in registers and local memory, and make one global atomic for each group and counter"};
+            "add up in registers and local memory, and make one global atomic for each group and counter; "
+            "if the kernel does so already, give each group more of the input"};
   }
 
   [[nodiscard]] std::pair<std::string, std::string> words(const std::string& kind) const {
