@@ -70,9 +70,12 @@ std::set<fs::path> headers_of(const Launch& launch) {
   return headers;
 }
 
+bool KernelFiles::overrides(const std::string& file) const {
+  return !kernel_dir_.empty() && fs::exists(kernel_dir_ / file);
+}
+
 std::string KernelFiles::own_file(const std::string& file) const {
-  if (!kernel_dir_.empty() && fs::exists(kernel_dir_ / file))
-    return read_text(kernel_dir_ / file, kLargestSourceKiB);
+  if (overrides(file)) return read_text(kernel_dir_ / file, kLargestSourceKiB);
   const auto embedded = embedded_kernels().find(file);
   if (embedded == embedded_kernels().end()) throw Failure("there is no kernel file " + file);
   return std::string(embedded->second);
@@ -104,17 +107,16 @@ std::string KernelFiles::with_headers(const Launch& launch) const {
 }
 
 std::vector<std::string> KernelFiles::lines_of(const std::string& file, const Launch& launch) const {
-  const fs::path path = (launch.user ? fs::path(launch.user->folder) : kernel_dir_) / file;
-  const bool is_on_disk = (launch.user || !kernel_dir_.empty()) && fs::is_regular_file(path);
-  if (!is_on_disk && (launch.user || !embedded_kernels().contains(file))) return {};
-  std::istringstream text(is_on_disk ? read_text(path, kLargestSourceKiB) : own_file(file));
+  const fs::path path = fs::path(launch.user.value_or(UserCode{}).folder) / file;
+  const bool exists =
+      launch.user ? fs::is_regular_file(path) : overrides(file) || embedded_kernels().contains(file);
+  if (!exists) return {};
+  std::istringstream text(launch.user ? read_text(path, kLargestSourceKiB) : own_file(file));
   std::vector<std::string> lines;
   for (std::string line; std::getline(text, line);) lines.push_back(line.substr(0, line.find('\r')));
   return lines;
 }
 
-bool KernelFiles::is_foreign(const Launch& launch) const {
-  return launch.user || (!kernel_dir_.empty() && fs::exists(kernel_dir_ / launch.file));
-}
+bool KernelFiles::is_foreign(const Launch& launch) const { return launch.user || overrides(launch.file); }
 
 }  // namespace clwhy

@@ -36,6 +36,8 @@ class KernelFiles {
   [[nodiscard]] bool is_foreign(const Launch& launch) const;
 
  private:
+  [[nodiscard]] bool overrides(const std::string& file) const;  // --kernel_dir has a file of this name
+
   std::filesystem::path kernel_dir_;
 };
 

@@ -67,9 +67,11 @@ kernel void tuned(global const float16* restrict in, global float* restrict out,
 
     ulong v = 0;
     for (; v < columns / 16; ++v) {
-      // A wide strip's rows are long enough to be fetched one at a time.
-      if (COLUMNS >= 8192) PREFETCH(entering + in_step + v);
-      if (COLUMNS < 8192) PREFETCH_ROWS_BELOW(entering, y, v, columns / 16, in_step);
+      if (COLUMNS >= 8192) {  // a wide strip's rows are long enough to be fetched one at a time
+        PREFETCH(entering + in_step + v);
+      } else {
+        PREFETCH_ROWS_BELOW(entering, y, v, columns / 16, in_step);
+      }
       if (!STREAM) PREFETCH(to + width + 16 * v);
       const float16 means = means_at(v, down, runs);
       if (STREAM) STORE(means, (global float16*)to + v);

@@ -15,7 +15,6 @@
 #include "output/console.hpp"
 #include "run/preflight.hpp"
 #include "support/exit_code.hpp"
-#include "support/files.hpp"
 
 namespace clwhy {
 
