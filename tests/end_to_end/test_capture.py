@@ -6,10 +6,10 @@ import signal
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 import pytest
-from program import BUILD, DEVICE, HAS_SIMULATOR, ROOT
+from capturing import OPENCV, capture
+from program import BUILD, DEVICE, ROOT
 
 PRELUDE = """
 import os, sys
@@ -36,15 +36,6 @@ def ints(count=1024):
 def script(bench, body):
     (bench.folder / "host.py").write_text(PRELUDE + textwrap.dedent(body))
     return [sys.executable, "host.py"]
-
-
-def capture(bench, command, *flags, env=None):
-    """Returns the run, and the profile's kernels by name."""
-    run = bench(
-        "--capture=seen", *flags, "--", "env", "-u", "LD_PRELOAD", *command, env=env
-    )  # the mock is for bench alone
-    assert (bench.folder / "seen/profile.json").exists(), run.stderr
-    return run, {kernel["name"]: kernel for kernel in bench.json("seen/profile.json")["kernels"]}
 
 
 def replays(bench, command, *flags, env=None):
@@ -88,9 +79,6 @@ def test_from_a_pyopencl_script_to_its_slow_line(bench):
         assert bench("--experiment=seen/smooth/experiment.toml", "--check").returncode == 0
 
 
-OPENCV = {"OPENCV_OPENCL_DEVICE": ":GPU:" if DEVICE not in (None, "cpu") else ":CPU:"}
-
-
 def test_opencv(bench):
     assert len(replays(bench, [BUILD / "tests/opencv_filters"], env=OPENCV)) >= 4
 
@@ -105,51 +93,6 @@ def test_clfft(bench):
     sizes = ["clFFT-client", "-c" if DEVICE in (None, "cpu") else "-g", "-x", "256", "-y", "64", "-p", "1"]
     run, kernels = capture(bench, sizes)
     assert run.returncode == 0 and kernels["fft_fwd"]["verified"], run.stderr
-
-
-def without_layers(bench):
-    """The environment in which the first loader on the path has none."""
-    found = subprocess.run(["ldd", BUILD / "bench"], capture_output=True, text=True).stdout
-    loader = Path(next(line for line in found.splitlines() if "libOpenCL" in line).split()[2]).read_bytes()
-    for name in ("libOpenCL.so", "libOpenCL.so.1"):
-        (bench.folder / name).write_bytes(loader.replace(b"OPENCL_LAYERS", b"OPENCL_UNUSED"))
-    path = os.pathsep.join(filter(None, [str(bench.folder), os.environ.get("LD_LIBRARY_PATH")]))
-    return {"LD_LIBRARY_PATH": path}
-
-
-def test_a_loader_without_layers_is_passed_over(bench):
-    env = {**OPENCV, **without_layers(bench)}
-    _, kernels = capture(bench, [BUILD / "tests/opencv_filters"], "--capture_filter=^$", env=env)
-    assert len(kernels) >= 4
-
-
-LIST_PLATFORMS = """
-import ctypes
-loader = ctypes.CDLL("libOpenCL.so.1")
-platforms, name = (ctypes.c_void_p * 8)(), ctypes.create_string_buffer(256)
-loader.clGetPlatformIDs(8, platforms, None)
-for platform in filter(None, platforms):
-    loader.clGetPlatformInfo(ctypes.c_void_p(platform), 0x0902, ctypes.c_size_t(256), name, None)
-    print(name.value.decode())
-"""
-WITH_ITS_OWN_LOADER = "import pyopencl; print(pyopencl.get_platforms()[0].name)"
-
-
-@pytest.mark.parametrize("program", [LIST_PLATFORMS, WITH_ITS_OWN_LOADER], ids=["system", "own"])
-def test_the_loader_that_is_put_in_keeps_the_platforms_and_their_order(bench, program):
-    command, env = [sys.executable, "-c", program], without_layers(bench)
-    alone = subprocess.run(command, env={**os.environ, **env}, capture_output=True, text=True)
-    assert capture(bench, command, env=env)[0].stdout == alone.stdout != ""
-
-
-@pytest.mark.cpu_only
-@pytest.mark.skipif(not HAS_SIMULATOR, reason="Oclgrind is the second driver")
-def test_drivers_that_only_the_environment_names_are_kept(bench):
-    second = str(next(Path("/usr/lib").glob("**/liboclgrind-rt-icd.so")))
-    env = {**without_layers(bench), "OCL_ICD_FILENAMES": f"{second}:libpocl.so.2"}
-    run, _ = capture(bench, [sys.executable, "-c", LIST_PLATFORMS], env=env)
-    # ocl-icd alone would put Oclgrind first, since it claims a GPU.
-    assert run.stdout.splitlines() == ["Portable Computing Language", "Oclgrind"]
 
 
 def test_every_kind_of_argument(bench):

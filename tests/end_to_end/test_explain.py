@@ -1,8 +1,6 @@
 """--explain on a user's kernels, whose right counts can be worked out by hand."""
 
 import re
-import shutil
-import subprocess
 from typing import NamedTuple
 
 import pytest
@@ -360,14 +358,3 @@ def test_refusals_keep_the_old_file(bench, flags, cause):
     assert run.returncode == 2
     assert cause in run.stderr
     assert (bench.folder / "counts.json").read_text() == "old"
-
-
-def test_the_installed_program_finds_the_plugin_and_says_what_to_install_without_it(bench):
-    prefix = bench.folder / "prefix"
-    subprocess.run(["cmake", "--install", bench.build, "--prefix", prefix], check=True, capture_output=True)
-    flags = ["--explain", experiment(bench, Kernel(COPY))]
-    assert "Probably bound" in bench(*flags, program=prefix / "bin/clwhy").stdout
-    shutil.rmtree(next(prefix.rglob("clwhy-counters.so")).parent)
-    run = bench(*flags, program=prefix / "bin/clwhy")
-    assert run.returncode == 2
-    assert "lacks. That needs Oclgrind, its headers" in run.stderr

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from experiments import OUT, variant, write, writer
 from program import BUILD, HAS_SIMULATOR, ROOT, SMALL_DEVICE
 
 pytestmark = [
@@ -45,6 +46,18 @@ def test_a_library_that_is_missing_costs_its_own_rows_alone(bench, package):
     assert run.returncode == 0, run.stderr
     assert "CLBlast cannot be loaded: libnothere" in rows["Transpose/peer_clblast/size:64x64"]["reason"]
     assert rows["Transpose/peer_opencv/size:64x64"]["status"] == "measured"
+
+
+@pytest.mark.skipif(not HAS_SIMULATOR, reason="it needs Oclgrind")
+def test_the_installed_program_finds_the_plugin_and_says_what_to_install_without_it(bench):
+    prefix = bench.folder / "prefix"
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix], check=True, capture_output=True)
+    flags = ["--explain", write(bench, writer("mine", "out[i] = i;"), f"[buffers]\n{OUT}", variant("mine"))]
+    assert "Probably bound" in bench(*flags, program=prefix / "bin/clwhy").stdout
+    shutil.rmtree(next(prefix.rglob("clwhy-counters.so")).parent)
+    run = bench(*flags, program=prefix / "bin/clwhy")
+    assert run.returncode == 2
+    assert "lacks. That needs Oclgrind, its headers" in run.stderr
 
 
 def test_the_manuals_links_stay_inside_it(package):
