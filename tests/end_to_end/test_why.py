@@ -46,6 +46,31 @@ def test_every_cause_is_accounted_for_and_no_file_changes(bench):
 
 
 @pytest.mark.parametrize(
+    ("use", "is_shared"),
+    [
+        ("if (n == 0) out[i] = tile[0];", False),
+        ("if (n == 0) tile[0] = i;", True),
+        ("if (n == 0) atomic_inc((local int*)tile);", True),
+        ("if (n == 0) vstore2((float2)(i), 0, tile);", True),
+        ("if (n == 0) out[i] = fract(out[i], tile);", True),
+    ],
+)
+def test_other_groups_are_tried_unless_local_memory_is_written(bench, use, is_shared):
+    source = f"""kernel void fill(global float* out, int n) {{
+      local float tile[2];
+      const int i = get_global_id(0);
+      out[i] = i;
+      {use}
+    }}"""
+    buffers = '[buffers]\nout = { type = "float", count = 4096, output = true }'
+    experiment = write(bench, source, buffers, variant("fill", '"out", 1', "global = 4096\nlocal = 8"))
+    run = bench(experiment, "--why", "--why_out=why.json")
+    assert run.returncode == 0, run.stderr
+    (case,) = bench.json("why.json")["cases"]
+    assert any("share local memory" in one["reason"] for one in case["not_tried"]) == is_shared
+
+
+@pytest.mark.parametrize(
     ("flags", "cause"),
     [
         (["--why_out=why.json"], "requires --why"),

@@ -43,6 +43,22 @@ bool is_global_size(const Node& node, const Kernel& kernel) {
   return holds(0) || holds(1);
 }
 
+// Local memory that is never written passes nothing between work-items.
+bool may_share_local_memory(const Kernel& kernel) {
+  const auto is_local = [](const Node& node) {
+    return node.kind == Kind::reference &&
+           (node.type.space == Space::local ||
+            (node.type.is_address() && node.type.target().space == Space::local));
+  };
+  const auto may_write = [](const Access& access) {
+    const auto in_local = [](const Location& target) { return target.space() == Space::local; };
+    return (access.stores || access.form == Access::Form::opaque) &&
+           (access.targets.empty() || std::ranges::any_of(access.targets, in_local));
+  };
+  return !kernel.find(is_local).empty() &&
+         (!kernel.obscurity().empty() || std::ranges::any_of(kernel.accesses(), may_write));
+}
+
 }  // namespace
 
 bool is_query(const Node& node) {
@@ -64,12 +80,7 @@ std::map<const Node*, std::size_t> global_ids(const Kernel& kernel) {
 }
 
 std::string dependence_on_groups(const Kernel& kernel) {
-  const auto is_local = [](const Node& node) {
-    return node.kind == Kind::reference &&
-           (node.type.space == Space::local ||
-            (node.type.is_address() && node.type.target().space == Space::local));
-  };
-  if (!kernel.find(is_local).empty()) return "its work-items share local memory";
+  if (may_share_local_memory(kernel)) return "its work-items share local memory";
   if (!kernel.find(is_collective).empty()) return "its work-items wait for each other";
   if (!find_word(kernel.program().text.chars, kernel.function().span, "reqd_work_group_size").empty())
     return "it requires its group size";
