@@ -134,7 +134,7 @@ std::unique_ptr<Execution> start_filter(Workspace& workspace, const Image& image
 // On a CPU these kernels take up to a minute per run at the default sizes, and cannot beat OpenCV's host code
 // on the same cores. Each limit is a few seconds of PoCL on two cores.
 constexpr std::size_t kMostTapsOnCpu = std::size_t{1} << 30;
-constexpr std::size_t kMostCorrelationTapsOnCpu = 4 * kMostTapsOnCpu;
+constexpr std::size_t kMostTapsOfFastestWay = 4 * kMostTapsOnCpu;  // so that no slower way is left alone
 
 void skip_if_slow(const Workspace& workspace, std::size_t taps, std::size_t most_on_cpu = kMostTapsOnCpu) {
   if (workspace.device().info.is_cpu && taps > most_on_cpu)
@@ -154,7 +154,7 @@ Way by_filter(const Image& image, const std::function<cv::Mat(Workspace&)>& weig
 
 Way by_correlation(const Image& image) {
   return {"matchTemplate", [image](Workspace& workspace) {
-            skip_if_slow(workspace, image.size.count() * image.mask().count(), kMostCorrelationTapsOnCpu);
+            skip_if_slow(workspace, image.size.count() * image.mask().count(), kMostTapsOfFastestWay);
             bind_opencv_to(workspace.device());
             const cv::UMat weights = device_matrix(workspace.on_device("weights"), image.mask(), CV_32F);
             const cv::Rect with_halo({}, to_opencv(image.with_halo()));
@@ -190,6 +190,7 @@ Peer opencv_opencl_box_blur(const Image& image) {
     });
   };
   const auto separable = [=](Workspace& workspace) {
+    skip_if_slow(workspace, image.size.count() * box.width, kMostTapsOfFastestWay);
     const cv::Mat across = equal_weights({box.width, 1});
     const cv::Mat down = equal_weights({1, box.height});
     return start_filter(workspace, image, [=](const cv::UMat& in, cv::UMat& out) {
