@@ -8,7 +8,7 @@
 //        even box   [-----)[----------- shared ----------)
 //        odd box           [----------- shared ----------)[----)
 //
-//   3. It divides by multiplying.
+//   3. It divides 16-bit sums by a constant, which compiles to the high half of a product and a shift.
 
 #ifndef RADIUS
 #define RADIUS 3
@@ -30,19 +30,14 @@
 #define LANES (IS_NATIVE ? 32 : 16)  // OpenCL's own vectors end at 16, which is half a cache line
 #define PIXELS (2 * LANES)
 typedef ushort ushorts __attribute__((ext_vector_type(LANES)));
-typedef uint uints __attribute__((ext_vector_type(LANES)));
 typedef ushorts __attribute__((aligned(1))) unaligned;
 
 // 1.
 #define EVEN(pixels) ((pixels) & (ushort)0xff)
 #define ODD(pixels) ((pixels) >> (ushort)8)
 
-// 3. The high half of a 16-bit product, then a shift. That is exact for any sum of TAPS bytes.
-#define SHIFT (TAPS < 16 ? 3 : TAPS < 32 ? 4 : TAPS < 64 ? 5 : TAPS < 128 ? 6 : 7)
-#define RECIPROCAL (((1U << (16 + SHIFT)) + TAPS - 1) / TAPS)
-#define MEANS(sums)                                                                               \
-  (__builtin_convertvector((__builtin_convertvector(sums, uints) * RECIPROCAL) >> 16, ushorts) >> \
-   (ushort)SHIFT)
+// 3. Written out, the product is widened to 32 bits by PoCL, and takes twice the instructions.
+#define MEANS(sums) ((sums) / (ushort)TAPS)
 
 // A vector of `sums`, from any one of them on.
 #define FROM(sums, first) (*(const unaligned*)((const ushort*)(sums) + (first)))
