@@ -128,6 +128,28 @@ TEST(TuningChoices, TheFurthestFromTheDefaultsAreRightToo) {
   }
 }
 
+// The other tests reach only the kernels that this host's CPU gets.
+TEST(TuningChoices, TheDefaultsOfOtherCpusAreRight) {
+  Session session(test_device(), {});
+  std::set<std::string> kernels;
+  for (const std::size_t lanes : {8, 16}) {
+    for (const Size size : {Size{3, 5}, Size{256, 144}, Size{261, 127}, Size{131, 283}}) {
+      clwhy::Setup setup{.gpu_kernels = false, .quick = true, .size = size, .flags = {{"filter_size", {3}}}};
+      setup.device = test_device().info;
+      setup.device.name = "AMD";
+      setup.device.float_lanes = lanes;
+      for (const Entry& entry : describe_fixtures(setup)) {
+        if (!entry.name().starts_with("Transpose/tuned/") && !entry.name().starts_with("Convolution/tuned/"))
+          continue;
+        const Case usual = with_each_choice(*entry.cases().back()).front();
+        kernels.insert(usual.launches.back().kernel);
+        expect_right(session, usual);
+      }
+    }
+  }
+  EXPECT_THAT(kernels, testing::ElementsAre("aligned", "shifted", "staged", "tuned"));
+}
+
 TEST(KernelFiles, BuildWithoutAnyDefine) {
   Programs programs(test_device(), {});
   for (const auto& file : embedded_kernels()) {

@@ -1,5 +1,6 @@
 #include "workloads/convolution_tuned.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 
@@ -134,6 +135,21 @@ Tunable for_gpu(const OnGpu& gpu) {
   return slides ? sliding_window(gpu) : unrolled_blocks(gpu);
 }
 
+struct CpuBand {
+  std::size_t rows = 1;
+  std::size_t ahead = 128;
+  bool streams = true;
+};
+
+// More rows share more loads, and fewer are easier on memory.
+CpuBand cpu_band(const Setup& setup, std::size_t filter) {
+  if (vector_registers(setup) > 16) return {.rows = filter <= 5 ? 6U : 12U};
+  if (!is_amd_cpu(setup)) return {.rows = filter <= 5 ? 6U : 10U};
+  // Zen 3 streams to one row at the memory's speed, and to two or more at half of it.
+  if (filter == 3) return {.rows = 1, .ahead = 2048};
+  return {.rows = filter == 5 ? 8U : 10U, .streams = false};
+}
+
 Tunable for_cpu(const Setup& setup, const Image& image) {
   const std::size_t filter = image.mask().width;
   const std::size_t line = image.size.width < kCpuVectorLanes ? 1 : kCpuVectorLanes;
@@ -154,11 +170,11 @@ Tunable for_cpu(const Setup& setup, const Image& image) {
                 .over(Size{1, ceil_div(image.size.height, rows)})
                 .in_groups_of(kOneItem)};
   };
-  // More rows share more loads, and fewer are easier on memory.
-  const std::size_t rows = filter <= 5 ? 6 : registers > 16 ? 12 : 10;
-  return {.parameters = {starting_at("ROWS", rows, {2, 4, 6, 8, 10, 12}),
-                         {.name = "AHEAD", .values = {128, 512}},
-                         streaming(image.size.width, kCpuVectorLanes)},
+  const CpuBand band = cpu_band(setup, filter);
+  Parameter stream = streaming(image.size.width, kCpuVectorLanes);
+  if (!band.streams) std::ranges::sort(stream.values);
+  return {.parameters = {starting_at("ROWS", band.rows, {1, 2, 4, 6, 8, 10, 12}),
+                         starting_at("AHEAD", band.ahead, {128, 512, 2048}), stream},
           .launches = launches};
 }
 

@@ -57,15 +57,20 @@ Tunable tuned_for_cpu(Size size, const Setup& setup) {
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
     const std::size_t across = ceil_div(size.width, choice.at("COLUMNS"));
     const std::size_t down = ceil_div(rows, choice.at("ROWS"));
-    return {transposing(size, "workloads/transpose_cpu.cl", is_aligned ? "aligned" : "shifted")
-                .with_defines(as_defines(choice))
-                .over(is_aligned ? Size{across, down} : Size{down, across})
+    const bool stages = choice.at("STAGED") == 1;
+    Launch launch = stages
+                        ? transposing(size, "workloads/transpose_cpu_staged.cl", "staged")
+                        : transposing(size, "workloads/transpose_cpu.cl", is_aligned ? "aligned" : "shifted");
+    return {launch.with_defines(as_defines(choice))
+                .over(stages || is_aligned ? Size{across, down} : Size{down, across})
                 .in_groups_of(kOneItem)};
   };
+  const bool holds_a_block = setup.lanes() == kCpuVectorLanes;
   // `shifted` transposes 16 rows twice. More rows share that cost, if the CPU keeps up with their streams.
   const std::size_t rows_each = !is_aligned && is_amd_cpu(setup) ? 64 : 32;
-  return {.parameters = {starting_at("ROWS", rows_each, {16, 32, 64, 128}),
-                         {.name = "COLUMNS", .values = {1024, 256}},
+  return {.parameters = {starting_at("ROWS", holds_a_block ? rows_each : 128, {16, 32, 64, 128}),
+                         starting_at("COLUMNS", holds_a_block ? 1024 : 128, {128, 256, 1024}),
+                         starting_at("STAGED", holds_a_block ? 0 : 1, {0, 1}),
                          {.name = "STREAM", .values = {1, 0}}},
           .launches = launches};
 }

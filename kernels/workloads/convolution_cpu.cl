@@ -23,15 +23,22 @@
 #define LANES ((int)(sizeof(FLOATS) / sizeof(float)))
 #define VECTORS (LINE / LANES)
 
+// The filter's columns and a line's vectors stay loops, which keeps the code small and its sums in registers.
+// One row of 3x3 has too little work to pay for them.
+#if FILTER == 3 && ROWS == 1
+#define UNROLL_IF_TINY _Pragma("unroll")
+#else
+#define UNROLL_IF_TINY _Pragma("unroll 1")
+#endif
+
 #include "../cpu.h"
 
 typedef FLOATS __attribute__((aligned(4))) unaligned;
 
-// 2. Adds rows `first` to `first + TAPS - 1` of the weights. Their columns stay a loop, which keeps the code
-// small.
+// 2. Adds rows `first` to `first + TAPS - 1` of the weights.
 static __attribute__((always_inline)) void add_taps(FLOATS sums[ROWS], global const float* in,
                                                     constant float* weights, const int first) {
-#pragma unroll 1
+  UNROLL_IF_TINY
   for (long i = 0; i < FILTER; ++i) {
 #pragma unroll
     for (long row = first; row < first + TAPS + ROWS - 1; ++row) {
@@ -63,7 +70,7 @@ kernel void tuned(global const float* restrict in, constant float* weights, glob
 
     // 2.
     FLOATS lines[VECTORS][ROWS];
-#pragma unroll 1
+    UNROLL_IF_TINY
     for (int v = 0; v < VECTORS; ++v) {
       FLOATS sums[ROWS] = {0};
 #pragma unroll
