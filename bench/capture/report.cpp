@@ -2,14 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "output/json_file.hpp"
 #include "output/layout.hpp"
 #include "output/version.hpp"
 #include "output/words.hpp"
 
 namespace clwhy::capture {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
 constexpr std::size_t kNameColumns = 40;
@@ -110,7 +109,7 @@ std::string as_json(const Profile& profile, const Ended& ended) {
                       {"kernels", kernels},
                       {"transfers", json_of(profile.transfers)},
                       {"builds", json_of(profile.builds)}};
-  return document.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return file_text(document);
 }
 
 }  // namespace clwhy::capture

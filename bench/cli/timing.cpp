@@ -104,6 +104,7 @@ int time_cases(Options options) {
   const TableOptions table{
       .tuning_file = options.tuning.tune || winners.has_winners() ? options.tuning.file : "",
       .picks_units = !options.has_time_unit,
+      .is_quick = options.setup.quick && options.experiment.empty(),
       .sized_for = options.experiment.empty() ? sized_setup(options).device.gauge.speed : Speed{}};
   Results display = results_for(options.format, {}, options, run, table);
   Results file = results_for(options.out_format, options.out, options, run, table);

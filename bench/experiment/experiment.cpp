@@ -24,8 +24,6 @@ std::vector<std::string> names_of(const std::vector<Item>& items) {
   return names;
 }
 
-bool is_word_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
-
 // For a case's name, where / : and ; have meanings, and a leading sign would make a formula of a CSV cell.
 std::string title(const Field& field) {
   std::string name = field.text();

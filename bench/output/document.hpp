@@ -27,6 +27,7 @@ std::unique_ptr<Document> csv_document(const TimedRun& run);
 struct TableOptions {
   std::string tuning_file;  // if it has a part in the run
   bool picks_units = true;  // or else --benchmark_time_unit says
+  bool is_quick = false;
   Speed sized_for;
 };
 

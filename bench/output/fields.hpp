@@ -4,10 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "measure/timed_run.hpp"
+#include "output/json_file.hpp"
 
 namespace clwhy {
-
-using Json = nlohmann::ordered_json;
 
 // Slow enough that some work may have shrunk.
 bool is_slow(const Speed& speed);

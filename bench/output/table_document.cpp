@@ -76,6 +76,8 @@ class TableDocument : public Document {
           "Sizes", fmt::format("chosen for {:.0f} GFLOPS and {:.0f} GB/s; --size_for=full gives the largest",
                                speed.flops / 1e9, speed.bytes_per_second / 1e9));
     }
+    if (options_.is_quick)
+      text += headed("Quick", "small sizes and short runs: verdicts and shares may not hold at full size");
     if (!options_.tuning_file.empty()) text += "Tuning    " + options_.tuning_file + "\n";
     if (ceilings.clocks.trusted == Clock::host)
       text += headed("Clock", "the host's: the driver's event times disagree with it");

@@ -24,7 +24,7 @@ inline Launch stencil_kernel(const Image& image, const std::string& file, std::s
   return launch;
 }
 
-// The same, with the rest of the launch.
+// The same, with the rest of the launch. Fixtures of the first release may call it.
 inline Launch stencil_launch(const Image& image, const std::string& file, std::string name,
                              const std::vector<Define>& defines, std::vector<Argument> buffers, Size range,
                              Size group) {

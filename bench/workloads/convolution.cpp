@@ -66,7 +66,7 @@ void compare_gain(Suite& suite, const Convolutions& of) {
        .is_avoidable = false});
 }
 
-// This and the next are what the question tried, and what it was told to try.
+// This and the next are the uses of local memory in the first of docs/questions.md.
 void add_tiles(Suite& suite, const Convolutions& of) {
   suite.compare(
       {.name = of.name("local_tile"),

@@ -51,6 +51,7 @@ def parse_description(file: Fields) -> Description:
     for name, key in (("Local memory", "local_latency_ns"), ("Constant memory", "constant_latency_ns")):
         if latency := optional(file, key):
             levels.append(Level(name, None, latency, None))
+    to_fill = optional(file, "work_items_to_fill")
     widths = [
         Width(
             "SIMD width",
@@ -62,6 +63,6 @@ def parse_description(file: Fields) -> Description:
         Width("Local banks", "of 4 bytes", optional(file, "bank_count")),
         Width("Cache line", "bytes", optional(file, "line_bytes"), optional(claims, "line_bytes")),
         Width("Fetched on a miss", "bytes", optional(file, "fetch_bytes")),
-        Width("Filled by", "work-items", optional(file, "work_items_to_fill")),
+        Width("Filled by", "work-item" if to_fill == 1 else "work-items", to_fill),
     ]
     return Description(file.part("context").text("device"), widths, levels, optional(claims, "cache_bytes"))

@@ -1,6 +1,5 @@
 """Lays what --why measured beside the source."""
 
-import math
 import re
 from dataclasses import dataclass
 
@@ -55,9 +54,7 @@ def listing(case: Diagnosis, file: str) -> list[CostedLine]:
 
 
 def bar_percent(gain: Gain, case: Diagnosis) -> float:
-    """On a logarithmic scale that reaches 2 at least, so that a small gain looks small."""
-    largest = max([2, *(finding.gain.speedup for finding in case.findings)])
-    return round(100 * math.log(max(gain.speedup, 1)) / math.log(largest), 1)
+    return words.bar_percent(gain.speedup, [finding.gain.speedup for finding in case.findings])
 
 
 def speedup(gain: Gain) -> str:

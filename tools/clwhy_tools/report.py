@@ -2,7 +2,6 @@
 
 import argparse
 import base64
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -81,8 +80,7 @@ def tally(cases: list[Case]) -> dict[str, int]:
 
 
 def bar_percent(case: Case, run_costs: dict[Role, list[Case]]) -> float:
-    largest = max(2, *(factor_of(own[0]) for own in run_costs.values()))
-    return round(100 * math.log(factor_of(case)) / math.log(largest), 1)
+    return words.bar_percent(factor_of(case), [factor_of(own[0]) for own in run_costs.values()])
 
 
 @cache

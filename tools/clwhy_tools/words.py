@@ -54,6 +54,11 @@ def factor(ratio: float) -> str:
     return number(ratio) + TIMES
 
 
+def bar_percent(ratio: float, ratios: list[float]) -> float:
+    """On a logarithmic scale that reaches 2 at least, so that a small ratio looks small."""
+    return round(100 * math.log(max(ratio, 1)) / math.log(max([2, *ratios])), 1)
+
+
 def difference(ratio: float) -> str:
     return f"{factor(ratio)} slower" if ratio >= 1 else f"{factor(1 / ratio)} faster"
 

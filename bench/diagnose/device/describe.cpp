@@ -3,6 +3,7 @@
 #include "cli/selection.hpp"
 #include "diagnose/device/formats.hpp"
 #include "output/console.hpp"
+#include "output/json_file.hpp"
 #include "support/files.hpp"
 
 namespace clwhy {
@@ -36,7 +37,7 @@ int describe_by_measurement(Options options) {
   say(description_text(curves, setup.device));
   if (!options.describe_out.empty()) {
     const Json document = description_json(curves, setup.device);
-    replace_file(options.describe_out, document.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
+    replace_file(options.describe_out, file_text(document));
   }
   return run.supervisor().status();
 }

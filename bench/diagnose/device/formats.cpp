@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "output/version.hpp"
+#include "output/json_file.hpp"
 #include "output/words.hpp"
 
 namespace clwhy {
@@ -93,12 +93,7 @@ Json description_json(const Curves& curves, const DeviceInfo& device) {
   Json points{{"readers", curves.readers}};
   for (const auto& [key, curve] : kCurveKeys) points[key] = curves.*curve;
   return {{"describe_format", kFormat},
-          {"context",
-           {{"device", device.name},
-            {"device_kind", device.kind()},
-            {"driver", device.driver},
-            {"version", kVersion},
-            {"commit", kCommit}}},
+          {"context", measured_on(device)},
           {"simd_width", or_null(found.simd_width)},
           {"bank_count", or_null(found.bank_count)},
           {"line_bytes", or_null(found.line_bytes)},

@@ -4,11 +4,10 @@
 #include <set>
 
 #include "diagnose/lessons.hpp"
+#include "output/json_file.hpp"
 
 namespace clwhy {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
 
@@ -120,7 +119,7 @@ void ExplanationFile::add_unexplained(const std::string& name, const std::string
 
 std::string ExplanationFile::text(bool is_complete) {
   document_["complete"] = is_complete;
-  return document_.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return file_text(document_);
 }
 
 }  // namespace clwhy

@@ -60,8 +60,6 @@ struct Gain {
   std::vector<Fault> parts;  // of a combination
 };
 
-constexpr const char* kTooNoisy = "the times are too noisy to tell";  // starts the reason of a Remark
-
 // Something that is no finding.
 struct Remark {
   Fault fault = Fault::unknown;
@@ -69,6 +67,7 @@ struct Remark {
   Places places;
   std::string reason;             // why it was not tried, or needs no trying
   std::optional<double> speedup;  // where it was timed
+  bool is_noisy = false;          // timed, to no conclusion
 };
 
 struct Diagnosis {

@@ -4,7 +4,7 @@
 
 #include "diagnose/lessons.hpp"
 #include "diagnose/why/text.hpp"
-#include "output/version.hpp"
+#include "output/json_file.hpp"
 #include "output/words.hpp"
 
 namespace clwhy::why {
@@ -35,8 +35,6 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Fault, {{Fault::unknown, "unknown"},
                                      {Fault::launch_overhead, "launch_overhead"}})
 
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
 
@@ -114,15 +112,10 @@ std::string kind_of(Fault fault) { return Json(fault); }
 std::string as_json(const std::vector<Diagnosis>& diagnoses, const DeviceInfo& device, bool is_complete) {
   Json document{{"why_format", kFormat},
                 {"complete", is_complete},
-                {"context",
-                 {{"device", device.name},
-                  {"device_kind", device.kind()},
-                  {"driver", device.driver},
-                  {"version", kVersion},
-                  {"commit", kCommit}}},
+                {"context", measured_on(device)},
                 {"cases", Json::array()}};
   for (const Diagnosis& diagnosis : diagnoses) document["cases"].push_back(case_of(diagnosis));
-  return document.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return file_text(document);
 }
 
 }  // namespace clwhy::why

@@ -6,26 +6,17 @@
 #include "diagnose/lessons.hpp"
 #include "diagnose/places.hpp"
 #include "diagnose/why/json.hpp"
+#include "output/layout.hpp"
 #include "output/words.hpp"
 
 namespace clwhy::why {
 namespace {
 
-constexpr std::size_t kWidth = 110;
+constexpr std::size_t kLongestSourceLine = 110;
 constexpr std::size_t kMostLines = 4;
 constexpr double kNearALimit = 0.5;
 
-// The first line starts with `head`, and the others with so many spaces.
-std::string wrapped(const std::string& head, std::size_t indent, const std::string& text) {
-  std::string lines;
-  std::string line = head;
-  std::istringstream words(text);
-  for (std::string word; words >> word; line += " " + word) {
-    if (line.size() + word.size() >= kWidth && line.size() > indent)
-      lines += std::exchange(line, std::string(indent - 1, ' ')) + "\n";
-  }
-  return lines + line + "\n";
-}
+std::string headed(const std::string& head, const std::string& text) { return wrapped(text, 5, head + " "); }
 
 std::string source_at(const SourceLine& place, const Diagnosis& diagnosis) {
   std::istringstream lines(diagnosis.sources.at(place.file));
@@ -34,19 +25,21 @@ std::string source_at(const SourceLine& place, const Diagnosis& diagnosis) {
   std::ranges::replace_if(
       line, [](unsigned char letter) { return letter < ' '; }, ' ');
   line.erase(line.find_last_not_of(' ') + 1).erase(0, line.find_first_not_of(' '));
-  return line.size() > kWidth ? line.substr(0, line.rfind(' ', kWidth)).substr(0, kWidth) + " …" : line;
+  return line.size() > kLongestSourceLine
+             ? line.substr(0, line.rfind(' ', kLongestSourceLine)).substr(0, kLongestSourceLine) + " …"
+             : line;
 }
 
 std::string finding_text(const Gain& finding, std::size_t number, const Diagnosis& diagnosis) {
-  std::string text = wrapped(
-      fmt::format("  {}. {}   {} ", number, gain_text(finding), places_text(finding.places, kMostLines)), 5,
+  std::string text = headed(
+      fmt::format("  {}. {}   {} ", number, gain_text(finding), places_text(finding.places, kMostLines)),
       finding.words.title);
   std::size_t shown = 0;
   for (const SourceLine& place : finding.places) {
     if (++shown <= kMostLines) text += "       " + source_at(place, diagnosis) + "\n";
   }
   const std::string lesson = lesson_for(kind_of(finding.fault));
-  return text + wrapped("    ", 5, finding.words.advice) +
+  return text + wrapped(finding.words.advice, 5) +
          (lesson.empty() ? "" : "     The effect alone: --benchmark_filter='" + lesson + "'\n");
 }
 
@@ -59,21 +52,22 @@ std::string harmless_text(const std::vector<Remark>& remarks) {
         "{} ({})", remark.subject, remark.speedup ? fmt::format("{:.2f}×", *remark.speedup) : remark.reason);
     if (std::ranges::count(list, entry) == 0) list.push_back(entry);
   }
-  return (timed.empty() ? "" : wrapped("  Cost nothing here:", 5, fmt::to_string(fmt::join(timed, ", ")))) +
-         (traced.empty() ? "" : wrapped("  Already right:", 5, fmt::to_string(fmt::join(traced, ", "))));
+  return (timed.empty() ? "" : headed("  Cost nothing here:", fmt::to_string(fmt::join(timed, ", ")))) +
+         (traced.empty() ? "" : headed("  Already right:", fmt::to_string(fmt::join(traced, ", "))));
 }
 
 std::string not_tried_text(const std::vector<Remark>& remarks) {
-  std::map<std::string, std::vector<std::string>> by_reason;
+  std::map<std::pair<bool, std::string>, std::vector<std::string>> by_reason;
   for (const Remark& remark : remarks) {
     const std::string entry =
         remark.subject + (remark.places.empty() ? "" : " (" + places_text(remark.places, kMostLines) + ")");
-    if (std::ranges::count(by_reason[remark.reason], entry) == 0) by_reason[remark.reason].push_back(entry);
+    std::vector<std::string>& subjects = by_reason[{remark.is_noisy, remark.reason}];
+    if (std::ranges::count(subjects, entry) == 0) subjects.push_back(entry);
   }
   std::string text;
-  for (const auto& [reason, subjects] : by_reason)
-    text += wrapped(reason.starts_with(kTooNoisy) ? "  Unknown:" : "  Not tried:", 5,
-                    fmt::format("{}, because {}", fmt::join(subjects, ", "), reason));
+  for (const auto& [why_not, subjects] : by_reason)
+    text += headed(why_not.first ? "  Unknown:" : "  Not tried:",
+                   fmt::format("{}, because {}", fmt::join(subjects, ", "), why_not.second));
   return text;
 }
 
@@ -114,9 +108,9 @@ std::string as_text(const Diagnosis& diagnosis, const std::string& device, const
   if (!diagnosis.failed.empty()) return "";
   std::string text = fmt::format("{}: {} on {}\n", diagnosis.name, duration_text(diagnosis.seconds), device);
   if (!diagnosis.wrong.empty())
-    text += wrapped("  WRONG RESULT:", 5,
-                    "every figure here is that of a kernel which fails verification. A verified fix only "
-                    "keeps its wrong output");
+    text += headed("  WRONG RESULT:",
+                   "every figure here is that of a kernel which fails verification. A verified fix only "
+                   "keeps its wrong output");
   for (std::size_t index = 0; index < diagnosis.findings.size(); ++index)
     text += finding_text(diagnosis.findings[index], index + 1, diagnosis);
   constexpr double kMaskingGain = 3;
@@ -130,14 +124,13 @@ std::string as_text(const Diagnosis& diagnosis, const std::string& device, const
   const auto add_combination = [&](const char* head, const std::optional<Gain>& gain) {
     const auto is_it = [&](const Gain& finding) { return finding.words.title == gain->words.title; };
     if (gain && std::ranges::none_of(diagnosis.findings, is_it))
-      text += wrapped(head, 5, gain_text(*gain) + ": " + gain->words.title);
+      text += headed(head, gain_text(*gain) + ": " + gain->words.title);
   };
   add_combination("  Fixes together:", diagnosis.best_fix);
   if (diagnosis.combined && diagnosis.combined->evidence != Evidence::fix)
     add_combination("  All together:", diagnosis.combined);
-  if (diagnosis.best_fix)
-    text += wrapped(" ", 5, "Fixes are verified on this input and size only. " + patch_hint);
-  return text + wrapped("  Limit:", 5, limit_text(diagnosis)) + harmless_text(diagnosis.harmless) +
+  if (diagnosis.best_fix) text += wrapped("Fixes are verified on this input and size only. " + patch_hint, 2);
+  return text + headed("  Limit:", limit_text(diagnosis)) + harmless_text(diagnosis.harmless) +
          not_tried_text(diagnosis.not_tried) + "\n";
 }
 

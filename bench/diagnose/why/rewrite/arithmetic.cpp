@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "diagnose/why/rewrite/plan.hpp"
+#include "support/spelling.hpp"
 
 namespace clwhy::why {
 namespace {

@@ -60,6 +60,7 @@ void plan_arguments(const Planner& planner) {
   const Kernel& kernel = planner.kernel();
   Hypothesis hypothesis{.fault = Fault::run_time_arguments, .search = Search::some_of};
   std::map<std::string, std::string> roles;
+  std::set<std::string> divisors;
   for (std::size_t index = 0; index < kernel.parameter_count(); ++index) {
     const Node& parameter = kernel.function()[index];
     const std::optional<double> value = number_in(planner.launch().args[index]);
@@ -81,6 +82,7 @@ void plan_arguments(const Planner& planner) {
                            (node.name.starts_with('/') || node.name.starts_with('%'));
       return divides && kernel.depends_on(node[1], is_use);
     });
+    if (!users.empty()) divisors.insert(parameter.name);
     roles[parameter.name] =
         users.empty() ? "" : "an integer division by it becomes a multiplication or a shift";
     if (users.empty())
@@ -94,13 +96,13 @@ void plan_arguments(const Planner& planner) {
                                 planner.places_of(users.empty() ? kernel.find(is_use) : users)});
   }
   hypothesis.subject = "passing " + listed(hypothesis.parts) + " at run time";
-  hypothesis.words = [roles](const std::vector<Part>& chosen) {
+  hypothesis.words = [roles, divisors](const std::vector<Part>& chosen) {
     std::vector<std::string> gains;
     std::vector<std::string> names;
     for (const Part& part : chosen) {
       const std::string& role = roles.at(part.name);
       if (!role.empty()) gains.push_back(role);
-      names.push_back((role.find("division") == std::string::npos ? "" : "the divisor ") + part.name);
+      names.push_back((divisors.contains(part.name) ? "the divisor " : "") + part.name);
     }
     return Words{listed(names) + ", known only at run time",
                  fmt::format("Compile the value in as a define{}. The kernel then serves that value alone.",

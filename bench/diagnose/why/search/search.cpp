@@ -212,8 +212,9 @@ void record(const Measured& measured, Results& results) {
         fmt::format("the rewrite that measures it is {}× slower than the kernel, and so says nothing",
                     figure(1 / gain.speedup.value));
   } else if (gain.speedup.high > kHarmless) {
-    remark.reason = fmt::format("{}: the gain is between {}× and {}×", kTooNoisy, figure(gain.speedup.low),
-                                figure(gain.speedup.high));
+    remark.is_noisy = true;
+    remark.reason = fmt::format("the times are too noisy to tell: the gain is between {}× and {}×",
+                                figure(gain.speedup.low), figure(gain.speedup.high));
   } else {
     remark.speedup = gain.speedup.value;
   }

@@ -1,5 +1,7 @@
 #include "diagnose/why/source/edit.hpp"
 
+#include "support/spelling.hpp"
+
 #include <algorithm>
 
 namespace clwhy::why {
@@ -52,10 +54,6 @@ std::string Edits::applied_to(std::string_view text) const {
     done = edit.span.end;
   }
   return result + Span{done, text.size()}.of(text);
-}
-
-bool is_word_letter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
 std::vector<Span> find_word(std::string_view text, Span span, std::string_view word) {

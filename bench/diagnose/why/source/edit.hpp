@@ -48,8 +48,6 @@ class Edits {
   std::vector<Edit> edits_;
 };
 
-bool is_word_letter(char letter);
-
 // Where `word` stands in `span`, and is not part of a longer name or number.
 std::vector<Span> find_word(std::string_view text, Span span, std::string_view word);
 

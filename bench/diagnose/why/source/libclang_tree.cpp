@@ -8,6 +8,7 @@
 
 #include "diagnose/why/source/libclang_library.hpp"
 #include "diagnose/why/source/parser.hpp"
+#include "support/spelling.hpp"
 
 namespace clwhy::why {
 namespace {

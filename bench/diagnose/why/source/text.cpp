@@ -1,5 +1,7 @@
 #include "diagnose/why/source/text.hpp"
 
+#include "support/spelling.hpp"
+
 #include <algorithm>
 
 namespace clwhy::why {
