@@ -45,6 +45,22 @@ def test_every_cause_is_accounted_for_and_no_file_changes(bench):
         assert unsafe["lines"] == [6] and "feed an address" in unsafe["reason"]
 
 
+def test_a_stored_vector_is_no_index(bench):
+    source = """kernel void spread(global const float* in, global float* out) {
+      const int i = get_global_id(0);
+      vstore4(vload4(i, in), 16 * i, out);
+    }"""
+    buffers = """[buffers]
+    in = { type = "float", count = 4096, fill = "random" }
+    out = { type = "float", count = 65536, output = true }"""
+    experiment = write(bench, source, buffers, variant("spread", '"in", "out"', "global = 1024\nlocal = 64"))
+    run = bench(experiment, "--why", "--why_out=why.json")
+    assert run.returncode == 0, run.stderr
+    (case,) = bench.json("why.json")["cases"]
+    entries = case["findings"] + case["harmless"] + case["not_tried"]
+    assert {one["kind"] for one in entries if "stores to out" in one["text"]} == {"uncoalesced"}
+
+
 @pytest.mark.parametrize(
     ("use", "is_shared"),
     [

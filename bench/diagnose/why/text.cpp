@@ -48,8 +48,12 @@ std::string harmless_text(const std::vector<Remark>& remarks) {
   std::vector<std::string> traced;
   for (const Remark& remark : remarks) {
     std::vector<std::string>& list = remark.speedup ? timed : traced;
+    const bool has_namesake = remark.speedup && std::ranges::any_of(remarks, [&](const Remark& other) {
+                                return other.subject == remark.subject && other.places != remark.places;
+                              });
     const std::string entry = fmt::format(
-        "{} ({})", remark.subject, remark.speedup ? fmt::format("{:.2f}×", *remark.speedup) : remark.reason);
+        "{}{} ({})", remark.subject, has_namesake ? " at " + places_text(remark.places, kMostLines) : "",
+        remark.speedup ? fmt::format("{:.2f}×", *remark.speedup) : remark.reason);
     if (std::ranges::count(list, entry) == 0) list.push_back(entry);
   }
   return (timed.empty() ? "" : headed("  Cost nothing here:", fmt::to_string(fmt::join(timed, ", ")))) +

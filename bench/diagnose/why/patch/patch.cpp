@@ -183,8 +183,13 @@ class Patcher {
     try {
       const std::vector<Samples> times =
           lab_.time(index, {cases_[index].launches, patched_launches(draft_).at(index)}, kSampling);
-      return fmt::format("{}× faster with the patched files (verified)",
-                         figure(speedup_of(times[0], times[1]).value));
+      const Speedup speedup = speedup_of(times[0], times[1]);
+      if (speedup.low > 1)
+        return fmt::format("{}× faster with the patched files (verified)", figure(speedup.value));
+      return fmt::format(
+          "the patched files are verified, but the gain did not repeat ({}× to {}×). Time them before you "
+          "keep them",
+          figure(speedup.low), figure(speedup.high));
     } catch (const std::runtime_error& reason) {
       return "the patched files are verified, but not timed: " + brief(reason.what());
     }

@@ -140,7 +140,7 @@ void propose_swaps(const Planner& planner, const Waste& waste) {
       if (is_sound)
         hypothesis.parts.push_back(
             {fmt::format("Swap dimensions 0 and {}, in the kernel's ids and in global{}", other,
-                         keeps_group ? "" : " and local"),
+                         keeps_group || launch.local.empty() ? "" : " and local"),
              rewrite, waste.places});
     }
   }

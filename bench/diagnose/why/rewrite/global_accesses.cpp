@@ -100,7 +100,8 @@ bool is_indexed_by_data(const Access& access, const Planner& planner) {
     const Access* load = planner.kernel().access_at(node);
     return load != nullptr && (planner.trace_of(*load).lane_stride || planner.trace_of(*load).far_share > 0);
   };
-  return std::ranges::any_of(access.node->children, [&](const Node& part) {
+  const std::size_t stored_values = access.form == Access::Form::vector_call && access.stores ? 1 : 0;
+  return std::ranges::any_of(std::span(access.node->children).subspan(stored_values), [&](const Node& part) {
     return planner.kernel().depends_on(part, is_own_value);
   });
 }

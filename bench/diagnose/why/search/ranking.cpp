@@ -79,7 +79,7 @@ Gain gain_of(const std::vector<Measured>& members, Speedup speedup) {
     gain.evidence = std::max(gain.evidence, member.gain.evidence);
     gain.places.insert(member.gain.places.begin(), member.gain.places.end());
     gain.parts.push_back(member.gain.fault);
-    titles.push_back(member.gain.words.title);
+    if (std::ranges::count(titles, member.gain.words.title) == 0) titles.push_back(member.gain.words.title);
     gain.words.advice += (gain.words.advice.empty() ? "" : " ") + member.gain.words.advice;
   }
   gain.words.title = fmt::to_string(fmt::join(titles, "; "));
