@@ -117,8 +117,8 @@ void add_rates(Suite& suite) {
 
 void add_transfers(Suite& suite) {
   const Axis memory{.name = "memory"};
-  // Long enough that a transfer's start-up does not show.
-  const std::size_t wanted = suite.setup().pick({.gpu = 64 * kMiB, .cpu = 64 * kMiB, .quick = 4 * kMiB});
+  // Past the host's caches, where memcpy changes to streaming stores: 192 MiB on an EPYC.
+  const std::size_t wanted = suite.setup().pick({.gpu = 256 * kMiB, .cpu = 256 * kMiB, .quick = 4 * kMiB});
   const std::size_t bytes = std::min(wanted, memory_footprint(suite.device()));
   Problem moved = copy_problem<std::uint8_t>(bytes);
   moved.useful_bytes = bytes;

@@ -137,7 +137,10 @@ class KernelExecution : public Execution {
 
   Staged stage(const std::string& host_name, const std::string& device_name, bool pinned) {
     const std::size_t bytes = workspace_.buffer(host_name).bytes();
-    return {pinned ? std::make_unique<HostStorage>(device_, bytes) : std::make_unique<HostStorage>(bytes),
+    // Pageable data starts half a page in. On Zen 3, memcpy falls to a quarter of its speed where its target
+    // lies just past its source within a page, as a PoCL buffer would.
+    return {pinned ? std::make_unique<HostStorage>(device_, bytes)
+                   : std::make_unique<HostStorage>(bytes, kGuardBytes / 2),
             on_device(device_name).buffer()};
   }
 

@@ -51,8 +51,8 @@ FirstValues::FirstValues(const Device& device, const Buffer& buffer) {
   values_ = cl::Buffer(device.context, CL_MEM_COPY_HOST_PTR, buffer.bytes(), values.data().data());
 }
 
-HostStorage::HostStorage(std::size_t bytes)
-    : Storage(bytes, kGuardBytes),
+HostStorage::HostStorage(std::size_t bytes, std::size_t guard_bytes)
+    : Storage(bytes, guard_bytes),
       whole_(static_cast<std::byte*>(operator new (bytes + 2 * guard(), std::align_val_t{kGuardBytes})),
              [](std::byte* memory) { operator delete (memory, std::align_val_t{kGuardBytes}); }) {}
 

@@ -67,7 +67,7 @@ class FirstValues {
 
 class HostStorage : public Storage {
  public:
-  explicit HostStorage(std::size_t bytes);
+  explicit HostStorage(std::size_t bytes, std::size_t guard_bytes = kGuardBytes);
   // Pinned: memory that the driver allocates, and so can transfer without a copy in between.
   HostStorage(const Device& device, std::size_t bytes);
 
