@@ -130,6 +130,7 @@ TEST(TuningChoices, TheFurthestFromTheDefaultsAreRightToo) {
 
 // The other tests reach only the kernels that this host's CPU gets.
 TEST(TuningChoices, TheDefaultsOfOtherCpusAreRight) {
+  if (!test_device().info.is_cpu) GTEST_SKIP() << "a GPU would need gigabytes for their private arrays";
   Session session(test_device(), {});
   std::set<std::string> kernels;
   for (const std::size_t lanes : {8, 16}) {

@@ -110,7 +110,7 @@ TEST(Inference, TakesNoCostThatAnOddStrideHasTooForBanks) {
 
 Json stored(const std::string& path) { return Json::parse(std::ifstream(CLWHY_ROOT "/results/" + path)); }
 
-// lscpu gives lines of 64 bytes, and data caches of 48 KiB and 2 MiB for each core.
+// lscpu gives lines of 64 bytes, and data caches of 32 KiB and 512 KiB for each core.
 TEST(Inference, AgreesWithLscpuOnStoredCurves) {
   for (const std::string runtime : {"pocl", "intel-cpu"}) {
     const Description found = infer(curves_in(stored(runtime + "/description.json")));
@@ -118,8 +118,8 @@ TEST(Inference, AgreesWithLscpuOnStoredCurves) {
     EXPECT_EQ(found.fetch_bytes, 64);
     EXPECT_FALSE(found.bank_count);
     ASSERT_GE(found.caches.size(), 2);
-    EXPECT_NEAR(std::log2(found.caches[0].bytes / (48 * kKiB)), 0, 1);
-    EXPECT_NEAR(std::log2(found.caches[1].bytes / (2 * kMiB)), 0, 1);
+    EXPECT_NEAR(std::log2(found.caches[0].bytes / (32 * kKiB)), 0, 1);
+    EXPECT_NEAR(std::log2(found.caches[1].bytes / (512 * kKiB)), 0, 1);
   }
 }
 

@@ -91,6 +91,8 @@ def test_clblast(bench):
 
 def test_clfft(bench):
     sizes = ["clFFT-client", "-c" if DEVICE in (None, "cpu") else "-g", "-x", "256", "-y", "64", "-p", "1"]
+    if DEVICE and subprocess.run(sizes, capture_output=True, cwd=bench.folder).returncode != 0:
+        pytest.skip("clFFT's client does not find the device, even without capture")
     run, kernels = capture(bench, sizes)
     assert run.returncode == 0 and kernels["fft_fwd"]["verified"], run.stderr
 

@@ -13,10 +13,10 @@ struct Costs {
   std::string device = "an NVIDIA H100";
   double units = 132;
   double flops = 64.7e12;
-  double memory_rate = 3011e9;  // in bytes per second
-  double cache_rate = 8264e9;
+  double memory_rate = 3021e9;  // in bytes per second
+  double cache_rate = 8277e9;
   double cache_bytes = 32 << 20;
-  double launch = 5.06e-6;
+  double launch = 5.28e-6;
   double group_start = 0.601e-9;
   double wait = 411e-9;           // for a load that misses, with nothing else to do
   double local_word = 0.123e-12;  // a pass takes one for each bank
