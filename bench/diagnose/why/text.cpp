@@ -127,7 +127,7 @@ std::string as_text(const Diagnosis& diagnosis, const std::string& device, const
   }
   const auto add_combination = [&](const char* head, const std::optional<Gain>& gain) {
     const auto is_it = [&](const Gain& finding) { return finding.words.title == gain->words.title; };
-    if (gain && std::ranges::none_of(diagnosis.findings, is_it))
+    if (gain && (gain->parts.size() > 1 || std::ranges::none_of(diagnosis.findings, is_it)))
       text += headed(head, gain_text(*gain) + ": " + gain->words.title);
   };
   add_combination("  Fixes together:", diagnosis.best_fix);
