@@ -140,7 +140,7 @@ class KernelExecution : public Execution {
     // Pageable data starts half a page in. On Zen 3, memcpy falls to a quarter of its speed where its target
     // lies just past its source within a page, as a PoCL buffer would.
     return {pinned ? std::make_unique<HostStorage>(device_, bytes)
-                   : std::make_unique<HostStorage>(bytes, kGuardBytes / 2),
+                   : std::make_unique<HostStorage>(bytes, kGuardBytes * 3 / 2),
             on_device(device_name).buffer()};
   }
 
