@@ -172,7 +172,7 @@ Tunable for_cpu(const Setup& setup, const Image& image) {
   };
   const CpuBand band = cpu_band(setup, filter);
   Parameter stream = streaming(image.size.width, kCpuVectorLanes);
-  if (!band.streams) std::ranges::sort(stream.values);
+  if (!band.streams) std::ranges::sort(stream.values);  // the first is the default
   return {.parameters = {starting_at("ROWS", band.rows, {1, 2, 4, 6, 8, 10, 12}),
                          starting_at("AHEAD", band.ahead, {128, 512, 2048}), stream},
           .launches = launches};

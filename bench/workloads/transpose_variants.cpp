@@ -65,7 +65,7 @@ Tunable tuned_for_cpu(Size size, const Setup& setup) {
                 .over(stages || is_aligned ? Size{across, down} : Size{down, across})
                 .in_groups_of(kOneItem)};
   };
-  const bool holds_a_block = setup.lanes() == kCpuVectorLanes;
+  const bool holds_a_block = vector_registers(setup) > 16;
   // `shifted` transposes 16 rows twice. More rows share that cost, if the CPU keeps up with their streams.
   const std::size_t rows_each = !is_aligned && is_amd_cpu(setup) ? 64 : 32;
   return {.parameters = {starting_at("ROWS", holds_a_block ? rows_each : 128, {16, 32, 64, 128}),

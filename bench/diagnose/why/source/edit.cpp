@@ -1,8 +1,8 @@
 #include "diagnose/why/source/edit.hpp"
 
-#include "support/spelling.hpp"
-
 #include <algorithm>
+
+#include "support/spelling.hpp"
 
 namespace clwhy::why {
 namespace {
