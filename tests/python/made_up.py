@@ -138,13 +138,14 @@ def write(path, rows, **context):
 
 def tool(name, *arguments):
     """Runs the tool in this process."""
+    package = "clwhy_maintainers" if name in ("score", "tables") else "clwhy_tools"
     out, errors = io.StringIO(), io.StringIO()
     with (
         mock.patch.object(sys, "argv", [name, *map(str, arguments)]),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(errors),
     ):
-        code = importlib.import_module(f"clwhy_tools.{name}").main()
+        code = importlib.import_module(f"{package}.{name}").main()
     return SimpleNamespace(code=code, out=out.getvalue(), errors=errors.getvalue())
 
 

@@ -1,4 +1,4 @@
-"""Builds files of --why_out and of score-why with known contents."""
+"""Builds files of --why_out, --explain_out and score-why with known contents."""
 
 import json
 
@@ -48,6 +48,18 @@ def scored(name, real_gain, *findings, lines=(2,), error="", **fields):
 
 def score_document(*pairs, **fields):
     return {"why_score_format": 1, "device": "Test GPU", "pair_count": len(pairs), "pairs": pairs} | fields
+
+
+def estimate(kind, speedup, line=2, **fields):
+    words = {"kind": kind, "text": f"{kind} on q", "cure": "change it", "fixture": ""}
+    return places(line) | words | {"estimated_speedup": speedup, "minor": False, "launch": 0} | fields
+
+
+def explain_document(*findings, names=("A/b",)):
+    model = {"warp_width": 32, "sector_size": 32, "bank_count": 32}
+    counts = {"estimated_seconds": 0.004, "findings": findings, "kernels": [], "lines": []}
+    cases = [{"name": name, **counts} for name in names]
+    return {"explain_format": 1, "model": model, "cases": cases, "unexplained": [], "sources": {}}
 
 
 def save(path, document):

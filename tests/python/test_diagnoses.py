@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from made_up import MARKUP, new, text_of, tool, write
+from made_up import MARKUP, ROOT, new, text_of, tool, write
 from made_up_why import case, finding, gain, places, save, why_document
 
 
@@ -36,8 +36,8 @@ def test_a_case_shows_its_findings_and_the_cost_of_each_line(report):
     for expected in (
         "timed on Test GPU",
         "Mine/gram 4.38 ms 3 findings Local memory limits it. 16x faster verified fix",
-        "kernel.cl:2 bank_conflicts on q Change it. about 4x faster what-if",
-        "Together: about 20x faster",
+        "kernel.cl:2 bank_conflicts on q Advice: Change it. about 4x faster if fixed what-if",
+        "Together about 20x faster",
         "the padding",
         "Costs nothing here kernel.cl:1 the loads of a (1.01x)",
         "Not tried kernel.cl:3 the loads of index: they feed an address",
@@ -48,6 +48,46 @@ def test_a_case_shows_its_findings_and_the_cost_of_each_line(report):
         "sum.h 1 add 3. at most 2x upper bound"
     )
     assert re.findall(r"width: ([0-9.]+)%", page) == ["100.0", "50.0", "25.0"]
+
+
+def step(kind, text, speedup, **fields):
+    return {"kind": kind, "text": text, "speedup": speedup, "inexact": False, "gives_up": ""} | fields
+
+
+def test_an_inexact_finding_is_marked_and_the_patch_lists_its_steps(report):
+    host = "Launch it in groups of 32x8"
+    exact = [
+        step("group_shape", "new groups", 2),
+        step("atomics", "a reduction", 3, gives_up="the sum's order"),
+    ]
+    native = step("built_ins", "native_exp", 12, inexact=True, gives_up="accuracy")
+    page = report(
+        case(
+            "A/b",
+            finding("built_ins", 4, inexact=True, gives_up="accuracy", host=""),
+            finding("group_shape", 2, line=1, inexact=False, gives_up="", host=host),
+            combined=gain(12) | {"inexact": True, "gives_up": "accuracy", "steps": [*exact, native]},
+            best_fix=gain(3, text="two steps") | {"inexact": False, "host": host, "steps": exact},
+        )
+    )
+    first, rest = text_of(page).split("2x faster verified", 1)
+    second, rest = rest.split("Together")
+    together, patch = rest.split("The patch of --why_patch")
+    assert "4x faster inexact" in first and "Gives up: accuracy." in first and "under --why_inexact" in first
+    assert f"Change the host program: {host}." in second
+    assert "12x faster inexact" in together and "native_exp inexact (12x so far)" in together
+    assert (
+        "two steps group_shape new groups (2x so far) atomics a reduction (3x so far) "
+        f"Gives up: the sum's order. Change the host program: {host}."
+    ) in patch
+    assert "inexact" not in second + patch.split("kernel.cl")[0]
+    assert listing(page) == "1 one 2. 2x verified fix 2 two 1. 4x verified fix inexact 3 three"
+
+
+def test_the_published_example_opens(tmp_path):
+    assert tool("report", ROOT / "results/h100/why_example.json", "-o", tmp_path / "report.html").code == 0
+    page = text_of((tmp_path / "report.html").read_text())
+    assert "Water/shallow_step" in page and "The patch of --why_patch" in page
 
 
 def test_one_fix_is_no_combination_and_an_untimed_access_has_no_cost(report):
@@ -83,8 +123,10 @@ def test_failures_and_an_incomplete_run_show_beside_results(report, tmp_path):
 def test_the_user_s_text_stays_text(report):
     odd = f'">{MARKUP}\ud800'
     remark = places(1, file=odd) | {"text": odd, "reason": odd}
-    fields = {"bound": odd, "combined": gain(3, text=odd), "harmless": [remark], "not_tried": [remark]}
-    own = finding(odd, 2, line=1, file=odd, title=odd, advice=odd)
+    caveats = {"inexact": True, "gives_up": odd, "host": odd}
+    combined = gain(3, text=f"all {odd}") | caveats | {"steps": [step(odd, odd, 2, gives_up=f"some {odd}")]}
+    fields = {"bound": odd, "combined": combined, "harmless": [remark], "not_tried": [remark]}
+    own = finding(odd, 2, line=1, file=odd, title=odd, advice=odd, **caveats)
     page = report(case(odd, own, sources={odd: odd}, **fields), context={"device": odd})
     assert "<img" not in page and '"">' not in page and MARKUP in listing(page)
 
@@ -101,6 +143,8 @@ def test_the_user_s_text_stays_text(report):
         ({"cases": [case("A/b", finding("atomics", float("nan")))]}, "not NaN"),
         ({"cases": [case("A/b", finding("atomics", 2, "guess"))]}, '"evidence"'),
         ({"cases": [case("A/b", finding("atomics", 2, line="2"))]}, '"line"'),
+        ({"cases": [case("A/b", finding("atomics", 2, inexact="yes"))]}, '"inexact" of "findings"'),
+        ({"cases": [case("A/b", best_fix=gain(2) | {"steps": [{}]})]}, '"steps" of "best_fix" of A/b lacks'),
         ({"cases": [case("A/b", combined=[])]}, '"combined"'),
         ({"cases": [case("A/b", sources={"k.cl": ["one"]})]}, '"k.cl"'),
     ],

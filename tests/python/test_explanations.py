@@ -4,7 +4,8 @@ import shutil
 import subprocess
 
 import pytest
-from made_up import BENCH, ROOT, new, tool, write
+from made_up import BENCH, ROOT, new, text_of, tool, write
+from made_up_why import estimate, explain_document, save
 
 MARKUP = "<img src=x onerror=alert(1)>{{ 7*7 }}"
 STORE = "out[x * height + y] = in[y * width + x];"
@@ -45,6 +46,27 @@ def test_the_report_annotates_the_source_and_keeps_it_text(counts, tmp_path, wit
     assert "local loads: no bank conflict" in page
     assert ('id="fixtures"' in page) == with_times
     assert str(counts.parent) not in counts.read_text()
+
+
+def test_an_estimate_is_shown_as_a_finding_with_its_own_evidence(tmp_path):
+    earliest = {
+        "kind": "gather",
+        "launch": 0,
+        "file": "old.cl",
+        "line": 7,
+        "text": "A gather",
+        "cure": "sort",
+    }
+    document = explain_document(
+        estimate("atomics", 1.6234), estimate("barriers", 12.3), earliest, estimate("division", 1, minor=True)
+    )
+    assert tool("report", save(tmp_path / "counts.json", document), "-o", tmp_path / "report.html").code == 0
+    assert (
+        "A/b 3 findings about 1.6x faster if fixed estimate kernel.cl:2 atomics on q Advice: change it. "
+        "about 12x faster if fixed estimate, with the fixes above "
+        "kernel.cl:2 barriers on q Advice: change it. "
+        "old.cl:7 A gather Advice: sort. Minor: kernel.cl:2 division on q."
+    ) in text_of((tmp_path / "report.html").read_text())
 
 
 def test_damaged_counts_and_tools_that_need_times_are_refused(counts, tmp_path):

@@ -14,6 +14,12 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
     flags = ("--quiet", "--disable-pip-version-check", "--no-deps", "--no-index", "--no-compile")
     run(sys.executable, "-m", "pip", "install", *flags, "--target=site", wheel)
     assert (tmp_path / "site/clwhy_tools/templates/report.css").exists()
+    assert {path.name for path in tmp_path.glob("site/bin/*")} == {
+        "clwhy-compare",
+        "clwhy-plot",
+        "clwhy-report",
+    }
+    assert not list(tmp_path.glob("site/**/*score*"))
     write(tmp_path / "run.json", [new.paired("F/compare/a", "slower", 2)])
     run("site/bin/clwhy-report", "run.json", "-o", "r.html", env=os.environ | {"PYTHONPATH": "site"})
     assert "Test GPU" in (tmp_path / "r.html").read_text()

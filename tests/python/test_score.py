@@ -1,9 +1,10 @@
 import subprocess
-import sys
 
 import pytest
+from clwhy_maintainers.score_file import encoded, parse_score
+from clwhy_tools.loading import load
 from made_up import ROOT, new, tool, write
-from made_up_why import finding, gain, save, score_document, scored
+from made_up_why import finding, gain, places, save, score_document, scored
 
 ATOMICS = finding("atomics", 2)
 BOUND = "upper_bound"
@@ -12,7 +13,7 @@ BOUND = "upper_bound"
 @pytest.fixture
 def show(tmp_path):
     def text(*pairs, **fields):
-        run = tool("score_why", "show", save(tmp_path / "score.json", score_document(*pairs, **fields)))
+        run = tool("score", "show", save(tmp_path / "score.json", score_document(*pairs, **fields)))
         assert (run.code, run.errors) == (0, "")
         return run.out.replace("\N{MULTIPLICATION SIGN}", "x").replace("\N{EN DASH}", "-")
 
@@ -78,6 +79,48 @@ def test_targets_are_met_only_where_there_is_evidence(show):
     assert (show(*pairs).count("| yes |"), show().count("| yes |")) == (4, 0)
 
 
+def test_an_estimate_needs_the_kind_and_the_line_and_any_major_one_is_an_alarm(tmp_path):
+    def first(kind, line=3, seconds=2e-4):
+        return {"kind": kind, "places": places(line)["places"], "estimated_seconds": seconds}
+
+    def pair(name, real_gain, slow, fixed=None):
+        labels = {"kinds": ["bank_conflicts"], "slow_lines": places(3)["places"]}
+        real = {"real_gain": real_gain, "real_seconds": real_gain * 1e-4}
+        return {"name": name, **labels, **real, "slow": slow, "fixed": fixed or first("", seconds=1e-4)}
+
+    found = first("bank_conflict")
+    pairs = [
+        pair("hit", 2, found),
+        pair("elsewhere", 2, first("bank_conflict", line=9)),
+        pair("other", 2, first("atomics", seconds=9e-4), fixed=found),
+        pair("harmless", 1, first("atomics")),
+        pair("between", 1.1, found),
+    ]
+    score = save(tmp_path / "score.json", {"explain_score_format": 1, "device": "GPU", "pairs": pairs})
+    text = tool("score", "show", score).out
+    for expected in (
+        "1 of 3 (33%) | no",
+        "2 of 6 (33%) | no",
+        "9 of 10",
+        "Missed: elsewhere (bank_conflict), other (atomics).",
+        "Alarms: harmless/slow (atomics), other/fixed (bank_conflict).",
+        "miss: wrong line",
+    ):
+        assert expected in text
+
+
+def test_a_measured_finding_needs_the_very_kind_of_its_label(show):
+    pair = scored("p", 2, finding("integer_division", 2)) | {"kinds": ["run_time_arguments"]}
+    assert show(pair).endswith("miss: wrong cause |\n")
+
+
+def test_the_published_scores_are_written_back_as_they_were_read():
+    paths = list(ROOT.glob("results/**/*_score.json"))
+    assert {path.name for path in paths} == {"why_score.json", "explain_score.json"}
+    for path in paths:
+        assert encoded(load(path, parse_score)) == path.read_bytes(), path
+
+
 @pytest.mark.parametrize(
     ("document", "cause"),
     [
@@ -88,7 +131,7 @@ def test_targets_are_met_only_where_there_is_evidence(show):
     ],
 )
 def test_a_damaged_score_is_refused(tmp_path, document, cause):
-    run = tool("score_why", "show", save(tmp_path / "score.json", document))
+    run = tool("score", "show", save(tmp_path / "score.json", document))
     assert run.code == 2 and "score.json: " in run.errors and cause in run.errors
 
 
@@ -106,7 +149,9 @@ def test_the_manual_takes_only_a_whole_score(tmp_path):
     assert "score-why show" in tool("report", score, "-o", tmp_path / "report.html").errors
 
 
-def test_it_needs_only_the_standard_library(tmp_path):
-    score = save(tmp_path / "score.json", score_document())
-    for command in ([sys.executable, "-S", "-m", "clwhy_tools.score_why"], [ROOT / "tools/score-why"]):
-        assert b"| pair |" in subprocess.check_output([*command, "show", score], cwd=ROOT / "tools")
+def test_the_scripts_work_from_any_folder(tmp_path):
+    save(tmp_path / "score.json", score_document())
+    assert b"| pair |" in subprocess.check_output(
+        [ROOT / "tools/score-why", "show", "score.json"], cwd=tmp_path
+    )
+    assert b"--check" in subprocess.check_output([ROOT / "tools/tables", "--help"], cwd=tmp_path)

@@ -1,12 +1,13 @@
 import json
 import shlex
+import subprocess
 import sys
 import tomllib
 from unittest import mock
 
 import pytest
-from clwhy_tools.pairs import load_pairs
-from clwhy_tools.score_runs import Bench
+from clwhy_maintainers.pairs import load_pairs
+from clwhy_maintainers.score_runs import Bench
 from made_up import ROOT, tool
 
 CAUSES = """
@@ -42,7 +43,7 @@ def measure(tmp_path, pairs, monkeypatch):
     def run(*flags, output="score.json", device="A"):
         log.write_text("")
         where = ("--bench", "bench", "--pairs", pairs, "--device", device, "-o", output)
-        result = tool("score_why", "measure", *where, *flags)
+        result = tool("score", "measure", *where, *flags)
         result.calls = log.read_text().splitlines()
         result.text = (tmp_path / output).read_text() if (tmp_path / output).exists() else ""
         result.rows = {row["name"]: row for row in json.loads(result.text or "{}").get("pairs", [])}
@@ -61,6 +62,13 @@ def test_every_pair_gets_a_row_with_no_paths_or_sources(measure, tmp_path):
     assert run.rows["broken"]["error"] == "exit code 1: error: kernel.cl includes gone.h"
     assert "sources" not in run.text and str(tmp_path) not in run.text
     assert run.calls[4:] == ["time F/slow F/fast F/absent F/other", "why F/slow"]
+
+
+def test_measuring_needs_only_the_standard_library(measure, pairs, tmp_path):
+    flags = ["--bench", tmp_path / "bench", "--pairs", pairs, "--device=A", "-o", tmp_path / "bare.json"]
+    command = [sys.executable, "-S", "-m", "clwhy_maintainers.score", "measure", "--only=good|step", *flags]
+    subprocess.run(command, cwd=ROOT / "tools", check=True)
+    assert (tmp_path / "bare.json").read_text() == measure("--only=good|step").text
 
 
 def test_gains_are_reused_for_unchanged_pairs_on_the_same_device(measure, pairs):
@@ -89,10 +97,40 @@ def test_parts_of_one_device_merge_into_the_whole(measure, pairs, tmp_path):
     measure("--only", "step|gone", output="a.json")
     measure("--only", "good|broken", output="b.json")
     measure("--only", "good", output="other.json", device="B")
-    merge = ("score_why", "merge", "--pairs", pairs, "-o", "merged.json", "a.json")
+    merge = ("score", "merge", "--pairs", pairs, "-o", "merged.json", "a.json")
     assert tool(*merge, "b.json").code == 0
     assert "not of A and B" in tool(*merge, "other.json").errors
     assert (tmp_path / "merged.json").read_text() == whole
+
+
+def test_explain_is_scored_by_the_times_of_a_score_of_why(measure, pairs, tmp_path, monkeypatch):
+    def explain(score="score.json"):
+        return tool("score", "explain", "--bench", "bench", "--pairs", pairs, score, "-o", "explained.json")
+
+    measure()
+    assert "no times of broken" in explain().errors
+    (pairs / "broken/pair.toml").unlink()
+    (pairs / "causes.toml").write_text(CAUSES.replace("broken", "#").replace("gone", "#"))
+    run = explain()
+    assert (run.code, "2 of 2 (100%) | yes" in run.out, "Alarms: good/fixed (atomics)" in run.out) == (
+        0,
+        True,
+        True,
+    )
+    written = (tmp_path / "explained.json").read_text()
+    lines = [{"file": "kernel.cl", "line": 2}]
+    assert json.loads(written)["pairs"][0]["slow"] == {
+        "kind": "atomics",
+        "places": lines,
+        "estimated_seconds": 0.004,
+    }
+
+    (tmp_path / "copy.json").write_text(written)
+    assert "a score of --explain, not of --why" in explain("copy.json").errors
+    monkeypatch.setenv("FAKE_UNEXPLAINED", "good/fixed")
+    run = explain()
+    assert (run.code, "good: --explain_out has no case good/fixed" in run.errors) == (2, True)
+    assert (tmp_path / "explained.json").read_text() == written
 
 
 def test_a_refused_run_writes_nothing(measure, pairs):

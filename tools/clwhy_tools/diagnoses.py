@@ -1,49 +1,39 @@
 """Reads the file of --why_out."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from .command import Refusal, printable
-from .fields import Fields, Row, is_amount
+from .fields import Fields, Row
+from .findings import (
+    Caveats,
+    Finding,
+    Gain,
+    Mode,
+    Place,
+    parse_caveats,
+    parse_findings,
+    parse_measured_gain,
+    parse_places,
+)
 from .model import Status
 
 FORMAT_VERSION = 1
 
 
-class Evidence(StrEnum):
-    FIX = "fix"
-    WHAT_IF = "what_if"
-    UPPER_BOUND = "upper_bound"
-
-
 @dataclass(frozen=True)
-class Place:
-    file: str
-    line: int
-
-
-@dataclass(frozen=True)
-class Gain:
-    evidence: Evidence
-    speedup: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class Finding:
+class Step:
     kind: str
-    places: list[Place]
-    gain: Gain
-    title: str
-    advice: str
-    fixture: str = ""
+    text: str
+    speedup: float | None  # of this step with those before it
+    caveats: Caveats
 
 
 @dataclass(frozen=True)
 class Combination:
     gain: Gain
     text: str
+    caveats: Caveats
+    steps: list[Step]
 
 
 @dataclass(frozen=True)
@@ -102,9 +92,9 @@ def parse_diagnosis(row: Fields) -> Diagnosis:
         name=name,
         status=status,
         reason="",
-        seconds=positive(case, "seconds"),
+        seconds=case.positive("seconds"),
         bound=case.text("bound", ""),
-        findings=[parse_finding(finding) for finding in case.parts("findings")],
+        findings=parse_findings(case, Mode.WHY),
         combined=parse_combination(case, "combined"),
         best_fix=parse_combination(case, "best_fix"),
         harmless=[parse_remark(remark) for remark in case.parts("harmless")],
@@ -113,40 +103,16 @@ def parse_diagnosis(row: Fields) -> Diagnosis:
     )
 
 
-def positive(row: Fields, key: str) -> float:
-    if not is_amount(row.row.get(key)) or not row.row[key]:
-        raise row.refusal(key, "a number above 0")
-    return float(row.row[key])
-
-
-def positive_or_none(row: Fields, key: str) -> float | None:
-    return None if row.row.get(key) is None else positive(row, key)
-
-
-def parse_places(row: Fields, key: str) -> list[Place]:
-    return [Place(place.text("file"), place.count("line")) for place in row.parts(key)]
-
-
-def parse_gain(row: Fields) -> Gain:
-    speedups = (positive(row, key) for key in ("speedup", "speedup_low", "speedup_high"))
-    return Gain(row.word("evidence", Evidence), *speedups)
-
-
-def parse_finding(row: Fields) -> Finding:
-    return Finding(
-        row.text("kind"),
-        parse_places(row, "places"),
-        parse_gain(row),
-        row.text("title"),
-        row.text("advice", ""),
-        row.text("fixture", ""),
-    )
+def parse_step(row: Fields) -> Step:
+    return Step(row.text("kind"), row.text("text"), row.positive_or_none("speedup"), parse_caveats(row))
 
 
 def parse_combination(case: Fields, key: str) -> Combination | None:
     if case.row.get(key) is None:
         return None
-    return Combination(parse_gain(case.part(key)), case.part(key).text("text"))
+    row = case.part(key)
+    steps = [parse_step(step) for step in row.parts("steps", [])]
+    return Combination(parse_measured_gain(row), row.text("text"), parse_caveats(row), steps)
 
 
 def parse_remark(row: Fields) -> Remark:
@@ -154,7 +120,7 @@ def parse_remark(row: Fields) -> Remark:
         parse_places(row, "places"),
         row.text("text"),
         row.text("reason", ""),
-        positive_or_none(row, "speedup"),
+        row.positive_or_none("speedup"),
     )
 
 

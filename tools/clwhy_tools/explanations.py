@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from .command import Refusal, printable
-from .fields import Row
+from .fields import Fields, Row
+from .findings import Finding, Mode, parse_findings
 from .model import grouped
 
 FORMAT_VERSION = 1
@@ -16,16 +17,6 @@ UNITS = {
     "local_store": "passes",
     "constant_load": "passes",
 }
-
-
-@dataclass(frozen=True)
-class Finding:
-    place: str
-    text: str
-    fix: str
-    fixture: str
-    is_minor: bool
-    speedup: float | None
 
 
 @dataclass(frozen=True)
@@ -52,8 +43,8 @@ class ExplainedCase:
     unknown: str
 
     @property
-    def major_findings(self) -> list[Finding]:
-        return [finding for finding in self.findings if not finding.is_minor]
+    def has_major_finding(self) -> bool:
+        return not all(finding.is_minor for finding in self.findings)
 
 
 @dataclass(frozen=True)
@@ -86,30 +77,20 @@ def text(value: Any) -> str:
     return printable(str(value).expandtabs(4))
 
 
-def lines_of(finding: Row) -> list[int]:
-    return list(finding.get("lines", [finding["line"]]))
-
-
-def parse_finding(own: Row) -> Finding:
-    return Finding(
-        text(f"{own['file']}:{','.join(map(str, lines_of(own)))}"),
-        text(own["text"]),
-        text(own["cure"]),
-        text(own["fixture"]),
-        bool(own.get("minor")),
-        float(own["estimated_speedup"]) if "estimated_speedup" in own else None,
-    )
-
-
 def parse_case(case: Row, sources: Row) -> ExplainedCase:
-    findings = [parse_finding(own) for own in case["findings"]]
+    findings = parse_findings(Fields(text(case["name"]), case), Mode.EXPLAIN)
     kernels = []
     for launch, kernel in enumerate(case["kernels"]):
-        blamed = [one for one in case["findings"] if one["launch"] == launch and not one.get("minor")]
+        blamed = [
+            place
+            for finding, row in zip(findings, case["findings"], strict=True)
+            if row["launch"] == launch and not finding.is_minor
+            for place in finding.places
+        ]
         lines = [line for line in case["lines"] if line["launch"] == launch]
         listings = {
             text(file): listing(
-                sources[file], own, {at for one in blamed if one["file"] == file for at in lines_of(one)}
+                sources[file], own, {place.line for place in blamed if place.file == printable(file)}
             )
             for file, own in grouped(lines, lambda line: line["file"]).items()
         }
@@ -163,7 +144,7 @@ def facts(kernel: Row) -> list[str]:
     return [
         f"{items:,} work-items in groups of {'x'.join(f'{side:d}' for side in kernel['group'])}",
         f"sampled: {simulated:,} of {groups:,} groups" if simulated < groups else "every group simulated",
-        *(["long loops are counted from some of their trips"] if kernel.get("skips_trips") else []),
+        *(["long loops are counted from some of their iterations"] if kernel.get("skips_trips") else []),
         *([f"launched {kernel['repeats']:,} times"] if kernel.get("repeats", 1) > 1 else []),
         *(["one group was too long to finish"] if kernel["cut_short"] else []),
         f"{totals['loads_per_output']:.4g} loads per output",

@@ -68,6 +68,14 @@ class Fields:
             raise self.refusal(key, "a number of 0 or more")
         return float(value)
 
+    def positive(self, key: str) -> float:
+        if not is_amount(self.row.get(key)) or not self.row[key]:
+            raise self.refusal(key, "a number above 0")
+        return float(self.row[key])
+
+    def positive_or_none(self, key: str) -> float | None:
+        return None if self.row.get(key) is None else self.positive(key)
+
     def count(self, key: str) -> int:
         value = self.row.get(key)
         if type(value) is not int or value < 0:
@@ -103,8 +111,8 @@ class Fields:
             raise self.refusal(key, "an object")
         return Fields(f'"{key}" of {self.owner}', value)
 
-    def parts(self, key: str) -> list["Fields"]:
-        values = self.row.get(key)
+    def parts(self, key: str, default: list[Row] | None = None) -> list["Fields"]:
+        values = self.row.get(key, default)
         if not isinstance(values, list) or not all(isinstance(value, dict) for value in values):
             raise self.refusal(key, "a list of objects")
         return [Fields(f'"{key}" of {self.owner}', value) for value in values]

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from . import words
 from .command import printable
-from .diagnoses import Diagnosis, Evidence, Finding, Gain, Place
+from .diagnoses import Diagnosis
+from .findings import Finding, Place
 from .model import grouped
 
 LONGEST_WHOLE_FILE = 120
 CONTEXT_LINES = 5
-EVIDENCE = {Evidence.FIX: "verified fix", Evidence.WHAT_IF: "what-if", Evidence.UPPER_BOUND: "upper bound"}
-HEDGES = {Evidence.FIX: "", Evidence.WHAT_IF: "about ", Evidence.UPPER_BOUND: "at most "}
 
 
 @dataclass(frozen=True)
@@ -53,14 +52,5 @@ def listing(case: Diagnosis, file: str) -> list[CostedLine]:
     return lines
 
 
-def bar_percent(gain: Gain, case: Diagnosis) -> float:
-    return words.bar_percent(gain.speedup, [finding.gain.speedup for finding in case.findings])
-
-
-def speedup(gain: Gain) -> str:
-    return HEDGES[gain.evidence] + words.factor(gain.speedup)
-
-
-def where(places: list[Place]) -> str:
-    by_file = grouped(places, lambda place: place.file)
-    return "; ".join(f"{file}:{', '.join(str(place.line) for place in own)}" for file, own in by_file.items())
+def bar_percent(finding: Finding, case: Diagnosis) -> float:
+    return words.bar_percent(finding.speedup, [other.speedup for other in case.findings])

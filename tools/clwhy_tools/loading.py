@@ -77,8 +77,8 @@ def parse_run(title: str, document: Any) -> Run:
             raise Refusal("it has the findings of --why_out; only the report takes those")
         case {"describe_format": _}:
             raise Refusal("it is a device's description and has no cases; only the report takes it")
-        case {"why_score_format": _}:
-            raise Refusal("it is a score of --why, which tools/score-why show prints")
+        case {"why_score_format": _} | {"explain_score_format": _}:
+            raise Refusal("it is a score, which tools/score-why show prints")
         case _:
             raise Refusal('not a clwhy result: it needs a "context" and a list of "benchmarks"')
     if context.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:

@@ -2,7 +2,8 @@
 
 import math
 
-from .model import Bound, Case, Clock, Comparison, Identity, Keys, Role, Run, Verdict
+from .findings import Evidence, Gain, Place
+from .model import Bound, Case, Clock, Comparison, Identity, Keys, Role, Run, Verdict, grouped
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 DASH = "\N{EN DASH}"
@@ -18,6 +19,13 @@ CEILINGS = {
 BOUNDS = {Bound.COMPUTE: "compute-bound", Bound.BELOW_COMPUTE: "below compute limit"}
 DEVICE_KINDS = {"gpu": "GPU", "cpu": "CPU"}
 ROLES = {Role.USER: "Your kernels", Role.EFFECT: "Effects", Role.WORKLOAD: "Workloads"}
+EVIDENCE = {
+    Evidence.FIX: "verified fix",
+    Evidence.WHAT_IF: "what-if",
+    Evidence.UPPER_BOUND: "upper bound",
+    Evidence.ESTIMATE: "estimate",
+}
+HEDGES = {Evidence.WHAT_IF: "about ", Evidence.UPPER_BOUND: "at most ", Evidence.ESTIMATE: "about "}
 
 
 def ceiling_name(key: str) -> str:
@@ -77,6 +85,29 @@ def interval(comparison: Comparison) -> str:
     if comparison.verdict == Verdict.FASTER:
         low, high = 1 / high, 1 / low
     return f"{number(low)}{DASH}{factor(high)}"
+
+
+def speedup(gain: Gain) -> str:
+    if gain.speedup is None:
+        return DASH
+    # A model's figure does not deserve three digits.
+    shown = float(f"{gain.speedup:.2g}") if gain.evidence == Evidence.ESTIMATE else gain.speedup
+    return HEDGES.get(gain.evidence, "") + factor(shown)
+
+
+def promise(gain: Gain) -> str:
+    return f"{speedup(gain)} faster" + ("" if gain.evidence == Evidence.FIX else " if fixed")
+
+
+def places(named: list[Place]) -> str:
+    return "; ".join(
+        f"{file}:{', '.join(map(str, sorted(place.line for place in own)))}"
+        for file, own in grouped(named, lambda place: place.file).items()
+    )
+
+
+def sentence(text: str) -> str:
+    return text.removesuffix(".") + "."
 
 
 def keys(pairs: Keys) -> str:

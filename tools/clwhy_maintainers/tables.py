@@ -2,16 +2,17 @@
 
 import argparse
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .cautions import incompleteness
-from .command import Refusal, exit_code, printable, replace_file
-from .loading import load, load_runs
+from clwhy_tools.cautions import incompleteness
+from clwhy_tools.command import Refusal, exit_code, printable, replace_file
+from clwhy_tools.loading import load_runs
+from clwhy_tools.model import Run
+
 from .markdown_tables import markdown_table, sizes_table
-from .model import Run
-from .score_explain import explain_table, parse_explain_score
-from .score_file import parse_measurements
+from .score_file import load_score
 from .score_tables import SCORE_TABLES
 
 PAGES = ("README.md", "docs/**/*.md", "results/README.md")
@@ -36,19 +37,18 @@ def complete_runs(paths: Sequence[Path]) -> list[Run]:
 
 
 def score_table(kind: str, folder: Path, root: Path) -> str:
-    if kind == "explain_score":
-        return explain_table(load(root / folder / "explain_score.json", parse_explain_score))
-    path = folder / "why_score.json"
+    mode, score_as_markdown = SCORE_TABLES[kind]
+    path = folder / f"{mode}_score.json"
     if not (root / path).exists():
-        raise Refusal(f"{kind} needs {path}, which tools/score-why measure writes")
-    score = load(root / path, parse_measurements)
+        raise Refusal(f"{kind} needs {path}, which tools/score-why writes")
+    score = load_score(root / path, mode)
     if not score.is_complete:
         raise Refusal(f"{path} is incomplete: it has {len(score.pairs)} of {score.pair_count} pairs")
-    return SCORE_TABLES[kind](score)
+    return score_as_markdown(score)
 
 
 def table(kind: str, pattern: str, runs: Sequence[Run], root: Path) -> str:
-    if kind == "explain_score" or kind in SCORE_TABLES:
+    if kind in SCORE_TABLES:
         return score_table(kind, GPU_RESULTS / pattern, root)  # the pattern names a subfolder, or is empty
     if kind == "sizes":
         return sizes_table(pattern, complete_runs(sorted((root / GPU_RESULTS).glob("sizes/*.json"))))
@@ -95,10 +95,14 @@ def tables(root: Path, check: bool) -> int:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="tables", description=__doc__)
     parser.add_argument(
         "--check", action="store_true", help="change nothing; exit 1 if a page is out of step"
     )
     parser.add_argument("--root", type=Path, default=Path(), metavar="DIR", help="the checkout")
     options = parser.parse_args()
     return exit_code(lambda: tables(options.root, options.check))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -4,41 +4,55 @@ import argparse
 import re
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
-from .command import Refusal, exit_code, printable, replace_file
-from .loading import load
+from clwhy_tools.command import Refusal, exit_code, printable, replace_file
+from clwhy_tools.findings import Mode
+from clwhy_tools.loading import load
+
 from .pairs import Pair, load_pairs
-from .score_explain import explain_pairs, explain_table, parse_explain_score
-from .score_file import Measurement, Measurements, encoded, parse_measurements
+from .score_file import (
+    Score,
+    ScoredPair,
+    encoded,
+    explain_pair,
+    load_score,
+    parse_score,
+    relabelled,
+    why_pair,
+)
 from .score_runs import Bench, NoResult, without_folders
 from .score_tables import outcome, pairs_table, targets_table
 from .scoring import judge
 
 
-def measured(bench: Bench, pair: Pair, gain: float | None) -> Measurement:
+def measured(bench: Bench, pair: Pair, gain: float | None) -> ScoredPair:
     why, commit, error = None, "", ""
     try:
         gain = gain or bench.real_gain(pair)
         why, commit = bench.why(pair)
     except NoResult as cause:
         error = without_folders(str(cause), pair.folder)
-    return Measurement(pair.name, pair.digest, pair.labels, gain, why, commit, error)
+    return why_pair(pair, gain, why, commit, error)
 
 
-def earlier(path: Path | None, pairs: list[Pair], devices: set[str]) -> dict[str, Measurement]:
-    """The file's rows of unchanged pairs, with today's labels. Its device joins `devices`."""
+def unchanged(score: Score, pairs: list[Pair]) -> dict[str, ScoredPair]:
+    """The rows of the pairs whose files are as they were, with today's labels."""
+    return {
+        pair.name: relabelled(scored, pair)
+        for pair in pairs
+        for scored in score.pairs
+        if (scored.name, scored.row.get("digest")) == (pair.name, pair.digest)
+    }
+
+
+def earlier(path: Path | None, pairs: list[Pair], devices: set[str]) -> dict[str, ScoredPair]:
+    """The file's rows of unchanged pairs. Its device joins `devices`."""
     if path is None:
         return {}
-    score = load(path, parse_measurements)
+    score = load_score(path, Mode.WHY)
     devices.update(filter(None, [score.device]))
-    rows = {(row.name, row.digest): row for row in score.pairs}
-    return {
-        pair.name: replace(rows[pair.name, pair.digest], labels=pair.labels)
-        for pair in pairs
-        if (pair.name, pair.digest) in rows
-    }
+    return unchanged(score, pairs)
 
 
 def one_device(names: set[str]) -> str:
@@ -47,9 +61,9 @@ def one_device(names: set[str]) -> str:
     return next(iter(names), "")
 
 
-def save_score(path: Path, rows: dict[str, Measurement], pairs: list[Pair], devices: set[str]) -> None:
+def save_score(path: Path, rows: dict[str, ScoredPair], pairs: list[Pair], devices: set[str]) -> None:
     in_order = [rows[pair.name] for pair in pairs if pair.name in rows]
-    replace_file(path, encoded(Measurements(one_device(devices), len(pairs), in_order)))
+    replace_file(path, encoded(Score(Mode.WHY, one_device(devices), len(pairs), in_order)))
 
 
 def matching(pairs: list[Pair], pattern: str) -> list[Pair]:
@@ -72,7 +86,7 @@ def measure(options: argparse.Namespace) -> int:
     if options.only:
         chosen = matching(pairs, options.only)
     else:
-        chosen = [pair for pair in pairs if pair.name not in rows or judge(rows[pair.name]).failure]
+        chosen = [pair for pair in pairs if pair.name not in rows or rows[pair.name].failure]
     ladders = [pair for pair in chosen if pair.folder is None and not gains.get(pair.name)]
     why_flags = [f"--why_budget={options.budget:g}"] if options.budget else []
     bench = Bench(options.bench, options.device, ladders, why_flags)
@@ -90,7 +104,7 @@ def measure(options: argparse.Namespace) -> int:
         print(printable(f"{number}/{len(chosen)} {pair.name}: {facts}"), file=sys.stderr)
     if not chosen:
         save()
-    return int(any(judge(rows[pair.name]).failure for pair in chosen))
+    return int(any(rows[pair.name].failure for pair in chosen))
 
 
 def merge(options: argparse.Namespace) -> int:
@@ -104,19 +118,27 @@ def merge(options: argparse.Namespace) -> int:
 def explain(options: argparse.Namespace) -> int:
     if options.output.exists() and options.output.samefile(options.score):
         raise Refusal(f"{options.output}: the output would overwrite the score of --why")
+    pairs, real = load_pairs(options.pairs), load_score(options.score, Mode.WHY)
+    timed = {name: row for name, row in unchanged(real, pairs).items() if row.real_gain and row.real_seconds}
+    for pair in pairs:
+        if pair.name not in timed:
+            raise Refusal(f"the score of --why has no times of {pair.name} as it is now")
     bench = Bench(options.bench, "cpu", [], [])
-    try:
-        explain_pairs(
-            bench, load_pairs(options.pairs), load(options.score, parse_measurements), options.output
-        )
-    except NoResult as cause:
-        raise Refusal(str(cause)) from None
-    print(explain_table(load(options.output, parse_explain_score)), end="")
+    rows = []
+    for number, pair in enumerate(pairs, 1):
+        try:
+            rows.append(explain_pair(pair, timed[pair.name], *bench.explain(pair)))
+        except NoResult as cause:
+            raise Refusal(f"{pair.name}: {cause}") from None
+        print(printable(f"{number}/{len(pairs)} {pair.name}: {outcome(judge(rows[-1]))}"), file=sys.stderr)
+    score = Score(Mode.EXPLAIN, real.device, len(pairs), rows)
+    replace_file(options.output, encoded(score))
+    print(targets_table(score), end="")
     return 0
 
 
 def show(options: argparse.Namespace) -> int:
-    score = load(options.score, parse_measurements)
+    score = load(options.score, parse_score)
     print(targets_table(score), pairs_table(score), sep="\n", end="")
     return 0
 
@@ -151,7 +173,7 @@ def main() -> int:
         add("-o", "--output", type=Path, required=True, metavar="SCORE.json")
         add("--pairs", type=Path, default=Path(__file__).parents[2] / "tests/pairs", metavar="DIR")
 
-    showing = commands.add_parser("show", help="print the score as Markdown")
+    showing = commands.add_parser("show", help="print a score of either kind as Markdown")
     showing.set_defaults(run=show)
     showing.add_argument("score", type=Path, metavar="SCORE.json")
 

@@ -1,4 +1,4 @@
-"""Runs the program on pairs: for their real gains, and for what --why says of them."""
+"""Runs the program on pairs: for their real gains, and for what --why and --explain say of them."""
 
 import re
 import subprocess
@@ -7,12 +7,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .command import Refusal, printable
-from .diagnoses import parse_diagnoses
-from .fields import Row
-from .loading import parse_run, read_document
-from .model import Case, Run
+from clwhy_tools.command import Refusal, printable
+from clwhy_tools.diagnoses import parse_diagnoses
+from clwhy_tools.fields import Fields, Row
+from clwhy_tools.findings import Mode, parse_findings
+from clwhy_tools.loading import parse_run, read_document
+from clwhy_tools.model import Case, Run
+
 from .pairs import EXPERIMENT, Pair
+from .score_file import Answer
 
 Parsed = TypeVar("Parsed")
 
@@ -51,6 +54,18 @@ def parse_why(title: str, document: Any) -> Row:
         raise Refusal("not an object")
     parse_diagnoses(title, document)
     return document
+
+
+def parse_estimates(_: str, document: Any) -> dict[str, Answer]:
+    if not isinstance(document, dict):
+        raise Refusal("not an object")
+    return {
+        case.text("name"): Answer(
+            [finding for finding in parse_findings(case, Mode.EXPLAIN) if not finding.is_minor],
+            estimated_seconds=case.positive("estimated_seconds"),
+        )
+        for case in Fields("the file", document).parts("cases")
+    }
 
 
 class Bench:
@@ -124,3 +139,12 @@ class Bench:
                 kept = {key: value for key, value in case.items() if key != "sources"}
                 return without_folders(kept, pair.folder), str(document["context"].get("commit", ""))
         raise NoResult(f"--why_out has no case {pair.slow}")
+
+    def explain(self, pair: Pair) -> tuple[Answer, Answer]:
+        """Of the slow case and of the fixed one."""
+        names = [pair.slow, pair.fixed]
+        answers = self.output(["--explain", exactly(names)], "--explain_out", pair.folder, parse_estimates)
+        for name in names:
+            if name not in answers:
+                raise NoResult(f"--explain_out has no case {name}")
+        return answers[pair.slow], answers[pair.fixed]

@@ -1,4 +1,4 @@
-"""Reads the slow and fixed pairs that --why is scored on, with their labels."""
+"""Reads the slow and fixed pairs that --why and --explain are scored on, with their labels."""
 
 import hashlib
 import re
@@ -6,9 +6,9 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from .command import Refusal
-from .diagnoses import Place
-from .fields import Fields
+from clwhy_tools.command import Refusal
+from clwhy_tools.fields import Fields
+from clwhy_tools.findings import Place
 
 EXPERIMENT = "pair.toml"
 MARK = re.compile(rb"\S.*// slow\s*$")
@@ -17,7 +17,6 @@ MARK = re.compile(rb"\S.*// slow\s*$")
 @dataclass(frozen=True)
 class Labels:
     kinds: tuple[str, ...]
-    meant_harmless: bool
     slow_lines: list[Place]
 
 
@@ -25,6 +24,7 @@ class Labels:
 class Pair:
     name: str
     labels: Labels
+    meant_harmless: bool
     slow: str
     fixed: str
     folder: Path | None  # none for a step of the suite's ladders
@@ -51,7 +51,7 @@ def load_pairs(root: Path) -> list[Pair]:
 def parse_labels(row: Fields, slow_lines: list[Place]) -> Labels:
     if not row.texts("kinds"):
         raise row.refusal("kinds", "a list of one or more kinds")
-    return Labels(row.texts("kinds"), row.flag("harmless"), slow_lines)
+    return Labels(row.texts("kinds"), slow_lines)
 
 
 def digest_of(value: object) -> str:
@@ -70,9 +70,12 @@ def own_pair(folder: Path, row: Fields) -> Pair:
         for number, line in enumerate(content.splitlines(), 1)
         if MARK.search(line)
     ]
-    return Pair(name, parse_labels(row, marked), f"{name}/slow", f"{name}/fixed", folder, digest_of(files))
+    labels, is_harmless = parse_labels(row, marked), row.flag("harmless")
+    return Pair(name, labels, is_harmless, f"{name}/slow", f"{name}/fixed", folder, digest_of(files))
 
 
 def ladder(name: str, row: Fields) -> Pair:
     slow, fixed = row.text("slow"), row.text("fixed")
-    return Pair(name, parse_labels(row, []), slow, fixed, None, digest_of((slow, fixed)))
+    return Pair(
+        name, parse_labels(row, []), row.flag("harmless"), slow, fixed, None, digest_of((slow, fixed))
+    )

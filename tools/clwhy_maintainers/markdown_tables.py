@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from . import words
-from .command import Refusal
-from .model import AxisKind, Case, Identity, Keys, Run, Verdict, grouped
+from clwhy_tools import words
+from clwhy_tools.command import Refusal
+from clwhy_tools.model import AxisKind, Case, Identity, Keys, Run, Verdict, grouped
 
 Table = list[list[str]]
 
@@ -182,6 +182,6 @@ def markdown_table(kind: str, pattern: str, runs: Sequence[Run]) -> str:
             for heading, row in zip(headings(rows), rows, strict=True)
         ]
     else:
-        kinds = ", ".join([*cell_of, "ceilings", "sizes", "why_score or why_pairs"])
+        kinds = ", ".join([*cell_of, "ceilings", "sizes", "why_score", "why_pairs or explain_score"])
         raise Refusal(f"no table is of the kind {kind}; use {kinds}")
     return markdown([corner, *(run.title for run in runs)], body)
