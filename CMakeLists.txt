@@ -11,10 +11,16 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
-# Most of the code only describes and reports, and builds much faster this way. What walks whole buffers
-# asks for ${optimised}.
+# The compiler's time grows with the level, so a target or a file can ask for less or more than -O1.
 add_compile_options($<$<CONFIG:Release>:-O1>)
+set(barely_optimised $<$<CONFIG:Release>:-Og>) # faster than -O0, which emits every inline function
 set(optimised $<$<CONFIG:Release>:-O3>)
+
+# Targets precompile these. tools/lint reads each file without them, and so finds an #include that they hide.
+set(standard_headers
+    <algorithm> <array> <atomic> <bit> <chrono> <cmath> <cstdint> <cstring> <filesystem> <fstream> <functional>
+    <map> <memory> <mutex> <numeric> <optional> <set> <span> <sstream> <string> <unordered_map> <utility>
+    <variant> <vector>)
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)

@@ -22,62 +22,77 @@ add_custom_target(
           "-DBUILD_TYPE=$<CONFIG>" -P "${PROJECT_SOURCE_DIR}/cmake/write_version.cmake"
   VERBATIM)
 
-file(GLOB harness_sources CONFIGURE_DEPENDS support/*.cpp describe/*.cpp run/*.cpp measure/*.cpp released/*.cpp)
-add_library(harness STATIC ${harness_sources} embedded_kernels.cpp)
-set_source_files_properties(describe/element.cpp describe/problem.cpp measure/probes.cpp run/differences.cpp run/poison.cpp
-                            PROPERTIES COMPILE_OPTIONS "${optimised}")
-file(RELATIVE_PATH module_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/clwhy")
-set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS "MODULE_FOLDER=\"${module_folder}\"")
 include(released/include_paths.cmake)
 add_library(harness_headers INTERFACE)
 target_include_directories(harness_headers INTERFACE . "${released_include}" "${PROJECT_SOURCE_DIR}")
 target_include_directories(harness_headers SYSTEM INTERFACE "${CLHPP_INCLUDE_DIR}")
 target_compile_definitions(harness_headers INTERFACE CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
                                                      CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
-target_link_libraries(harness_headers INTERFACE OpenCL::OpenCL fmt::fmt nlohmann_json::nlohmann_json)
-target_link_libraries(harness PUBLIC harness_headers benchmark::benchmark Threads::Threads reference)
+target_link_libraries(harness_headers INTERFACE OpenCL::OpenCL fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
-add_subdirectory(baselines)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(baselines/|capture/layer/|cli/main.cpp)")
+list(APPEND sources baselines/baselines.cpp embedded_kernels.cpp version.cpp)
+file(RELATIVE_PATH module_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/clwhy")
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS "MODULE_FOLDER=\"${module_folder}\"")
 
-# Objects, not an archive: nothing refers to a fixture, so a linker would leave it out.
-file(GLOB fixture_sources CONFIGURE_DEPENDS parts/*.cpp effects/*.cpp workloads/*.cpp)
-add_library(fixtures OBJECT ${fixture_sources})
-target_link_libraries(fixtures PUBLIC harness baselines reference)
-
-file(GLOB output_sources CONFIGURE_DEPENDS output/*.cpp)
-add_library(output STATIC ${output_sources} version.cpp)
-add_dependencies(output version)
-target_link_libraries(output PUBLIC harness)
-
-file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS capture/*.cpp cli/*.cpp diagnose/*.cpp draft/*.cpp experiment/*.cpp)
 # --why is built against libclang's headers, and loads the library when it runs.
 file(GLOB llvm_folders /usr/lib/llvm-*)
 list(SORT llvm_folders COMPARE NATURAL ORDER DESCENDING)
 find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_folders} PATH_SUFFIXES include)
 find_library(LIBCLANG_LIBRARY clang HINTS "${LIBCLANG_INCLUDE_DIR}/../lib")
 if(LIBCLANG_INCLUDE_DIR AND LIBCLANG_LIBRARY)
-  list(FILTER program_sources EXCLUDE REGEX libclang_absent)
+  list(FILTER sources EXCLUDE REGEX libclang_absent)
   set_source_files_properties(diagnose/why/source/libclang_library.cpp PROPERTIES COMPILE_DEFINITIONS
                                                                                  "CLWHY_LIBCLANG=\"${LIBCLANG_LIBRARY}\"")
   set_source_files_properties(diagnose/why/source/libclang_tree.cpp PROPERTIES COMPILE_OPTIONS
                                                                               "-isystem${LIBCLANG_INCLUDE_DIR}")
 else()
-  list(FILTER program_sources EXCLUDE REGEX "libclang_(library|tree)")
+  list(FILTER sources EXCLUDE REGEX "libclang_(library|tree)")
   message(STATUS "No libclang: building without --why")
 endif()
-list(FILTER program_sources EXCLUDE REGEX "cli/main.cpp|capture/layer/[^/]*$")
-add_library(program OBJECT ${program_sources})
-target_link_libraries(program PUBLIC output CLI11::CLI11 muparser::muparser PkgConfig::toml ${CMAKE_DL_LIBS})
-target_include_directories(program SYSTEM PRIVATE "${XTENSOR_INCLUDE_DIR}")
+
+# Most of the code only describes and reports, and is barely optimised. Busy code is timed, or walks whole
+# buffers, traces or syntax trees. The busiest is vectorised too.
+set(busiest describe/element.cpp describe/problem.cpp measure/probes.cpp run/differences.cpp run/poison.cpp)
+set_source_files_properties(${busiest} PROPERTIES COMPILE_OPTIONS "${optimised}" SKIP_PRECOMPILE_HEADERS ON)
+set(busy ${busiest} effects/ parts/ workloads/
+    "measure/(ceilings|timer)" "run/(control|execution|storage|verify|workspace)"
+    "experiment/(buffers|data_files|npy)" "diagnose/why/(analysis/|source/|lab/bench)" "diagnose/.*(banks|trace)")
+list(JOIN busy | busy)
+set(busy_sources ${sources})
+list(FILTER busy_sources INCLUDE REGEX "^(${busy})")
+list(FILTER sources EXCLUDE REGEX "^(${busy})")
+
+# Objects, not archives: nothing refers to a fixture, so a linker would leave it out.
+add_library(busy_code OBJECT ${busy_sources})
+add_library(plain_code OBJECT ${sources})
+add_dependencies(plain_code version)
+target_compile_options(plain_code PRIVATE ${barely_optimised})
+foreach(target busy_code plain_code)
+  target_link_libraries(${target} PUBLIC harness_headers reference benchmark::benchmark CLI11::CLI11 muparser::muparser
+                                         PkgConfig::toml ${CMAKE_DL_LIBS})
+  target_include_directories(${target} SYSTEM PRIVATE "${XTENSOR_INCLUDE_DIR}")
+  target_precompile_headers(${target} PRIVATE ${standard_headers} <random> <regex> <CL/opencl.hpp> <fmt/format.h>
+                                              <fmt/ranges.h>)
+endforeach()
+
+# All but main(). The linker keeps the first copy of a template that it sees, so the optimised objects come first.
+add_library(program INTERFACE)
+target_sources(program INTERFACE $<TARGET_OBJECTS:busy_code> $<TARGET_OBJECTS:plain_code>)
+target_link_libraries(program INTERFACE busy_code plain_code)
+target_link_options(program INTERFACE "LINKER:--export-dynamic-symbol=_Z*5clwhy*") # the baselines call back
 
 add_library(entry OBJECT cli/main.cpp)
-target_link_libraries(entry PUBLIC program)
+target_compile_options(entry PRIVATE ${barely_optimised})
+target_link_libraries(entry PRIVATE plain_code)
+target_precompile_headers(entry REUSE_FROM plain_code)
 
 # One program under two names: bench in the build folder, clwhy once installed.
-foreach(name bench clwhy)
-  add_executable(${name})
-  target_link_libraries(${name} PRIVATE entry program fixtures)
-endforeach()
-set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_executable(clwhy $<TARGET_OBJECTS:busy_code> $<TARGET_OBJECTS:entry>)
+target_link_libraries(clwhy PRIVATE program)
+add_custom_target(bench ALL "${CMAKE_COMMAND}" -E copy_if_different $<TARGET_FILE:clwhy> "${PROJECT_BINARY_DIR}/bench"
+                  VERBATIM)
 
+add_subdirectory(baselines)
 add_subdirectory(capture/layer)

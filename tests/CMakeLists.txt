@@ -1,10 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tests ${sources})
-target_compile_options(tests PRIVATE -O0) # they spend their time in kernels
+target_compile_options(tests PRIVATE ${barely_optimised}) # they spend their time in kernels
 target_compile_definitions(tests PRIVATE CLWHY_ROOT="${PROJECT_SOURCE_DIR}")
-target_link_libraries(tests PRIVATE fixtures program GTest::gmock GTest::gtest_main)
+target_precompile_headers(tests PRIVATE ${standard_headers} <CL/opencl.hpp> <fmt/format.h> <fmt/ranges.h> <gmock/gmock.h>)
+target_link_libraries(tests PRIVATE program GTest::gmock GTest::gtest_main)
 
 # The programs here find the modules in the build folder.
+add_dependencies(tests bench)
 foreach(name clblast cublas npp opencv opencv_opencl)
   file(CREATE_LINK ../clwhy-${name}.so "${CMAKE_CURRENT_BINARY_DIR}/clwhy-${name}.so" SYMBOLIC)
 endforeach()
@@ -30,22 +32,23 @@ target_link_libraries(mock_driver PRIVATE ${CMAKE_DL_LIBS})
 # The program with fixtures as they were written for the first release.
 file(GLOB released_sources CONFIGURE_DEPENDS released/*.cpp)
 add_executable(released_fixtures ${released_sources})
-target_compile_options(released_fixtures PRIVATE -O0)
-target_link_libraries(released_fixtures PRIVATE entry program fixtures)
+target_compile_options(released_fixtures PRIVATE ${barely_optimised})
+target_link_libraries(released_fixtures PRIVATE entry program)
 
 # It stands beside the Oclgrind plugin.
 add_executable(check_rewrites rewrites/main.cpp)
-target_compile_options(check_rewrites PRIVATE -O0)
-target_link_libraries(check_rewrites PRIVATE program fixtures)
+target_compile_options(check_rewrites PRIVATE ${barely_optimised})
+target_link_libraries(check_rewrites PRIVATE program)
 set_target_properties(check_rewrites PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(check_rewrites bench)
 
 # Programs for --capture to watch.
 add_executable(launch_loop hosts/launch_loop.cpp)
-target_link_libraries(launch_loop PRIVATE harness)
+target_link_libraries(launch_loop PRIVATE program)
 find_package(CLBlast QUIET)
 if(CLBlast_FOUND)
   add_executable(clblast_products hosts/clblast_products.cpp)
-  target_link_libraries(clblast_products PRIVATE harness clblast)
+  target_link_libraries(clblast_products PRIVATE program clblast)
 endif()
 if(OPENCV_INCLUDE_DIR AND OPENCV_CORE AND OPENCV_IMGPROC)
   add_executable(opencv_filters hosts/opencv_filters.cpp)

@@ -1,16 +1,12 @@
 # Each library is optional, and is linked to a module that the program loads when it runs. A baseline whose library is
 # missing, here or there, is still listed, and is skipped with that reason.
-add_library(baselines STATIC baselines.cpp)
-target_link_libraries(baselines PUBLIC harness PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(baselines INTERFACE "LINKER:--export-dynamic-symbol=_Z*5clwhy*") # the modules call back
-
 function(add_baseline name)
   message(STATUS "Library baseline: ${name}")
   add_library(${name}_baseline MODULE ${name}.cpp)
   target_link_libraries(${name}_baseline PRIVATE harness_headers ${ARGN})
   set_target_properties(${name}_baseline PROPERTIES PREFIX "" OUTPUT_NAME clwhy-${name}
                                                     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-  add_dependencies(baselines ${name}_baseline)
+  add_dependencies(clwhy ${name}_baseline)
   install(TARGETS ${name}_baseline DESTINATION "${CMAKE_INSTALL_LIBDIR}/clwhy")
 endfunction()
 

@@ -19,9 +19,10 @@ add_library(counters MODULE ${sources})
 target_include_directories(counters PRIVATE "${PROJECT_SOURCE_DIR}/bench")
 target_include_directories(counters SYSTEM PRIVATE "${OCLGRIND_INCLUDE_DIR}" "${OCLGRIND_LLVM_INCLUDE_DIR}")
 target_compile_options(counters PRIVATE -fno-rtti) # as Oclgrind is built
+target_precompile_headers(counters PRIVATE ${standard_headers} <llvm/Analysis/LoopInfo.h> <llvm/IR/IntrinsicInst.h>)
 target_link_libraries(counters PRIVATE "${OCLGRIND_LIBRARY}" "${llvm_library}")
 # The compiler loads it by this name, since its options cannot hold a path with spaces.
 target_link_options(counters PRIVATE LINKER:-soname,clwhy-counters.so)
 set_target_properties(counters PROPERTIES PREFIX clwhy- LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-add_dependencies(bench counters)
+add_dependencies(clwhy counters)
 install(TARGETS counters DESTINATION "${CMAKE_INSTALL_LIBDIR}/clwhy")
