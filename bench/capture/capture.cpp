@@ -18,34 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kHottest = 5;
 
-// The layer's files. A folder that is still empty without them goes too, if this run made it.
-class Spool {
- public:
-  explicit Spool(const fs::path& folder) : path_(folder / ".spool") {
-    std::error_code error;
-    if (exists(folder, error) && !(is_directory(folder) && fs::is_empty(folder)))
-      throw Refusal(fmt::format("--capture={} needs a folder that is new or empty", folder.string()));
-    made_folder_ = !exists(folder, error);
-    for (const char* part : {"kernels", "programs", "binaries"}) {
-      if (!create_directories(path_ / part, error))
-        throw Refusal(fmt::format("cannot write {}: {}", folder.string(), error.message()));
-    }
-  }
-  Spool(const Spool&) = delete;
-  Spool& operator=(const Spool&) = delete;
-  ~Spool() {
-    std::error_code kept;
-    remove_all(path_, kept);
-    if (made_folder_) fs::remove(path_.parent_path(), kept);
-  }
-
-  [[nodiscard]] const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-  bool made_folder_ = false;
-};
-
 std::regex pattern_of(const std::string& filter) {
   try {
     return std::regex(filter.empty() ? "." : filter, std::regex::extended);
@@ -66,26 +38,37 @@ std::vector<KernelProfile*> choose(Profile& profile, const CaptureOptions& optio
   return chosen;
 }
 
+// Returns why it cannot be written. A full disk must cost neither the table nor the program's exit code.
+std::optional<std::string> write_profile(const fs::path& folder, const Profile& profile, const Ended& ended) {
+  try {
+    replace_file(folder / "profile.json", as_json(profile, ended));
+    return std::nullopt;
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
 // Runs the program, and writes the profile and the experiments. Returns the hottest of those.
 std::optional<Replay> record(const Options& options, Ended& ended) {
   const fs::path& folder = options.capture.folder;
   const Spool spool(folder);
   why::require_outputs(options);
   if (!options.device.empty()) describe_device(options.device);
-  ended = run_command(options.capture, spool.path());
-  Profile profile = read_profile(spool.path());
+  ended = run_command(options.capture, spool);
+  Profile profile = read_profile(spool);
   const std::vector<KernelProfile*> chosen = choose(profile, options.capture);
   std::optional<Replay> hottest;
-  replace_file(folder / "profile.json", as_json(profile, ended));
+  std::optional<std::string> unwritten = write_profile(folder, profile, ended);
   for (KernelProfile* kernel : chosen) {
     if (!kernel->take) continue;
     show_progress("replaying " + kernel->name);
     kernel->replay = write_experiment(*kernel, spool.path(), options);
     if (!hottest && !kernel->replay.experiment.empty()) hottest = kernel->replay;
-    replace_file(folder / "profile.json", as_json(profile, ended));
+    unwritten = write_profile(folder, profile, ended);
   }
   show_progress("");
   std::cerr << as_text(profile, ended);  // stdout is the program's
+  if (unwritten) std::cerr << "clwhy: " << *unwritten << "\n";
   if (chosen.empty() && !profile.kernels.empty())
     std::cerr << fmt::format("clwhy: --capture_filter={} matches none of these kernels\n",
                              options.capture.filter);

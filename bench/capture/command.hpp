@@ -1,6 +1,7 @@
 // Runs the user's program with the layer in its OpenCL loader.
 #pragma once
 
+#include "capture/spool_owner.hpp"
 #include "cli/options.hpp"
 
 namespace clwhy::capture {
@@ -11,6 +12,6 @@ struct Ended {
 };
 
 // Refuses if the program cannot be started.
-Ended run_command(const CaptureOptions& options, const std::filesystem::path& spool);
+Ended run_command(const CaptureOptions& options, const Spool& spool);
 
 }  // namespace clwhy::capture

@@ -18,6 +18,7 @@ class Links {
   Links& operator=(const Links&) = delete;
   ~Links();
 
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] bool has_loader() const;
   void add_to(Environment& variables) const;
 

@@ -1,32 +1,42 @@
 #include "capture/profile.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
-#include "capture/spool.hpp"
-#include "support/files.hpp"
+#include "capture/takes.hpp"
 
 namespace clwhy::capture {
 namespace {
 
 namespace fs = std::filesystem;
 
-// A later take must be so much longer to be preferred: its outputs may already have held their results.
-constexpr double kClearlyLonger = 1.5;
-
 // Below this share of the kernel's time, a saved shape cannot stand for one that could not be saved.
 constexpr double kFairShare = 0.1;
 
-Spent spent_in(const fs::path& path) {
-  Tally tally{};
-  std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(&tally), sizeof(tally));
+// Caches and page placement alone can make a factor of two, and timers differ by some microseconds.
+constexpr double kVeryDifferent = 3;
+constexpr double kNoiseSeconds = 20e-6;
+
+double seconds_of_bin(std::size_t bin) {
+  return 1e-9 * (std::exp2((static_cast<double>(bin) + 0.5) / Tally::kBinsPerOctave) - 1);
+}
+
+double typical_seconds(const Tally& tally) {
+  std::vector<double> sums;
+  for (const auto& calls : tally.bins)
+    sums.push_back(calls * seconds_of_bin(sums.size()) + (sums.empty() ? 0 : sums.back()));
+  return sums.back() > 0 ? seconds_of_bin(std::ranges::lower_bound(sums, sums.back() / 2) - sums.begin()) : 0;
+}
+
+Spent spent_in(const Tally& tally) {
   Spent spent{tally.calls, tally.calls - std::min(tally.calls.load(), tally.timed_calls.load()),
               1e-9 * static_cast<double>(tally.nanoseconds)};
   const auto nth = [&](std::uint64_t rank) {
     std::size_t bin = 0;
     for (std::uint64_t seen = 0; bin + 1 < tally.bins.size() && (seen += tally.bins[bin]) <= rank;) ++bin;
-    return 1e-9 * (std::exp2((static_cast<double>(bin) + 0.5) / Tally::kBinsPerOctave) - 1);
+    return seconds_of_bin(bin);
   };
+  spent.typical_seconds = typical_seconds(tally);
   const std::uint64_t timed = tally.timed_calls;
   if (timed > 0)
     spent.median_seconds =
@@ -34,37 +44,26 @@ Spent spent_in(const fs::path& path) {
   return spent;
 }
 
-std::set<fs::path> folders_in(const fs::path& folder) {
-  std::set<fs::path> found;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.is_directory()) found.insert(entry.path());
-  }
-  return found;
-}
+using Shapes = std::vector<std::pair<std::uint64_t, const Shape*>>;  // with their keys
 
-std::optional<fs::path> best_take(const fs::path& shape) {
-  std::optional<fs::path> best;
-  double longest = 0;
-  for (const fs::path& take : folders_in(shape)) {
-    if (!exists(take / "launch")) continue;
-    const auto time = static_cast<double>(read_record<LaunchRecord>(take / "launch").nanoseconds);
-    if (!best || time > kClearlyLonger * longest) std::tie(best, longest) = std::pair(take, time);
+KernelProfile read_kernel(const KernelTally& counted, Shapes shapes, const fs::path& spool) {
+  KernelProfile kernel{counted.name.get(), spent_in(counted.tally)};
+  const auto time_of = [](const auto& entry) { return static_cast<double>(entry.second->nanoseconds); };
+  std::ranges::sort(shapes, std::greater<>(), time_of);
+  std::string reason;
+  for (const auto& entry : shapes) {
+    if (time_of(entry) < kFairShare * time_of(shapes.front())) break;
+    const auto& [key, shape] = entry;
+    if (const std::vector<Take> takes = takes_in(takes_folder(spool, key)); !takes.empty()) {
+      kernel.take = best_take(takes, *shape, shape->launches).folder;
+      return kernel;
+    }
+    if (reason.empty()) reason = shape->reason.get();
   }
-  return best;
-}
-
-KernelProfile read_kernel(const fs::path& folder) {
-  KernelProfile kernel{folder.filename(), spent_in(folder / "tally")};
-  std::multimap<double, fs::path, std::greater<>> shapes;
-  for (const fs::path& shape : folders_in(folder)) shapes.emplace(spent_in(shape / "tally").seconds, shape);
-  for (const auto& [seconds, shape] : shapes) {
-    if (!kernel.take && seconds >= kFairShare * shapes.begin()->first) kernel.take = best_take(shape);
-  }
-  if (kernel.take) return kernel;
-  kernel.replay.reason = "the program ended while it was being saved";
-  for (const fs::path& owner : {folder, shapes.empty() ? folder : shapes.begin()->second}) {
-    if (exists(owner / "reason")) kernel.replay.reason = read_file(owner / "reason");
-  }
+  kernel.replay.reason =
+      shapes.empty()   ? "the program has too many kernels to save this one. Name it with --capture_filter"
+      : reason.empty() ? "the program ended before a launch of it had ended and been saved"
+                       : reason;
   return kernel;
 }
 
@@ -76,9 +75,22 @@ double Profile::kernel_seconds() const {
   return total;
 }
 
-Profile read_profile(const fs::path& spool) {
-  Profile profile{exists(spool / "started"), {}, spent_in(spool / "transfers"), spent_in(spool / "builds")};
-  for (const fs::path& folder : folders_in(spool / "kernels")) profile.kernels.push_back(read_kernel(folder));
+bool KernelProfile::replay_time_differs() const {
+  const auto [shorter, longer] = std::minmax(replay.seconds, spent.typical_seconds);
+  return replay.is_verified && shorter > 0 && longer > kVeryDifferent * shorter + kNoiseSeconds;
+}
+
+Profile read_profile(const Spool& spool) {
+  const Board& board = spool.board();
+  Profile profile{board.loaded_at > 0, {}, spent_in(board.transfers), spent_in(board.builds)};
+  std::map<std::uint64_t, Shapes> shapes;
+  board.shapes.for_each(
+      [&](std::uint64_t key, const Shape& shape) { shapes[shape.kernel].emplace_back(key, &shape); });
+  board.kernels.for_each([&](std::uint64_t key, const KernelTally& counted) {
+    profile.kernels.push_back(read_kernel(counted, shapes[key], spool.path()));
+  });
+  profile.kernels.push_back({"(all other kernels)", spent_in(board.other_kernels.tally)});
+  std::ranges::sort(profile.kernels, {}, &KernelProfile::name);
   std::erase_if(profile.kernels, [](const KernelProfile& kernel) { return kernel.spent.calls == 0; });
   std::ranges::stable_sort(profile.kernels, std::greater<>(),
                            [](const KernelProfile& kernel) { return kernel.spent.seconds; });

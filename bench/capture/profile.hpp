@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "capture/spool_owner.hpp"
+
 namespace clwhy::capture {
 
 struct Spent {
@@ -13,6 +15,7 @@ struct Spent {
   std::size_t untimed_calls = 0;  // still running at the end, failed, or on a driver that keeps no times
   double seconds = 0;
   double median_seconds = 0;
+  double typical_seconds = 0;  // half of the time goes to calls that take at least this long
 };
 
 // What became of a kernel's experiment.
@@ -29,6 +32,9 @@ struct KernelProfile {
   Spent spent;
   std::optional<std::filesystem::path> take;  // the saved launch that stands for it
   Replay replay;
+
+  // Whether its replay takes a very different time from the launches that the program's time goes to.
+  [[nodiscard]] bool replay_time_differs() const;
 };
 
 struct Profile {
@@ -40,6 +46,6 @@ struct Profile {
   [[nodiscard]] double kernel_seconds() const;
 };
 
-Profile read_profile(const std::filesystem::path& spool);
+Profile read_profile(const Spool& spool);
 
 }  // namespace clwhy::capture

@@ -8,6 +8,7 @@
 #include "measure/statistics.hpp"
 #include "run/session.hpp"
 #include "run/worker.hpp"
+#include "support/exit_code.hpp"
 #include "support/files.hpp"
 #include "support/stopwatch.hpp"
 
@@ -18,6 +19,10 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kMostRuns = 5;
 constexpr double kSecondsToTime = 0.3;
+
+// A launch that may be waiting for the host gets this long, and so many times what it took in the program.
+constexpr double kSecondsToCompile = 10;
+constexpr double kMuchSlower = 10;
 
 // The program's builds have shown their warnings, and its kernels have printed, once already.
 class SilentStderr {
@@ -52,17 +57,46 @@ double verified_seconds(const Case& variant, const std::string& wanted_device) {
   return median(times);
 }
 
-void try_out(Replay& replay, const Options& options) {
+bool host_may_steer(const MemoryRecord& memory) { return memory.is_shared_with_host && memory.has_changed; }
+
+// Such a kernel may have been waiting for the host, and would then never end in a replay.
+void refuse_if_host_wrote(const Saved& saved) {
+  const LaunchRecord& record = saved.record;
+  if (record.arguments.size() != saved.signature.parameters.size()) return;  // translate() says so
+  std::vector<bool> is_stored_to(record.memories.size());
+  for (std::size_t index = 0; index < record.arguments.size(); ++index) {
+    const std::optional<std::size_t>& memory = record.arguments[index].memory;
+    if (memory && saved.signature.parameters[index].stores) is_stored_to[*memory] = true;
+  }
+  for (std::size_t memory = 0; memory < record.memories.size(); ++memory) {
+    if (host_may_steer(record.memories[memory]) && !is_stored_to[memory])
+      throw Unsupported("the host changed its memory while it ran, which a replay cannot repeat");
+  }
+}
+
+void try_out(Replay& replay, const LaunchRecord& record, const Options& options) {
+  const bool may_wait_for_host = std::ranges::any_of(record.memories, host_may_steer);
+  watchdog::Limits limits = options.limits;
+  if (may_wait_for_host) {
+    limits.launch_seconds =
+        std::min(limits.launch_seconds,
+                 kSecondsToCompile + kMuchSlower * 1e-9 * static_cast<double>(record.nanoseconds));
+  }
   try {
     const std::vector<Entry> entries =
         describe_experiment(read_experiment(replay.experiment), options.setup, nullptr, false);
     const Case& variant = entries.front().subject();
     if (variant.problem->unverified) throw Unsupported("it writes no memory, so there is nothing to compare");
-    replay.seconds = Worker(options.limits, [&](const Message&, const Worker::Listener&) {
+    replay.seconds = Worker(limits, [&](const Message&, const Worker::Listener&) {
                        return Message(verified_seconds(variant, options.device));
                      }).ask({});
     replay.is_verified = true;
     replay.reason.clear();
+  } catch (const Died& death) {
+    if (may_wait_for_host && death.status == kExitTimedOut)
+      throw Unsupported(
+          "its replay does not end. It shares memory with the host, and may be waiting for a write to it");
+    replay.reason = death.what();
   } catch (const std::runtime_error& error) {
     replay.reason = error.what();
   }
@@ -103,6 +137,7 @@ Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, cons
         write_sources(kernel.name, read_record<ProgramRecord>(spool / "programs" / record.program), folder);
     const Saved saved{launch, record, *kernel.take, signatures_in(launch, on_its_device).front(),
                       kernel.spent.calls};
+    refuse_if_host_wrote(saved);
     // An output that starts poisoned is checked better and counted once, but only one that is written whole
     // can.
     std::string tried;
@@ -111,7 +146,7 @@ Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, cons
       if (std::exchange(tried, translation.text) == translation.text) break;
       place_data(translation.data, folder);
       replace_file(replay.experiment, translation.text);
-      try_out(replay, on_its_device);
+      try_out(replay, record, on_its_device);
       if (replay.is_verified) break;
     }
   } catch (const std::runtime_error& error) {

@@ -48,6 +48,15 @@ std::string replay_text(const Replay& replay) {
   return wrapped(replay.experiment.string() + ": " + outcome, 4);
 }
 
+std::string difference_note(const KernelProfile& kernel) {
+  if (!kernel.replay_time_differs()) return "";
+  return wrapped(
+      fmt::format("The replay takes a very different time from the program's launches, which typically "
+                  "take {}. What makes the replay faster may not help the program.",
+                  duration_text(kernel.spent.typical_seconds)),
+      4);
+}
+
 Json json_of(const Spent& spent) {
   return {{"calls", spent.calls},
           {"seconds", spent.seconds},
@@ -78,7 +87,7 @@ std::string as_text(const Profile& profile, const Ended& ended) {
       continue;
     }
     text += row(kernel.name, kernel.spent, fmt::format("{:.1f}%", 100 * share_of(kernel, profile))) +
-            replay_text(kernel.replay);
+            replay_text(kernel.replay) + difference_note(kernel);
     if (kernel.spent.untimed_calls > 0)
       text += fmt::format("    {} of its calls have no time: they failed, or were not seen to end\n",
                           kernel.spent.untimed_calls);
@@ -94,12 +103,14 @@ std::string as_json(const Profile& profile, const Ended& ended) {
     const Replay& replay = kernel.replay;
     Json& entry = kernels.emplace_back(Json{{"name", kernel.name}});
     entry.update(json_of(kernel.spent));
-    entry.update({{"share", share_of(kernel, profile)},
+    entry.update({{"typical_seconds", kernel.spent.typical_seconds},
+                  {"share", share_of(kernel, profile)},
                   {"experiment", replay.experiment.empty()
                                      ? Json()
                                      : Json(kernel.name + "/" + replay.experiment.filename().string())},
                   {"verified", replay.is_verified},
                   {"replay_seconds", replay.is_verified ? Json(replay.seconds) : Json()},
+                  {"replay_time_differs", kernel.replay_time_differs()},
                   {"reason", without_folders(replay.reason)}});
   }
   const Json document{{"capture_format", kFormat},

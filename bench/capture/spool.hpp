@@ -1,17 +1,13 @@
-// What the layer leaves for --capture, in a folder that all of the program's processes share:
+// What the layer saves for --capture, in a folder that all of the program's processes share:
 //
-//   started                             a loader has loaded the layer
-//   transfers, builds, saved            Tally
-//   programs/ID                         ProgramRecord
-//   binaries/HASH                       the ID of the program that a binary came from
-//   kernels/NAME/tally, reason          Tally; why a launch was not saved
-//   kernels/NAME/SHAPE/tally            Tally of the launches with one program and one size
-//   kernels/NAME/SHAPE/TAKE/launch      LaunchRecord, beside N.before and N.after for each of its memories
+//   programs/ID               ProgramRecord
+//   binaries/HASH             the ID of the program that a binary came from
+//   takes/SHAPE/LAUNCH/launch LaunchRecord, beside N.before and N.after for each of its memories
+//
+// A take is one saved launch. SHAPE is a key in the Board, which holds all that is counted.
 #pragma once
 
-#include <array>
-#include <atomic>
-#include <cmath>
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -21,38 +17,13 @@
 namespace clwhy::capture {
 
 constexpr const char* kSpoolVariable = "CLWHY_CAPTURE_SPOOL";
+constexpr const char* kBoardVariable = "CLWHY_CAPTURE_BOARD";  // the ID of its shared memory
 constexpr const char* kFilterVariable = "CLWHY_CAPTURE_FILTER";
 constexpr const char* kPlatformsVariable = "CLWHY_CAPTURE_PLATFORMS";  // their names in order, one to a line
 constexpr const char* kLimitVariable = "CLWHY_CAPTURE_LIMIT";          // in MiB, for one launch
 
-// All snapshots together may take so many times that limit.
+// All takes together may take so many times that limit.
 constexpr std::uint64_t kLimitsInAll = 8;
-
-// It is mapped from a file, so that it is right however a process ends. Its size is fixed.
-struct Tally {
-  using Counter = std::atomic<std::uint64_t>;
-  static constexpr int kBinsPerOctave = 64;
-
-  Counter calls;
-  Counter timed_calls;
-  Counter nanoseconds;
-  std::array<Counter, 44 * kBinsPerOctave> bins;  // calls by the logarithm of their time
-
-  // What decides which launches are saved.
-  Counter takes;
-  Counter last_nanoseconds;
-  Counter largest;  // of what has been saved: a kernel's work-items, a shape's nanoseconds
-  Counter values;   // a hash of the arguments in the last take
-  Counter bytes;
-
-  void add_time(std::uint64_t time) {
-    ++timed_calls;
-    nanoseconds += time;
-    last_nanoseconds = time;
-    const auto bin = static_cast<std::size_t>(std::log2(static_cast<double>(time) + 1) * kBinsPerOctave);
-    ++bins[std::min(bin, bins.size() - 1)];
-  }
-};
 
 struct ProgramRecord {
   std::string source;
@@ -69,6 +40,7 @@ struct ImageRecord {
 struct MemoryRecord {
   std::size_t bytes = 0;
   bool has_changed = false;  // only then is there an N.after
+  bool is_shared_with_host = false;
   std::optional<ImageRecord> image;
 };
 
@@ -95,16 +67,22 @@ struct LaunchRecord {
   std::vector<std::size_t> global_offset;
   std::vector<ArgumentRecord> arguments;
   std::vector<MemoryRecord> memories;
+  std::uint64_t number = 0;  // among the launches of its shape
   std::uint64_t nanoseconds = 0;
+  std::uint64_t outcome = 0;  // a hash of its values, and of its memory afterwards
+
+  [[nodiscard]] bool changes_memory() const {
+    return std::ranges::any_of(memories, &MemoryRecord::has_changed);
+  }
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProgramRecord, source, options, headers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImageRecord, sides, order, type)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryRecord, bytes, has_changed, image)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryRecord, bytes, has_changed, is_shared_with_host, image)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplerRecord, normalized, addressing, filter)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArgumentRecord, size, bytes, memory, offset, sampler)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecord, program, device, global, local, global_offset, arguments,
-                                   memories, nanoseconds)
+                                   memories, number, nanoseconds, outcome)
 
 // As CBOR, which takes source in any encoding.
 template <class Record>

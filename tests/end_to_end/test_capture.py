@@ -214,19 +214,11 @@ def test_what_cannot_be_replayed_has_its_reason(bench):
     named("large")(queue, (8,), None, ints(1 << 19), np.int32(1))
     shared = cl.SVM(cl.csvm_empty(context, 8, "i4"))
     named("shared")(queue, (8,), None, shared, np.int32(1))
-    gate = cl.UserEvent(context)
-    named("gated")(queue, (8,), None, ints(), np.int32(1), wait_for=[gate])
-    gate.set_status(cl.command_execution_status.COMPLETE)
     queue.finish()
     """
     run, kernels = capture(bench, script(bench, body), "--capture_limit=1")
     assert run.returncode == 0
-    for name, words in {
-        "foreign": "binary",
-        "large": "2 MiB",
-        "shared": "SVM",
-        "gated": "user event",
-    }.items():
+    for name, words in {"foreign": "binary", "large": "2 MiB", "shared": "SVM"}.items():
         assert words in kernels[name]["reason"] and words in run.stderr
         assert kernels[name]["experiment"] is None and kernels[name]["calls"] == 1
 

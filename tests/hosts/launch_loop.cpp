@@ -31,6 +31,6 @@ int main(int argc, char** argv) {
     queue.finish();
     return 1e6 * spent.seconds() / launches;
   };
-  microseconds(100, true);  // compiles, and takes the snapshot
+  microseconds(100, true);  // compiles
   std::cout << microseconds(kLaunches, true) << " " << microseconds(kLaunches, false) << "\n";
 }

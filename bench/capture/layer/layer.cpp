@@ -1,6 +1,7 @@
 #include "capture/layer/layer.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 
 #include "capture/layer/spool_files.hpp"
@@ -20,9 +21,11 @@ cl_icd_dispatch watched;  // the loader passes over the entries that are null
 void start(const cl_icd_dispatch& given, cl_uint entries) {
   std::memcpy(&target, &given, std::min(entries, kEntries) * sizeof(void*));
   if (std::getenv(kSpoolVariable) == nullptr) return;
-  write_file(spool() / "started", "");
+  std::uint64_t never = 0;
+  board().loaded_at.compare_exchange_strong(never,
+                                            std::chrono::steady_clock::now().time_since_epoch().count());
   for (const auto watch : {watch_platforms, watch_queues, watch_programs, watch_objects, watch_kernels,
-                           watch_waits, watch_user_events, watch_transfers, watch_launches})
+                           watch_events, watch_commands, watch_launches})
     watch(watched);
 }
 

@@ -1,9 +1,11 @@
 // The loader layer behind --capture. Each part fills in the calls that it watches, and passes them on.
-// Nothing that goes wrong here may reach the program.
+// Nothing that goes wrong here may reach the program. Inside a call that does not block, the layer waits for
+// nothing, asks about no earlier command, and holds no lock while it calls the driver.
 #pragma once
 
 #include <CL/cl_icd.h>
 
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
@@ -20,9 +22,8 @@ void watch_queues(cl_icd_dispatch& calls);
 void watch_programs(cl_icd_dispatch& calls);
 void watch_objects(cl_icd_dispatch& calls);
 void watch_kernels(cl_icd_dispatch& calls);
-void watch_waits(cl_icd_dispatch& calls);
-void watch_user_events(cl_icd_dispatch& calls);
-void watch_transfers(cl_icd_dispatch& calls);
+void watch_events(cl_icd_dispatch& calls);
+void watch_commands(cl_icd_dispatch& calls);
 void watch_launches(cl_icd_dispatch& calls);
 
 template <class Work>
@@ -73,6 +74,16 @@ class Registry {
   std::unordered_map<Handle, Facts> known_;
 };
 
+using Event = std::shared_ptr<_cl_event>;
+using Memory = std::shared_ptr<_cl_mem>;
+using Queue = std::shared_ptr<_cl_command_queue>;
+
+// Takes over one reference.
+template <class Object>
+std::shared_ptr<Object> owned(Object* handle, cl_int (*release)(Object*)) {
+  return handle != nullptr ? std::shared_ptr<Object>(handle, release) : nullptr;
+}
+
 // From one of the clGet...Info calls. Zero if it fails.
 template <class T, class Query, class Handle>
 T info(Query query, Handle handle, cl_uint what) {
@@ -89,6 +100,11 @@ std::string text_info(Query query, Handle handle, cl_uint what) {
   std::string text(size, '\0');
   query(handle, what, size, text.data(), nullptr);
   return text.substr(0, text.find('\0'));
+}
+
+// Negative if the command failed. A driver can hold an event's lock during a callback, so this can wait.
+inline cl_int status_of(cl_event event) {
+  return info<cl_int>(next().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
 }  // namespace clwhy::capture

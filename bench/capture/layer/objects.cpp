@@ -1,11 +1,15 @@
 #include "capture/layer/objects.hpp"
 
+#include <atomic>
 #include <cstring>
 
 namespace clwhy::capture {
 namespace {
 
-auto& memories() { return lasting<Registry<cl_mem, bool>>(); }
+std::atomic<std::uint64_t> bytes_in_all = 0;
+
+// The bytes that each has of its own.
+auto& memories() { return lasting<Registry<cl_mem, std::size_t>>(); }
 auto& samplers() { return lasting<Registry<cl_sampler, SamplerRecord>>(); }
 
 void* handle_in(const std::vector<std::uint8_t>& value) {
@@ -14,13 +18,24 @@ void* handle_in(const std::vector<std::uint8_t>& value) {
   return handle;
 }
 
-void CL_CALLBACK forget(cl_mem memory, void* /*data*/) { memories().erase(memory); }
+void CL_CALLBACK forget(cl_mem memory, void* /*data*/) {
+  bytes_in_all -= memories().find(memory).value_or(0);
+  memories().erase(memory);
+}
+
+void note(cl_mem memory) {
+  const bool is_view =
+      info<cl_mem>(next().clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT) != nullptr;
+  const std::size_t bytes = is_view ? 0 : info<std::size_t>(next().clGetMemObjectInfo, memory, CL_MEM_SIZE);
+  memories().put(memory, bytes);
+  bytes_in_all += bytes;
+}
 
 template <auto kCall, class... Arguments>
 cl_mem create_memory(Arguments... arguments) {
   cl_mem memory = (next().*kCall)(arguments...);
   if (memory != nullptr && next().clSetMemObjectDestructorCallback(memory, forget, nullptr) == CL_SUCCESS)
-    quietly([&] { memories().put(memory, true); });
+    quietly([&] { note(memory); });
   return memory;
 }
 
@@ -48,6 +63,8 @@ cl_mem memory_in(const std::vector<std::uint8_t>& value) {
   auto* memory = static_cast<cl_mem>(handle_in(value));
   return memories().find(memory) ? memory : nullptr;
 }
+
+std::uint64_t bytes_of_memories() { return bytes_in_all; }
 
 std::optional<SamplerRecord> sampler_in(const std::vector<std::uint8_t>& value) {
   return samplers().find(static_cast<cl_sampler>(handle_in(value)));

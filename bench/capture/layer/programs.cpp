@@ -1,6 +1,7 @@
 #include "capture/layer/programs.hpp"
 
 #include <chrono>
+#include <functional>
 
 #include "capture/layer/headers.hpp"
 #include "capture/layer/spool_files.hpp"
@@ -9,8 +10,6 @@ namespace clwhy::capture {
 namespace {
 
 using Notify = void(CL_CALLBACK*)(cl_program, void*);
-
-Tally* builds = nullptr;
 
 // An entry outlives its program, until another gets the same handle.
 auto& records() { return lasting<Registry<cl_program, std::string>>(); }
@@ -22,8 +21,8 @@ class TimedBuild {
   TimedBuild(const TimedBuild&) = delete;
   TimedBuild& operator=(const TimedBuild&) = delete;
   ~TimedBuild() {
-    ++builds->calls;
-    builds->add_time(std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count());
+    ++board().builds.calls;
+    board().builds.add_time(std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count());
   }
 
  private:
@@ -34,10 +33,20 @@ std::string source_of(cl_program program) {
   return text_info(next().clGetProgramInfo, program, CL_PROGRAM_SOURCE);
 }
 
+void noting_failure(const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const std::runtime_error& reason) {
+    board().source_reason.set(reason.what());
+    throw;
+  }
+}
+
 std::string saved(const ProgramRecord& record) {
   const nlohmann::json content = record;
   std::string id = digest(content.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  if (!exists(spool() / "programs" / id)) write_record(spool() / "programs" / id, content);
+  if (!exists(spool() / "programs" / id))
+    noting_failure([&] { write_record(spool() / "programs" / id, content); });
   return id;
 }
 
@@ -74,7 +83,8 @@ void note_binaries(cl_program program, unsigned char* const* binaries) {
   next().clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizes.size() * sizeof(std::size_t), sizes.data(),
                           nullptr);
   for (std::size_t index = 0; index < sizes.size() && !id.empty(); ++index) {
-    if (binaries[index] != nullptr) write_file(origin_of(binaries[index], sizes[index]), id);
+    if (binaries[index] != nullptr)
+      noting_failure([&] { write_file(origin_of(binaries[index], sizes[index]), id); });
   }
 }
 
@@ -88,9 +98,10 @@ cl_int program_info(cl_program program, cl_program_info what, std::size_t size, 
 
 void note_source(cl_program program, const char* options,
                  const std::map<std::string, std::string>& embedded = {}) {
-  if (made_from_source().find(program))
-    records().put(program,
-                  saved(self_contained(source_of(program), options != nullptr ? options : "", embedded)));
+  if (!made_from_source().find(program)) return;
+  records().put(program, "");  // the last build's record must not stand for this one if saving fails
+  records().put(program,
+                saved(self_contained(source_of(program), options != nullptr ? options : "", embedded)));
 }
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
@@ -143,7 +154,6 @@ std::string record_of(cl_program program) { return records().find(program).value
 
 void watch_programs(cl_icd_dispatch& calls) {
   using All = cl_icd_dispatch;
-  builds = &tally_at(spool() / "builds");
   calls.clCreateProgramWithSource = create<&All::clCreateProgramWithSource, true>;
   calls.clCreateProgramWithIL = create<&All::clCreateProgramWithIL, false>;
   calls.clCreateProgramWithBuiltInKernels = create<&All::clCreateProgramWithBuiltInKernels, false>;

@@ -1,37 +1,31 @@
 #include "capture/layer/snapshot.hpp"
 
 #include <algorithm>
-#include <memory>
 
 #include "capture/layer/objects.hpp"
 #include "capture/layer/spool_files.hpp"
-#include "capture/layer/timing.hpp"
 
 namespace clwhy::capture {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kPieceBytes = 16 << 20;
+constexpr std::size_t kPieceBytes = 4 << 20;
 
 void require(cl_int error) {
   if (error != CL_SUCCESS)
-    throw std::runtime_error("reading its data failed with OpenCL error " + std::to_string(error));
+    throw std::runtime_error("copying its data failed with OpenCL error " + std::to_string(error));
 }
 
-void await(cl_event event) {
-  const cl_int error = next().clWaitForEvents(1, &event);
-  next().clReleaseEvent(event);
-  require(error);
+Queue retained(cl_command_queue queue) {
+  require(next().clRetainCommandQueue(queue));
+  return owned(queue, next().clReleaseCommandQueue);
 }
 
-bool have_same_bytes(const fs::path& one, const fs::path& other) {
-  std::array files{std::ifstream(one, std::ios::binary), std::ifstream(other, std::ios::binary)};
-  std::array pieces{std::string(1 << 16, '\0'), std::string(1 << 16, '\0')};
-  while (files[0] && pieces[0] == pieces[1]) {
-    for (const int side : {0, 1}) files[side].read(pieces[side].data(), std::ssize(pieces[side]));
-  }
-  return pieces[0] == pieces[1];
+bool is_shared_with_host(cl_mem memory) {
+  const auto flags = info<cl_mem_flags>(next().clGetMemObjectInfo, memory, CL_MEM_FLAGS);
+  return (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0 ||
+         info<cl_uint>(next().clGetMemObjectInfo, memory, CL_MEM_MAP_COUNT) > 0;
 }
 
 std::array<std::size_t, 3> in_three(const std::vector<std::size_t>& sides) {
@@ -48,7 +42,8 @@ Snapshot::Region Snapshot::region_of(cl_mem memory) {
     auto* parent = info<cl_mem>(next().clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT);
     const auto begin = info<std::size_t>(next().clGetMemObjectInfo, memory, CL_MEM_OFFSET);
     return {parent != nullptr ? parent : memory, begin,
-            begin + info<std::size_t>(next().clGetMemObjectInfo, memory, CL_MEM_SIZE)};
+            begin + info<std::size_t>(next().clGetMemObjectInfo, memory, CL_MEM_SIZE), std::nullopt,
+            is_shared_with_host(memory)};
   }
   if (kind != CL_MEM_OBJECT_IMAGE1D && kind != CL_MEM_OBJECT_IMAGE2D && kind != CL_MEM_OBJECT_IMAGE3D)
     throw std::runtime_error("it takes a pipe, an image array or an image buffer");
@@ -63,13 +58,18 @@ Snapshot::Region Snapshot::region_of(cl_mem memory) {
 }
 
 Snapshot::Snapshot(cl_command_queue queue, const KernelState& kernel, LaunchRecord launch)
-    : queue_(queue), record_(std::move(launch)) {
-  if (kernel.program.empty())
-    throw std::runtime_error("it comes from a binary that the program did not build from source in this run");
+    : queue_(retained(queue)),
+      context_(info<cl_context>(next().clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT)),
+      device_(info<cl_device_id>(next().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)),
+      record_(std::move(launch)) {
+  if (kernel.program.empty()) {
+    const std::string unsaved = board().source_reason.get();
+    throw std::runtime_error(
+        unsaved.empty() ? "it comes from a binary that the program did not build from source in this run"
+                        : unsaved);
+  }
   record_.program = kernel.program;
-  record_.device =
-      text_info(next().clGetDeviceInfo,
-                info<cl_device_id>(next().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE), CL_DEVICE_NAME);
+  record_.device = text_info(next().clGetDeviceInfo, device_, CL_DEVICE_NAME);
   std::map<std::size_t, Region> by_argument;
   for (const GivenArgument& given : kernel.arguments) {
     if (given.kind == GivenArgument::Kind::svm || kernel.follows_svm_pointers)
@@ -104,61 +104,81 @@ std::uint64_t Snapshot::bytes() const {
   return total;
 }
 
-// Through a buffer of our own, since the program's may be closed to the host.
-void Snapshot::save(const Region& region, const fs::path& path) const {
-  const std::size_t total = region.end - region.begin;
-  std::vector<char> piece(region.image ? total : std::min(total, kPieceBytes));
-  auto* context = info<cl_context>(next().clGetCommandQueueInfo, queue_, CL_QUEUE_CONTEXT);
+std::uint64_t Snapshot::largest_file_bytes() const {
+  std::uint64_t largest = 0;
+  for (const Region& region : regions_) largest = std::max(largest, region.end - region.begin);
+  return largest;
+}
+
+std::uint64_t Snapshot::device_bytes() const {
+  return info<cl_ulong>(next().clGetDeviceInfo, device_, CL_DEVICE_GLOBAL_MEM_SIZE);
+}
+
+void Snapshot::copy_all(Memory Region::*target, std::span<const cl_event> awaited) {
+  const std::array<std::size_t, 3> origin{};
+  cl_event copied = nullptr;
+  for (Region& region : regions_) {
+    const std::size_t bytes = region.end - region.begin;
+    cl_int error = CL_SUCCESS;
+    cl_mem copy = next().clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr, &error);
+    region.*target = owned(copy, next().clReleaseMemObject);
+    require(error);
+    cl_event previous = copied;
+    const cl_uint count = previous != nullptr ? 1 : awaited.size();
+    const cl_event* list = previous != nullptr ? &previous : awaited.data();
+    require(region.image ? next().clEnqueueCopyImageToBuffer(queue_.get(), region.memory, copy, origin.data(),
+                                                             in_three(region.image->sides).data(), 0, count,
+                                                             list, &copied)
+                         : next().clEnqueueCopyBuffer(queue_.get(), region.memory, copy, region.begin, 0,
+                                                      bytes, count, list, &copied));
+    last_copy_ = owned(copied, next().clReleaseEvent);
+  }
+}
+
+void Snapshot::copy_before(std::span<const cl_event> awaited) { copy_all(&Region::before, awaited); }
+
+void Snapshot::copy_after(cl_event launched) {
+  last_copy_before_ = last_copy_;
+  copy_all(&Region::after, {&launched, 1});
+}
+
+LaunchRecord Snapshot::write_data(const fs::path& folder, const std::function<void()>& note_progress) const {
+  // The program's queue may be held up by now.
   cl_int error = CL_SUCCESS;
-  const std::unique_ptr<_cl_mem, decltype(next().clReleaseMemObject)> staging(
-      next().clCreateBuffer(context, CL_MEM_READ_WRITE, piece.size(), nullptr, &error),
-      next().clReleaseMemObject);
+  const Queue own =
+      owned(next().clCreateCommandQueue(context_, device_, 0, &error), next().clReleaseCommandQueue);
   require(error);
-  std::ofstream file(path, std::ios::binary);
-  for (std::size_t done = 0; done < total; done += piece.size()) {
-    const std::size_t bytes = std::min(piece.size(), total - done);
-    const std::array<std::size_t, 3> origin{};
-    cl_event copied = nullptr;
-    require(region.image ? next().clEnqueueCopyImageToBuffer(
-                               queue_, region.memory, staging.get(), origin.data(),
-                               in_three(region.image->sides).data(), 0, 0, nullptr, &copied)
-                         : next().clEnqueueCopyBuffer(queue_, region.memory, staging.get(),
-                                                      region.begin + done, 0, bytes, 0, nullptr, &copied));
-    await(copied);
-    require(next().clEnqueueReadBuffer(queue_, staging.get(), CL_TRUE, 0, bytes, piece.data(), 0, nullptr,
-                                       nullptr));
-    file.write(piece.data(), static_cast<std::streamsize>(bytes));
+  LaunchRecord record = record_;
+  for (const ArgumentRecord& argument : record.arguments) {
+    if (!argument.memory) mix(record.outcome, argument.bytes);
   }
-  if (!file.flush()) throw std::runtime_error("its data could not be written");
-}
-
-void Snapshot::save_before(fs::path folder, std::span<const cl_event> awaited) {
-  folder_ = std::move(folder);
-  fs::create_directory(folder_);
-  for (cl_event event : awaited) {
-    // Its own queue may not have been flushed yet.
-    if (auto* queue = info<cl_command_queue>(next().clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE))
-      next().clFlush(queue);
-    require(next().clWaitForEvents(1, &event));
+  std::string before;
+  std::string after;
+  for (const Region& region : regions_) {
+    const std::size_t total = region.end - region.begin;
+    const auto read = [&](const Memory& copy, std::size_t offset, std::string& piece) -> const std::string& {
+      piece.resize(std::min(kPieceBytes, total - offset));
+      require(next().clEnqueueReadBuffer(own.get(), copy.get(), CL_TRUE, offset, piece.size(), piece.data(),
+                                         0, nullptr, nullptr));
+      note_progress();
+      return piece;
+    };
+    const std::size_t index = record.memories.size();
+    bool has_changed = false;
+    NewFile before_file(data_file(folder, index, "before"));
+    for (std::size_t offset = 0; offset < total; offset += kPieceBytes) {
+      before_file.append(read(region.before, offset, before));
+      mix(record.outcome, read(region.after, offset, after));
+      has_changed |= before != after;
+    }
+    if (has_changed) {
+      NewFile after_file(data_file(folder, index, "after"));
+      for (std::size_t offset = 0; offset < total; offset += kPieceBytes)
+        after_file.append(read(region.after, offset, after));
+    }
+    record.memories.push_back({total, has_changed, region.is_shared_with_host, region.image});
   }
-  for (std::size_t index = 0; index < regions_.size(); ++index)
-    save(regions_[index], data_file(folder_, index, "before"));
-}
-
-std::uint64_t Snapshot::save_after(cl_event launched) {
-  if (next().clWaitForEvents(1, &launched) != CL_SUCCESS)
-    throw std::runtime_error("the launch failed on the device");
-  for (std::size_t index = 0; index < regions_.size(); ++index) {
-    const Region& region = regions_[index];
-    const fs::path after = data_file(folder_, index, "after");
-    save(region, after);
-    const bool has_changed = !have_same_bytes(data_file(folder_, index, "before"), after);
-    if (!has_changed) fs::remove(after);
-    record_.memories.push_back({region.end - region.begin, has_changed, region.image});
-  }
-  record_.nanoseconds = nanoseconds_of(launched).value_or(0);
-  write_record(folder_ / "launch", record_);
-  return record_.nanoseconds;
+  return record;
 }
 
 }  // namespace clwhy::capture

@@ -1,6 +1,9 @@
-// Saves one launch: its arguments, and its memory before and after. It waits for the device both times.
+// One launch's arguments, and its memory before and after. The device copies that memory into buffers of the
+// layer's own, in line with the launch, so the program's thread never waits. A read to the host would not do:
+// the program's memory may be closed to the host, and some drivers block on a read to pageable memory.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "capture/layer/kernels.hpp"
@@ -9,16 +12,26 @@ namespace clwhy::capture {
 
 class Snapshot {
  public:
-  // `launch` has the sizes. Throws the reason if it cannot be replayed.
+  // `launch` has the sizes and the number. Throws the reason if it cannot be replayed.
   Snapshot(cl_command_queue queue, const KernelState& kernel, LaunchRecord launch);
 
   [[nodiscard]] std::uint64_t bytes() const;
+  [[nodiscard]] std::uint64_t largest_file_bytes() const;
+  [[nodiscard]] std::uint64_t device_bytes() const;
 
-  // Once the launch is free to start. Both throw the reason if they fail.
-  void save_before(std::filesystem::path folder, std::span<const cl_event> awaited);
+  // These two enqueue the copies, each behind the last. They throw the reason if one is refused.
+  void copy_before(std::span<const cl_event> awaited);
+  void copy_after(cl_event launched);
 
-  // Returns the launch's nanoseconds.
-  std::uint64_t save_after(cl_event launched);
+  // Null if there is none.
+  [[nodiscard]] const Event& last_copy() const { return last_copy_; }
+  [[nodiscard]] bool has_copy_after() const { return last_copy_before_ && last_copy_ != last_copy_before_; }
+
+  void flush() const { next().clFlush(queue_.get()); }
+
+  // Once the copies have ended. It waits for the device, and returns the record that describes the files.
+  LaunchRecord write_data(const std::filesystem::path& folder,
+                          const std::function<void()>& note_progress) const;
 
  private:
   // Where arguments overlap, one region covers them all.
@@ -27,16 +40,22 @@ class Snapshot {
     std::size_t begin = 0;
     std::size_t end = 0;
     std::optional<ImageRecord> image;
+    bool is_shared_with_host = false;
+    Memory before;
+    Memory after;
   };
 
   static Region region_of(cl_mem memory);
   void join(const std::map<std::size_t, Region>& by_argument);
-  void save(const Region& region, const std::filesystem::path& path) const;
+  void copy_all(Memory Region::*target, std::span<const cl_event> awaited);
 
-  cl_command_queue queue_;
+  Queue queue_;
+  cl_context context_;
+  cl_device_id device_;
   LaunchRecord record_;
   std::vector<Region> regions_;
-  std::filesystem::path folder_;
+  Event last_copy_;
+  Event last_copy_before_;
 };
 
 }  // namespace clwhy::capture

@@ -1,9 +1,11 @@
 // It polls, since callbacks can come late or never when a program ends, and wake another thread each time.
 #include "capture/layer/timing.hpp"
 
-#include <unistd.h>
-
 #include <deque>
+#include <utility>
+#include <vector>
+
+#include "capture/layer/background.hpp"
 
 namespace clwhy::capture {
 namespace {
@@ -11,70 +13,72 @@ namespace {
 // So many are all looked at. Of more, only the oldest are, until their number has doubled.
 constexpr std::size_t kFew = 8;
 
-struct Command {
-  cl_event event = nullptr;
-  std::array<Tally*, 2> tallies{};
+constexpr std::chrono::milliseconds kPatience{200};
 
-  [[nodiscard]] bool has_ended() const {
-    return info<cl_int>(next().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
+std::atomic<bool> has_callbacks = false;
+
+// Returns whether it has ended, and so has been counted and released.
+bool count_if_ended(const TimedCommand& command) {
+  if (status_of(command.event) > CL_COMPLETE) return false;
+  if (const std::optional<std::uint64_t> time = nanoseconds_of(command.event)) {
+    if (command.tally != nullptr) command.tally->add_time(*time);
+    if (command.shape != nullptr) command.shape->add_time(command.launch, *time);
   }
-};
+  next().clReleaseEvent(command.event);
+  return true;
+}
 
 class InFlight {
  public:
-  InFlight() {
-    std::atexit([] { lasting<InFlight>().collect(true); });
-  }  // ahead of the driver's own
-
-  void add(Command command) {
-    const std::lock_guard lock(mutex_);
-    commands_.push_back(command);
+  void add(const TimedCommand& command) {
+    {
+      const std::lock_guard lock(arriving_);
+      arrived_.push_back(command);
+    }
+    background_.note_work();
   }
 
-  void collect(bool looks_at_all) noexcept {
-    if (looks_at_all && getpid() != owner_) return;  // drivers do not survive a fork
-    quietly([&] {
-      // Outside the lock, since releasing an event can call the program back.
-      for (const Command& command : take_ended(looks_at_all)) {
-        const std::optional<std::uint64_t> time = nanoseconds_of(command.event);
-        for (Tally* tally : command.tallies) {
-          if (time && tally != nullptr) tally->add_time(*time);
-        }
-        next().clReleaseEvent(command.event);
-      }
-    });
+  void collect(bool looks_at_all) {
+    if (has_callbacks && !background_.is_stopped()) {
+      background_.catch_up_now_and_then();
+    } else {
+      poll(looks_at_all);
+    }
   }
+
+  void stop() { background_.stop(); }
 
  private:
-  std::vector<Command> take_ended(bool looks_at_all) {
-    const std::lock_guard lock(mutex_);
-    std::vector<Command> ended;
-    if (looks_at_all || commands_.size() <= kFew || commands_.size() >= 2 * left_over_) {
-      std::deque<Command> running;
-      for (const Command& command : commands_)
-        command.has_ended() ? ended.push_back(command) : running.push_back(command);
-      commands_.swap(running);
-      left_over_ = commands_.size();
-      return ended;
+  // Returns whether any are left.
+  bool poll(bool looks_at_all) {
+    const std::unique_lock lock(polling_, kPatience);
+    if (!lock) return true;
+    {
+      const std::lock_guard arrivals(arriving_);
+      running_.insert(running_.end(), arrived_.begin(), arrived_.end());
+      arrived_.clear();
     }
-    for (; !commands_.empty() && commands_.front().has_ended(); commands_.pop_front())
-      ended.push_back(commands_.front());
-    return ended;
+    const auto is_counted = [&](const TimedCommand& command) {
+      const bool has_ended = count_if_ended(command);
+      background_.note_progress();
+      return has_ended;
+    };
+    if (looks_at_all || running_.size() <= kFew || running_.size() >= 2 * left_over_) {
+      std::erase_if(running_, is_counted);
+      left_over_ = running_.size();
+    } else {
+      while (!running_.empty() && is_counted(running_.front())) running_.pop_front();
+    }
+    return !running_.empty();
   }
 
-  std::mutex mutex_;
-  std::deque<Command> commands_;
+  std::mutex arriving_;
+  std::vector<TimedCommand> arrived_;
+  std::timed_mutex polling_;  // held across calls of the driver, so no enqueue takes it
+  std::deque<TimedCommand> running_;
   std::size_t left_over_ = 0;
-  pid_t owner_ = getpid();
+  Background background_{[this](bool is_awaited) { return poll(is_awaited); }, kPatience};
 };
-
-// A process can end with _exit or a signal, so each wait is a time to collect.
-template <auto kCall, bool kLooksAtAll, class... Arguments>
-cl_int then_collect(Arguments... arguments) {
-  const cl_int error = (next().*kCall)(arguments...);
-  lasting<InFlight>().collect(kLooksAtAll);
-  return error;
-}
 
 }  // namespace
 
@@ -84,17 +88,14 @@ std::optional<std::uint64_t> nanoseconds_of(cl_event event) {
   return start > 0 && end >= start ? std::optional(end - start) : std::nullopt;
 }
 
-void time_command(cl_event event, cl_event* wanted, Tally* tally, Tally* second) noexcept {
-  if (wanted != nullptr) next().clRetainEvent(*wanted = event);
-  if (tally != nullptr) ++tally->calls;
-  quietly([&] { lasting<InFlight>().add({event, {tally, second}}); });
-  lasting<InFlight>().collect(false);
+void time_command(const TimedCommand& command, cl_event* wanted) noexcept {
+  if (wanted != nullptr) next().clRetainEvent(*wanted = command.event);
+  if (command.tally != nullptr) ++command.tally->calls;
+  quietly([&] { of_this_process<InFlight>().add(command); });
 }
 
-void watch_waits(cl_icd_dispatch& calls) {
-  calls.clFinish = then_collect<&cl_icd_dispatch::clFinish, true>;
-  calls.clWaitForEvents = then_collect<&cl_icd_dispatch::clWaitForEvents, false>;
-  calls.clReleaseCommandQueue = then_collect<&cl_icd_dispatch::clReleaseCommandQueue, false>;
-}
+void collect_times(bool looks_at_all) { of_this_process<InFlight>().collect(looks_at_all); }
+
+void note_callback() { has_callbacks = true; }
 
 }  // namespace clwhy::capture
