@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(tests ${sources})
+add_executable(tests ${sources} mock/clock.cpp)
 target_compile_options(tests PRIVATE ${barely_optimised}) # they spend their time in kernels
 target_compile_definitions(tests PRIVATE CLWHY_ROOT="${PROJECT_SOURCE_DIR}")
 target_precompile_headers(tests PRIVATE ${standard_headers} <CL/opencl.hpp> <fmt/format.h> <fmt/ranges.h> <gmock/gmock.h>)
@@ -18,16 +18,20 @@ function(add_part name filter)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "POCL_CACHE_DIR=${CMAKE_BINARY_DIR}/pocl/${name}"
                                           FAIL_REGULAR_EXPRESSION " 0 tests from")
 endfunction()
-add_part(gpu_kernels Awkward/*_gpu)
-add_part(cpu_kernels Awkward/*_cpu)
-add_part(amd Compiled/*)
+add_part(usual_kernels Awkward/*-*/odd_everything_*:*/largest_*)
+add_part(largest_kernels Awkward/*/largest_*)
+add_part(odd_kernels Awkward/*/odd_everything_*)
+foreach(architecture gfx90a gfx1030 gfx1100)
+  add_part(${architecture} Compiled/*/${architecture})
+endforeach()
 add_part(others -Awkward/*:Compiled/*)
 
 # A driver with faults, for the end-to-end tests.
-add_library(mock_driver MODULE mock/driver.cpp)
+add_library(mock_driver MODULE mock/driver.cpp mock/launches.cpp mock/clock.cpp)
 target_compile_definitions(mock_driver PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(mock_driver SYSTEM PRIVATE "${OpenCL_INCLUDE_DIR}")
 target_link_libraries(mock_driver PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(mock_driver PRIVATE LINKER:-Bsymbolic-functions) # as a layer, it hands out its own functions
 
 # The program with fixtures as they were written for the first release.
 file(GLOB released_sources CONFIGURE_DEPENDS released/*.cpp)

@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <cmath>
-#include <ctime>
 #include <latch>
 #include <mutex>
 #include <set>
@@ -15,6 +14,7 @@
 #include "reference/parallel.hpp"
 #include "reference/transpose.hpp"
 #include "support.hpp"
+#include "support/files.hpp"
 
 namespace clwhy::reference {
 namespace {
@@ -126,11 +126,13 @@ TEST(InParallel, KeepsOneThreadPerCore) {
 }
 
 TEST(InParallel, IdleThreadsSleep) {
-  EXPECT_TRUE(holds_in_a_forked_process([] {  // where no driver's threads count
-    threads_at_work();
-    const std::clock_t before = std::clock();
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    return std::clock() - before < CLOCKS_PER_SEC / 100;
+  EXPECT_TRUE(holds_in_a_forked_process([] {  // whose alarm ends the wait for a thread that only spins
+    for (const pid_t thread : threads_at_work()) {
+      const std::string status = fmt::format("/proc/self/task/{}/status", thread);
+      while (thread != gettid() && read_file(status).find("S (sleeping)") == std::string::npos)
+        std::this_thread::yield();
+    }
+    return true;
   }));
 }
 

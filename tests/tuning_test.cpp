@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "measure/search.hpp"
 #include "measure/tuner.hpp"
+#include "mock/clock.hpp"
 #include "support.hpp"
 #include "support/files.hpp"
 
@@ -50,7 +50,7 @@ TEST(Tuning, AWrongCandidateFailsTheCaseAndIsNotSaved) {
 TEST(Tuning, ALibrarysFastestRightWayIsKept) {
   const auto way = [](const char* name, int milliseconds, float error) -> Way {
     return {name, on_host([=](const Arrays& arrays) {
-                    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+                    mock::pass(std::chrono::milliseconds(milliseconds));
                     std::ranges::transform(arrays.get<float>("in"), arrays.get<float>("out").begin(),
                                            [=](float value) { return value + error; });
                   }).start};
@@ -62,7 +62,9 @@ TEST(Tuning, ALibrarysFastestRightWayIsKept) {
           {{"absent", built_without("it").start}, way("slow", 40, 0), way("wrong", 0, 1), way("fast", 1, 0)},
           true)};
   Session session(test_device(), {.select = Tuner({}, test_device().info, {})});
-  session.start({&variant});
+  setenv("MOCK_CLOCK", "0", 1);
+  EXPECT_NO_THROW(session.start({&variant}));
+  unsetenv("MOCK_CLOCK");
   EXPECT_EQ(session.record(variant).selection->way, 3);
   EXPECT_THAT(session.record(variant).selection->wrong_ways, testing::ElementsAre("wrong"));
 }

@@ -15,12 +15,3 @@ def write(bench, source, *tables, file="mine.cl"):
 
 def writer(name, body, element="float"):
     return f"kernel void {name}(global {element}* out) {{ const int i = get_global_id(0); {body} }}\n"
-
-
-def spin(rounds):
-    """A statement that only takes time.
-
-    NVIDIA's compiler deletes an empty loop, even with a volatile counter.
-    """
-    loop = f"for (volatile int turn = 0; turn < {rounds}; ++turn) s = s * s + turn;"
-    return f"{{ uint s = get_global_id(0); {loop} if (s == 0xdeadbeef) out[0] = 0; }} "

@@ -8,8 +8,8 @@ import sys
 import textwrap
 
 import pytest
-from capturing import OPENCV, capture
-from program import BUILD, DEVICE, ROOT
+from capturing import OPENCV, capture, on_the_mocks_clock
+from program import BUILD, DEVICE, ROOT, made_up_times
 
 PRELUDE = """
 import os, sys
@@ -58,8 +58,9 @@ def experiment(bench, kernel):
 
 
 def test_from_a_pyopencl_script_to_its_slow_line(bench):
-    command = [sys.executable, ROOT / "examples/capture/smooth.py"]
-    run, kernels = capture(bench, command, "--why", "--why_out=seen/why.json", "--why_budget=60")
+    command = on_the_mocks_clock([sys.executable, ROOT / "examples/capture/smooth.py"])
+    env = made_up_times({"y = get_global_id(1)": 1}, clock=20_000, skip_repeats="#line")  # not the script's
+    run, kernels = capture(bench, command, "--why", "--why_out=seen/why.json", "--why_budget=60", env=env)
     assert run.returncode == 0 and run.stdout.startswith("mean 0.02"), run.stderr
     assert [(name, kernel["calls"], kernel["verified"]) for name, kernel in kernels.items()] == [
         ("smooth", 20, True),
@@ -191,14 +192,17 @@ def test_times_are_the_programs_own_and_a_warm_up_is_passed_over(bench):
       for (int i = 0; i < turns; ++i) a[get_global_id(0)] = a[get_global_id(0)] * 3 + i; }""").spin
     data = ints()
     launches = [(8, 1), (1024, 1)] + [(1024, 20000)] * 9
-    events = [spin(queue, (items,), None, data, np.int32(turns)) for items, turns in launches]
+    events = []
+    for items, turns in launches:
+        os.environ["MOCK_CLOCK"] = str(turns)  # in microseconds
+        events.append(spin(queue, (items,), None, data, np.int32(turns)))
     queue.finish()
     times = [1e-9 * (event.profile.end - event.profile.start) for event in events]
     print(sum(times), np.median(times))
     '''
-    run, kernels = capture(bench, script(bench, body))
+    run, kernels = capture(bench, on_the_mocks_clock(script(bench, body)), env=made_up_times())
     total, median = map(float, run.stdout.split())
-    assert kernels["spin"]["seconds"] == pytest.approx(total)
+    assert kernels["spin"]["seconds"] == pytest.approx(total) and total == pytest.approx(0.180002)
     assert kernels["spin"]["median_seconds"] == pytest.approx(median, rel=0.01)
     assert "20000," in (bench.folder / "seen/spin/experiment.toml").read_text()
 

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from experiments import OUT, variant, write, writer
+from program import made_up_times
 
 IN = 'in = { type = "float", count = 64, fill = 1 }'
 TAKES_IN = (
@@ -85,6 +86,7 @@ def test_a_slow_or_large_case_costs_only_itself(bench):
         write(bench, source, "[buffers]", OUT, variant("slow"), large, variant("fast")),
         "--check",
         "--launch_timeout=2",
+        env=made_up_times({"kernel=slow": 3000}),
     )
     assert run.returncode == 3 and "1 clean, 0 faulty, 0 skipped, 2 not checked" in run.stdout
     assert run.stdout.count("Give smaller values in a [check] table") == 2

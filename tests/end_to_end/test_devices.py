@@ -3,12 +3,12 @@
 import re
 
 import pytest
-from program import BUILD, mock
+from program import BUILD, made_up_times
 
 pytestmark = [pytest.mark.cpu_only, pytest.mark.xdist_group("devices")]
 
 # The walk over all cases has compiled most of their programs into this cache.
-WARM = {"POCL_CACHE_DIR": str(BUILD / "pocl/gpu_kernels")}
+WARM = {"POCL_CACHE_DIR": str(BUILD / "pocl/usual_kernels")}
 RADEON = {"memory_mib": 8176, "unified_memory": 0, "local_kib": 64}
 DEVICES = {
     "integrated": {
@@ -43,13 +43,16 @@ SMALLEST = DEVICES["mali"] | {"group_limit": 64, "local_kib": 16}
 REASONS = "the device has no|refuses groups|of local memory|NVIDIA|built without|OpenCV|CLBlast|NPP|cuBLAS"
 
 
-def on(device):
-    return mock(**device) | WARM
+def on(device, **more):
+    """A launch takes so long that the gauge finds a slow GPU, and a case needs few samples."""
+    return made_up_times(**device, clock=20_000, skip_repeats="", **more) | WARM
 
 
 @pytest.mark.parametrize("device", DEVICES.values(), ids=DEVICES)
 def test_every_case_passes_or_says_why_not(bench, device):
-    run, rows = bench.measure("--device=gpu", "--benchmark_min_time=0.0001", env=on(device))
+    # The gauge is kept. It sees equal times, and the comparisons then see verdicts of every kind.
+    assert bench("--device=gpu", "--benchmark_list_tests", env=on(device)).returncode == 0
+    run, rows = bench.measure("--device=gpu", "--benchmark_min_time=0.0001", env=on(device, spread=1))
     assert run.returncode == 0, run.stderr
     context = bench.json("out.json")["context"]
     assert (context["device"], context["missing_ceilings"]) == (device["name"], {})

@@ -1,21 +1,19 @@
 """Timers and drivers that go wrong, faked by tests/mock/driver.cpp."""
 
 import pytest
-from experiments import OUT, spin, variant, write, writer
-from program import mock
+from experiments import OUT, variant, write, writer
+from program import made_up_times, mock
 
 pytestmark = pytest.mark.cpu_only
 
 TRANSPOSES = ("--size=64", "--group=8x8", "--benchmark_filter=Transpose/(naive|gather)")
+SPEEDS = {"kernel=mine_short": 3.1, "kernel=mine_long": 9.3}
 
 
 def two_speeds(bench, *tables):
-    """The second variant does three times the first one's work."""
-    source = writer("mine_short", spin("ROUNDS") + "out[i] = 1;") + writer(
-        "mine_long", spin("3 * ROUNDS") + "out[i] = 1;"
-    )
+    source = writer("mine_short", "out[i] = 1;") + writer("mine_long", "out[i] = 1;")
     launches = (variant(name, more="global = 64\nlocal = 64") for name in ("mine_short", "mine_long"))
-    return write(bench, source, *(tables or ["[defines]\nROUNDS = 20000"]), "[buffers]", OUT, *launches)
+    return write(bench, source, *tables, "[buffers]", OUT, *launches)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +29,7 @@ def two_speeds(bench, *tables):
     ids=str,
 )
 def test_a_timer_that_goes_wrong_in_mid_run_gives_way_to_the_host(bench, fault):
-    run, rows = bench.measure(two_speeds(bench), env=mock(kernel="mine", **fault))
+    run, rows = bench.measure(two_speeds(bench), env=made_up_times(SPEEDS, kernel="mine", **fault))
     assert run.returncode == 0
     row = rows["Mine/compare/mine_long"]
     assert (row["clock"], row["events_distrusted"], row["verdict"]) == ("host", True, "slower")
@@ -41,12 +39,12 @@ def test_a_timer_that_goes_wrong_in_mid_run_gives_way_to_the_host(bench, fault):
 
 
 def test_both_sides_change_clocks_when_one_is_mistimed(bench):
-    _, rows = bench.measure(two_speeds(bench), env=mock(kernel="mine_long", time_scale=0.1))
+    _, rows = bench.measure(two_speeds(bench), env=made_up_times(SPEEDS, kernel="mine_long", time_scale=0.1))
     assert rows["Mine/compare/mine_long"]["verdict"] == "slower"
 
 
 def test_a_timer_that_is_wrong_from_the_start_spoils_no_ceiling(bench):
-    run, rows = bench.measure(*TRANSPOSES, env=mock(time_scale=1 / 42))
+    run, rows = bench.measure(*TRANSPOSES, env=made_up_times(time_scale=1 / 42))
     context = bench.json("out.json")["context"]
     assert (context["clock"], context["missing_ceilings"]) == ("host", {})
     assert {row["clock"] for row in rows.values()} == {"host"}
@@ -55,9 +53,8 @@ def test_a_timer_that_is_wrong_from_the_start_spoils_no_ceiling(bench):
 
 def test_tuning_finds_the_winner_without_a_timer(bench):
     flag = two_speeds(bench, "[defines]\nROUNDS = [20000, 100]")
-    _, rows = bench.measure(
-        flag, "--tune", "--benchmark_filter=Mine/mine_short", env=mock(kernel="mine", time_scale=0)
-    )
+    env = made_up_times({"-DROUNDS=20000": 3}, kernel="mine", time_scale=0)
+    _, rows = bench.measure(flag, "--tune", "--benchmark_filter=Mine/mine_short", env=env)
     assert "ROUNDS=100 " in rows["Mine/mine_short"]["label"]
 
 
@@ -68,9 +65,9 @@ def test_a_ceiling_that_was_too_low_is_measured_again(bench):
     )
     buffers = f"[buffers]\n{OUT}\n{OUT.replace('out =', 'a =').replace('output = true', 'fill = 1')}"
     launch = variant("mine", '"a", "out"', "global = 131072\nlocal = 1024")
-    # Half of what it moves, so that noise cannot lift it above the true ceiling.
+    # As many bytes as the probe moves in the same time.
     flag = write(bench, source, 'bytes = "2^23"', buffers.replace("64", '"2^21"'), launch)
-    _, rows = bench.measure(flag, env=mock(kernel="mine", slow_start=1, memory_mib=32, cache_mib=1))
+    _, rows = bench.measure(flag, env=made_up_times(kernel="mine", slow_start=1, memory_mib=32, cache_mib=1))
     (row,) = rows.values()
     assert row["GBps"] > 1.1 * bench.json("out.json")["context"]["ceilings"]["copy_GBps"]
     assert row["bound"] != "impossible"

@@ -5,8 +5,8 @@ import shutil
 import struct
 
 import pytest
-from experiments import OUT, spin, variant, write, writer
-from program import DEVICE
+from experiments import OUT, variant, write, writer
+from program import DEVICE, EMPTY_LAUNCH_MS, made_up_times
 
 FORMATS = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "long": "q"}
 FORMATS |= {"ulong": "Q", "half": "e", "float": "f", "double": "d"}
@@ -25,7 +25,7 @@ SIDE = 2048 if DEVICE else 128  # the examples are sized for a GPU
 def test_an_example_gives_a_verdict(bench, example, verdict, useful_bytes):
     file = shutil.copytree(bench.root / "examples" / example, bench.folder / example) / f"{example}.toml"
     file.write_text(file.read_text().replace("2048", str(SIDE)).replace("4194304", str(SIDE**2)))
-    run, rows = bench.measure(f"--experiment={file}")
+    run, rows = bench.measure(f"--experiment={file}", real_time=example != "heat")  # it takes longest
     assert run.returncode == 0, run.stderr
     assert {row["status"] for row in rows.values()} == {"measured"}
     assert run.stdout.endswith("--check has more to find.\n")
@@ -46,8 +46,9 @@ def test_an_example_is_clean(bench, example):
     ("first", "second", "verdict"), [("light", "heavy", "slower"), ("heavy", "light", "faster")]
 )
 def test_a_verdict_says_which_way_round_it_is(bench, first, second, verdict):
-    source = writer("light", "out[i] = i;") + writer("heavy", spin(100000) + "out[i] = i;")
-    run, rows = bench.measure(write(bench, source, "[buffers]", OUT, variant(first), variant(second)))
+    source = writer("light", "out[i] = i;") + writer("heavy", "out[i] = i;")
+    flag = write(bench, source, "[buffers]", OUT, variant(first), variant(second))
+    run, rows = bench.measure(flag, env=made_up_times({"kernel=heavy": 3}))
     row = rows[f"Mine/compare/{second}"]
     assert (row["verdict"], row["control"], row["treatment"]) == (verdict, f"Mine/{first}", f"Mine/{second}")
     assert row["label"].startswith(f"{verdict}; {second} vs {first}")
@@ -81,19 +82,20 @@ def test_a_variant_counts_the_buffers_that_it_is_given(bench):
 
 def test_a_row_above_the_limit_points_to_what_the_file_overstates(bench):
     head = 'bytes = "B"\nflops = "F"\n[params]\nB = [256, 1e12]\nF = [0, 1e13]\n[buffers]'
-    _, rows = bench.measure(write(bench, writer("one", "out[i] = i;"), head, OUT, variant("one")))
+    flag = write(bench, writer("one", "out[i] = i;"), head, OUT, variant("one"))
+    _, rows = bench.measure(flag, env=made_up_times())
     for row in rows.values():
         overstated = (row["params"]["B"] > 256, row["params"]["F"] > 0)
         assert ("`bytes` probably" in row["label"], "`flops` probably" in row["label"]) == overstated
         assert (row["bound"] == "impossible") == any(overstated)
 
 
-def test_many_short_launches_are_launch_bound(bench):
+@pytest.mark.parametrize(("empty_launches", "is_short"), [(2, True), (4, False)])
+def test_many_short_launches_are_launch_bound(bench, empty_launches, is_short):
     launches = variant("one").replace("variant", "variant.launch") * 64
-    _, rows = bench.measure(
-        write(bench, writer("one", "out[i] = i;"), "[buffers]", OUT, "[[variant]]", launches)
-    )
-    assert rows["Mine/one"]["bound"] == "launch-bound"
+    flag = write(bench, writer("one", "out[i] = i;"), "[buffers]", OUT, "[[variant]]", launches)
+    _, rows = bench.measure(flag, env=made_up_times({"kernel=one": empty_launches * EMPTY_LAUNCH_MS}))
+    assert (rows["Mine/one"]["bound"] == "launch-bound") == is_short
 
 
 def test_a_variant_that_needs_a_missing_extension_is_skipped_and_a_mistake_is_not(bench):
@@ -212,11 +214,13 @@ def test_what_counts_as_a_match(bench, element, control, other, tolerance, repor
 
 
 def test_tuning_finds_the_fast_value_and_a_later_run_shows_it(bench):
-    body = spin("SPIN") + "out[i] = i;"
+    body = "out[i] = SPIN > 0 ? i : 0;"
     tables = ("[defines]\nSPIN = [200000, 1]\nN = [64, 128]\n[buffers]", OUT.replace("64", '"N"'))
     launches = (variant(name, more='global = "N"') for name in ("one", "two"))
     flag = write(bench, writer("one", body) + writer("two", body), *tables, *launches)
-    _, rows = bench.measure(flag, "--tune", "--benchmark_filter=N:64")
+    _, rows = bench.measure(
+        flag, "--tune", "--benchmark_filter=N:64", env=made_up_times({"-DSPIN=200000": 5})
+    )
     assert list(rows) == ["Mine/one/N:64", "Mine/two/N:64", "Mine/compare/two/N:64"]
     assert "SPIN=1 (tuned in this run)" in rows["Mine/two/N:64"]["label"]
     later = bench(flag, "--benchmark_list_tests").stdout

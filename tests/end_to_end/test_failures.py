@@ -7,6 +7,7 @@ import time
 
 import pytest
 from experiments import OUT, variant, write, writer
+from program import made_up_times
 
 FLAGS = (
     "--quick",
@@ -54,7 +55,8 @@ def test_a_kernel_that_does_not_build_shows_its_log(bench):
 def test_a_kernel_that_ends_its_process_gets_a_failed_row_and_the_rest_run(bench, body, code, event):
     source = writer("fine", "out[i] = 1;") + writer("fatal", body) + writer("last", "out[i] = 1;")
     flag = write(bench, source, "[buffers]", OUT, *map(variant, ["fine", "fatal", "last"]))
-    run, rows = bench.measure(flag, "--launch_timeout=4", "--benchmark_format=json")
+    env = made_up_times({"kernel=fatal": 5000} if event == "timed out" else {})
+    run, rows = bench.measure(flag, "--launch_timeout=4", "--benchmark_format=json", env=env)
     assert run.returncode == code
     assert len(re.findall(f"{event}.* while running Mine/fatal", run.stderr)) == 1
     assert [row["status"] for row in rows.values()] == [
@@ -86,7 +88,7 @@ def test_a_control_that_crashes_is_run_once_and_named(bench):
     ("mode", "report", "code"), [("--check", "1 clean, 0 faulty", 3), ("--explain", "Mine/fine", 124)]
 )
 def test_the_simulator_goes_on_after_a_time_out_too(bench, mode, report, code):
-    # Slow instructions, or --explain would reach its limit of them at about the time limit.
+    # Slow instructions, or --explain could reach its limit of them before the watchdog looks.
     endless = """volatile global float* stop = out;
     float16 x = *stop;
     while (*stop != 2) x = tgamma(cos(tgamma(cos(tgamma(cos(tgamma(cos(x))))))));
@@ -94,9 +96,8 @@ def test_the_simulator_goes_on_after_a_time_out_too(bench, mode, report, code):
     source = writer("fatal", endless) + writer("fine", "out[i] = 0;")
     (bench.folder / "right.bin").write_bytes(bytes(256))
     out = OUT.replace("output", 'fill = 0, expect = "right.bin", output')
-    run = bench(
-        write(bench, source, "[buffers]", out, variant("fatal"), variant("fine")), mode, "--case_timeout=1.5"
-    )
+    flag = write(bench, source, "[buffers]", out, variant("fatal"), variant("fine"))
+    run = bench(flag, mode, "--case_timeout=1.5", env=made_up_times({"kernel=fatal": 2000}))
     assert run.returncode == code
     assert "timed out" in run.stdout + run.stderr
     assert report in run.stdout

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 from experiments import OUT, variant, write, writer
-from program import BUILD, HAS_SIMULATOR, ROOT, SMALL_DEVICE
+from program import BUILD, HAS_SIMULATOR, ROOT, SMALL_DEVICE_IN_REAL_TIME
 
 pytestmark = [
     pytest.mark.cpu_only,
+    pytest.mark.full,
     pytest.mark.xdist_group("package"),
     pytest.mark.skipif(not Path("/etc/debian_version").exists(), reason="it needs Debian's tools"),
 ]
@@ -95,7 +96,7 @@ def test_every_command_of_the_readme_has_a_form_that_works(bench, package):
     for command in [*commands, "clwhy-plot run.json -o plots", "clwhy-compare run.json run.json"]:
         if re.search("--check|--explain", command) and not HAS_SIMULATOR:
             continue
-        small = {} if "--capture" in command else SMALL_DEVICE  # the mock needs a linked loader
+        small = {} if "--capture" in command else SMALL_DEVICE_IN_REAL_TIME  # the mock needs a linked loader
         run = subprocess.run(
             command, shell=True, cwd=bench.folder, env=environment | small, capture_output=True, text=True
         )

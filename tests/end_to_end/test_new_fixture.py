@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from program import HAS_SIMULATOR, SMALL_DEVICE
+from program import HAS_SIMULATOR, SMALL_DEVICE_IN_REAL_TIME
 
 
 @pytest.fixture
@@ -49,12 +49,13 @@ def test_a_bad_or_taken_name_is_refused_and_nothing_is_overwritten(checkout):
 
 
 @pytest.mark.cpu_only
+@pytest.mark.full
 @pytest.mark.skipif(not HAS_SIMULATOR, reason="its last step needs Oclgrind")
 def test_the_tutorial_goes_from_a_hypothesis_to_its_verdict(bench, checkout):
     steps = re.findall(r"```sh\n(.*?)```", (checkout / "docs/new-fixture.md").read_text(), re.DOTALL)
     environment = (
         os.environ
-        | SMALL_DEVICE
+        | SMALL_DEVICE_IN_REAL_TIME
         | {
             "CMAKE_CXX_COMPILER_LAUNCHER": str(Path(__file__).with_name("reuse_object.sh")),
             "ORIGINAL": str(bench.root),

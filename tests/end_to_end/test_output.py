@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 
 import pytest
-from experiments import OUT, spin, variant, write
+from experiments import OUT, variant, write, writer
+from program import made_up_times
 
 SMALL = ("--quick", "--size=97x61")
 
@@ -29,6 +30,7 @@ def test_the_table_and_json_of_interleaved_repetitions(bench):
         "--benchmark_enable_random_interleaving=true",
         "--benchmark_context=purpose=test",
         "--benchmark_out=out.json",
+        real_time=True,
     )
     assert (run.returncode, run.stderr) == (0, "")
     lines = run.stdout.splitlines()
@@ -76,14 +78,14 @@ def test_every_row_carries_its_identity_as_fields(bench):
 
 
 def test_a_long_run_ends_with_its_largest_effects(bench):
-    sweep = f"[params]\nROUNDS = {[2000 * 2**power for power in range(3)]}\nCOPY = [1, 2, 3, 4]\n[buffers]"
-    source = "kernel void k(global float* out, int n) {" + spin("n") + "out[get_global_id(0)] = 1; }"
-    launches = variant("k", '"out", 1'), variant("k", '"out", "ROUNDS"', 'global = 64\nname = "long"')
-    run, _ = bench.measure(write(bench, source, sweep, OUT, *launches))
+    sweep = "[defines]\nROUNDS = [4, 8, 2]\n[params]\nCOPY = [1, 2, 3, 4]\n[buffers]"
+    source = writer("brief", "out[i] = 1;") + writer("slow", "out[i] = 1;")
+    times = {"kernel=brief": 1} | {f"-DROUNDS={rounds}": rounds for rounds in (2, 4, 8)}
+    flag = write(bench, source, sweep, OUT, variant("brief"), variant("slow"))
+    run, _ = bench.measure(flag, env=made_up_times(times))
     summary = run.stdout.split("Summary: 36 measured, 0 skipped, 0 failed")[1]
     factors = [float(factor) for factor in re.findall(r"([\d.]+)\N{MULTIPLICATION SIGN} slower", summary)]
-    assert len(factors) == 10
-    assert factors == sorted(factors, reverse=True)
+    assert factors == [8] * 4 + [4] * 4 + [2] * 2
 
 
 @pytest.mark.parametrize(
@@ -130,7 +132,7 @@ def test_progress_shows_on_a_terminal(bench):
 
 def test_later_runs_use_and_name_the_tuning_file(bench):
     flags = (*SMALL, "--benchmark_filter=Transpose/tuned")
-    assert "(tuned in this run)" in bench(*flags, "--tune", "--tune_budget=1").stdout
+    assert "(tuned in this run)" in bench(*flags, "--tune", "--tune_budget=0.05").stdout
     (drivers,) = bench.json("config/clwhy/tuning.json")["winners"].values()
     assert [list(cases) for cases in drivers.values()] == [["Transpose/tuned/size:97x61"]]
     table = bench(*flags).stdout

@@ -4,6 +4,7 @@ import struct
 
 import pytest
 from experiments import OUT, variant, write, writer
+from program import made_up_times
 
 PLAIN = writer("plain", "out[i] = i;")
 COUNTER = 'next = { type = "uint", count = 1, scratch = true }'
@@ -58,7 +59,7 @@ def test_a_fault_in_some_runs_only_fails_every_repetition(bench, period):
     )
     launch = variant("counted", '"out", "next"', "global = 1")
     flag = write(bench, PLAIN + with_counter(body), "[buffers]", OUT, COUNTER, variant("plain"), launch)
-    run = bench(flag, "--quick", "--benchmark_repetitions=2", "--benchmark_out=out.json")
+    run = bench(flag, "--quick", "--benchmark_repetitions=2", "--benchmark_out=out.json", env=made_up_times())
     assert run.returncode == 1
     for row in bench.json("out.json")["benchmarks"]:
         assert row["status"] == ("measured" if row["variant"] == "plain" else "failed")

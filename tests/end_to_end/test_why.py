@@ -4,6 +4,7 @@ import re
 
 import pytest
 from experiments import OUT, variant, write, writer
+from program import made_up_times
 
 BUFFERS = """[buffers]
 at = { type = "int", count = 65536, fill = { random = [0, 256] } }
@@ -26,7 +27,8 @@ def rows(bench):
 
 def test_every_cause_is_accounted_for_and_no_file_changes(bench):
     experiment = rows(bench)
-    run = bench(experiment, "--why", "--why_out=why.json", "--why_patch=fix.diff")
+    env = made_up_times({"local=128 ": 0.5})
+    run = bench(experiment, "--why", "--why_out=why.json", "--why_patch=fix.diff", env=env)
     assert run.returncode == 0, run.stderr
     document = bench.json("why.json")
     assert document["why_format"] == 1 and document["complete"]
@@ -36,7 +38,7 @@ def test_every_cause_is_accounted_for_and_no_file_changes(bench):
     combined = [kind for key in ("combined", "best_fix") if case[key] for kind in case[key]["kinds"]]
     assert {"aliasing", "loop_overhead", "group_shape"} <= {*(entry["kind"] for entry in entries), *combined}
     speedups = [finding["speedup"] for finding in case["findings"]]
-    assert speedups == sorted(speedups, reverse=True)
+    assert speedups and speedups == sorted(speedups, reverse=True)
     assert all(1 < one["speedup_low"] <= one["speedup"] <= one["speedup_high"] for one in case["findings"])
     assert (bench.folder / "mine.cl").read_text() == ROWS and (bench.folder / "fix.diff").exists()
     if document["context"]["device_kind"] == "cpu":

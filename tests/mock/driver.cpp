@@ -9,60 +9,38 @@
 //   NO_DOUBLES              it lacks the extension, and a kernel that uses them does not build
 //   BROKEN_PLATFORM         a platform that returns errors is listed first
 //
+// No test may depend on how long something really takes, so time can be made up, for events and host alike.
+//
+//   CLOCK                   a launch takes this many microseconds, and nothing else takes any time
+//   TIMES                   exceptions, one a line: microseconds, a space, and a text. The first applies
+//   whose
+//                           text is in "kernel=NAME global=ITEMS local=ITEMS OPTIONS SOURCE".
+//   SPREAD                  each of those descriptions gets a factor of its own, from 1 to 2
+//   SKIP_REPEATS            if the description has this text, a launch that has finished before does not
+//   really
+//                           run again until an argument or a buffer is written
+//
+// Named in OPENCL_LAYERS, the library gives these times to a program with a loader of its own.
+//
 // The rest apply to the kernels whose names start with MOCK_KERNEL, after MOCK_AFTER launches of them.
 //
 //   TIME_SCALE              event times are multiplied by this
 //   TICK_NS                 timestamps are rounded down to this
 //   NO_PROFILING            there are no timestamps
-//   SLOW_START              until the first of them, all other launches really take several times as long
-//   LAUNCH_ERROR            launches return CL_OUT_OF_RESOURCES; if it is 2, so do all later ones of any
-//   kernel
-#include <CL/cl.h>
-#include <dlfcn.h>
+//   SLOW_START              until the first of them, all other launches take several times their made-up time
+//   LAUNCH_ERROR            launches return CL_OUT_OF_RESOURCES; if it is 2, so do all later ones of
+//                           any kernel
+#include "driver.hpp"
 
-#include <array>
-#include <chrono>
-#include <cstdlib>
 #include <cstring>
-#include <map>
-#include <optional>
-#include <string>
-#include <thread>
 
-#define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
+using namespace clwhy::mock;
 
 namespace {
 
-constexpr double kSlowdown = 8;
-
-std::optional<double> setting(const std::string& name) {
-  const char* text = std::getenv(("MOCK_" + name).c_str());
-  return text == nullptr ? std::nullopt : std::optional(std::stod(text));
-}
-
-struct Launch {
-  bool is_faulty = false;
-  double slowdown = 1;
-};
-
-std::map<cl_event, Launch> launches;
-double chosen_launches = 0;
-bool is_context_lost = false;
 char broken_platform;
 
-bool is_chosen(cl_kernel kernel) {
-  std::array<char, 256> name{};
-  REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
-  const char* wanted = std::getenv("MOCK_KERNEL");
-  return wanted == nullptr || std::string(name.data()).starts_with(wanted);
-}
-
 bool is_broken(cl_platform_id platform) { return static_cast<void*>(platform) == &broken_platform; }
-
-template <class T>
-void report(void* value, std::optional<double> amount, double unit = 1) {
-  if (value != nullptr && amount) *static_cast<T*>(value) = static_cast<T>(*amount * unit);
-}
 
 cl_int report_text(const std::string& text, size_t room, void* value, size_t* size) {
   if (size != nullptr) *size = text.size() + 1;
@@ -76,15 +54,12 @@ bool lacks_waits(cl_context context) {
   cl_device_id device = nullptr;
   REAL(clGetContextInfo)
   (context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), static_cast<void*>(&device), nullptr);
-  std::array<char, 256> version{};
-  REAL(clGetDeviceInfo)(device, CL_DRIVER_VERSION, version.size(), version.data(), nullptr);
+  const std::string version = text_of(REAL(clGetDeviceInfo), device, CL_DRIVER_VERSION);
   return version[0] == '5' || version[0] == '6';
 }
 
 std::string extensions_without_doubles(cl_device_id device) {
-  std::array<char, 16384> all{};
-  REAL(clGetDeviceInfo)(device, CL_DEVICE_EXTENSIONS, all.size(), all.data(), nullptr);
-  std::string text = all.data();
+  std::string text = text_of(REAL(clGetDeviceInfo), device, CL_DEVICE_EXTENSIONS);
   const std::string doubles = "cl_khr_fp64";
   return text.find(doubles) == std::string::npos ? text : text.erase(text.find(doubles), doubles.size());
 }
@@ -144,49 +119,4 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     source.insert(0, "#undef cl_khr_fp64\n#define double the_device_has_no_doubles\n");
   const char* whole = source.c_str();
   return real(context, 1, &whole, nullptr, status);
-}
-
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                              const size_t* offset, const size_t* global, const size_t* local, cl_uint waits,
-                              const cl_event* wait_list, cl_event* event) {
-  double items = 1;
-  for (cl_uint side = 0; local != nullptr && side < dimensions; ++side)
-    items *= static_cast<double>(local[side]);
-  if (items > setting("KERNEL_GROUP_LIMIT").value_or(setting("GROUP_LIMIT").value_or(items)))
-    return CL_INVALID_WORK_GROUP_SIZE;
-
-  Launch launch{.is_faulty = is_chosen(kernel) && ++chosen_launches > setting("AFTER").value_or(0)};
-  if (launch.is_faulty && setting("LAUNCH_ERROR") == 2) is_context_lost = true;
-  if (is_context_lost || (launch.is_faulty && setting("LAUNCH_ERROR"))) return CL_OUT_OF_RESOURCES;
-
-  const auto start = std::chrono::steady_clock::now();
-  const cl_int status =
-      REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits, wait_list, event);
-  if (chosen_launches == 0 && setting("SLOW_START")) {
-    launch.slowdown = kSlowdown;
-    REAL(clFinish)(queue);
-    std::this_thread::sleep_for((kSlowdown - 1) * (std::chrono::steady_clock::now() - start));
-  }
-  if (event != nullptr && status == CL_SUCCESS) launches[*event] = launch;
-  return status;
-}
-
-cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info what, size_t room, void* value,
-                               size_t* size) {
-  const auto real = REAL(clGetEventProfilingInfo);
-  const cl_int status = real(event, what, room, value, size);
-  const auto launch = launches.find(event);
-  if (launch == launches.end() || value == nullptr) return status;
-  if (!launch->second.is_faulty && launch->second.slowdown == 1) return status;
-  auto& time = *static_cast<cl_ulong*>(value);
-  if (setting("NO_PROFILING")) {
-    time = 0;
-    return CL_PROFILING_INFO_NOT_AVAILABLE;
-  }
-  cl_ulong start = 0;
-  real(event, CL_PROFILING_COMMAND_START, sizeof(start), &start, nullptr);
-  const double scale = launch->second.slowdown * setting("TIME_SCALE").value_or(1);
-  if (time > start) time = start + static_cast<cl_ulong>(static_cast<double>(time - start) * scale);
-  time -= time % static_cast<cl_ulong>(setting("TICK_NS").value_or(1));
-  return status;
 }

@@ -2,10 +2,12 @@ import os
 import subprocess
 import sys
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 from made_up import ROOT, new, write
 
 
+@pytest.mark.full
 def test_the_wheel_works_away_from_the_checkout(tmp_path):
     def run(*command, **options):
         return subprocess.check_output(command, cwd=tmp_path, text=True, **options)

@@ -35,6 +35,7 @@ def part(page, start, end):
     return text_of("<" + page.split(start, 1)[1].split(end, 1)[0])
 
 
+@pytest.mark.full
 def test_in_a_browser_the_page_fits_its_plots_load_and_names_stay_text(tmp_path):
     odd = "Odd" + "x" * 200 + "/" + MARKUP
     texts = dict.fromkeys(("variant", "description", "change", "cause"), MARKUP)
