@@ -24,7 +24,7 @@ add_custom_target(
 
 include(released/include_paths.cmake)
 add_library(harness_headers INTERFACE)
-target_include_directories(harness_headers INTERFACE . "${released_include}" "${PROJECT_SOURCE_DIR}")
+target_include_directories(harness_headers INTERFACE . "${PROJECT_SOURCE_DIR}")
 target_include_directories(harness_headers SYSTEM INTERFACE "${CLHPP_INCLUDE_DIR}")
 target_compile_definitions(harness_headers INTERFACE CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
                                                      CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)

@@ -120,7 +120,8 @@ class Amd : public testing::TestWithParam<std::string> {
   }
 
   const Case& case_named(const std::string& name) {
-    const auto entry = std::ranges::find_if(entries_, [&](const Entry& one) { return one.name() == name; });
+    const auto entry =
+        std::ranges::find_if(entries_, [&](const Entry& one) { return one.name().text() == name; });
     if (entry == entries_.end()) throw Failure("no case is named " + name);
     return entry->subject();
   }
@@ -149,7 +150,7 @@ TEST_P(Amd, TunedKernelsDoNotSpill) {
     for (const Define& define : launch.defines) build += " " + define.text;
     if (!compiled.insert(build).second) continue;
     const std::string code = assembly(launch);
-    EXPECT_EQ(code.substr(code.find("; ScratchSize:"), 17), "; ScratchSize: 0\n") << entry.name();
+    EXPECT_EQ(code.substr(code.find("; ScratchSize:"), 17), "; ScratchSize: 0\n") << entry.name().text();
   }
   EXPECT_GE(compiled.size(), 17);
 }

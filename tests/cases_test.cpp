@@ -62,7 +62,7 @@ void expect_right(Session& session, const Case& variant) {
   const DeviceInfo& device = test_device().info;
   try {
     session.start({&variant});
-    EXPECT_TRUE(session.record(variant).verification.has_value()) << variant.name;
+    EXPECT_TRUE(session.record(variant).verification.has_value()) << variant.name.text();
   } catch (const Unsupported& reason) {
     if (!variant.skip.empty()) return;
     if (device.local_bytes < kAmpleLocalBytes &&
@@ -76,12 +76,12 @@ void expect_right(Session& session, const Case& variant) {
     if (variant.peer.start) {
       EXPECT_THAT(reason.what(),
                   testing::ContainsRegex("^built without|needs an NVIDIA|cannot open shared object"))
-          << variant.name;
+          << variant.name.text();
     } else {
-      ADD_FAILURE() << variant.name << " was skipped: " << reason.what();
+      ADD_FAILURE() << variant.name.text() << " was skipped: " << reason.what();
     }
   } catch (const Failure& failure) {
-    ADD_FAILURE() << variant.name << ": " << failure.what();
+    ADD_FAILURE() << variant.name.text() << ": " << failure.what();
   }
 }
 
@@ -95,7 +95,7 @@ TEST_P(EveryCase, MatchesItsReference) {
   std::size_t ruled_out = 0;
   for (const Entry& entry : entries_of(setup)) {
     if (setup.size && !entry.sized_by_user) continue;  // the same in every scenario
-    if (only != nullptr && !entry.name().starts_with(only)) continue;
+    if (only != nullptr && !entry.name().text().starts_with(only)) continue;
     for (const Case* variant : entry.cases()) {
       if (!variant->peer.ways.empty() && !variant->peer.on_host) continue;  // baselines_test has each way
       if (variant->peer.start && !setup.gpu_kernels) continue;              // the same with either kernels
@@ -140,7 +140,8 @@ TEST(TuningChoices, TheDefaultsOfOtherCpusAreRight) {
       setup.device.name = "AMD";
       setup.device.float_lanes = lanes;
       for (const Entry& entry : describe_fixtures(setup)) {
-        if (!entry.name().starts_with("Transpose/tuned/") && !entry.name().starts_with("Convolution/tuned/"))
+        if (!entry.name().text().starts_with("Transpose/tuned/") &&
+            !entry.name().text().starts_with("Convolution/tuned/"))
           continue;
         const Case usual = with_each_choice(*entry.cases().back()).front();
         kernels.insert(usual.launches.back().kernel);
@@ -166,11 +167,11 @@ TEST(KernelFiles, BuildWithoutAnyDefine) {
 TEST(Names, FollowThePublicPattern) {
   std::set<std::string> fixtures;
   for (const Entry& entry : entries_of({})) {
-    EXPECT_THAT(entry.name(),
+    EXPECT_THAT(entry.name().text(),
                 testing::MatchesRegex("[A-Z][A-Za-z0-9]*(/compare)?/[a-z0-9_]+(/[a-z_]+:[a-z0-9_,]+)*"));
-    fixtures.insert(entry.name().substr(0, entry.name().find('/')));
+    fixtures.insert(entry.name().fixture());
     if (const auto* pair = std::get_if<Comparison>(&entry.what)) {
-      EXPECT_NE(pair->control.name, pair->treatment.name);
+      EXPECT_NE(pair->control.name.text(), pair->treatment.name.text());
       EXPECT_THAT(pair->change, testing::Not(testing::HasSubstr("; ")));
       for (const Verdict verdict : {Verdict::slower, Verdict::faster, Verdict::same}) {
         const Reason reason = pair->reason_for(verdict);

@@ -3,9 +3,9 @@
 #include <random>
 #include <regex>
 
-#include "diagnose/device/formats.hpp"
 #include "diagnose/lessons.hpp"
 #include "diagnose/why/json.hpp"
+#include "gauge/formats.hpp"
 #include "support.hpp"
 
 namespace clwhy {
@@ -156,7 +156,7 @@ TEST(Lessons, EachSelectsAVerdict) {
   for (const auto& lesson : kLessons) {
     const std::regex filter(lesson.second, std::regex::extended);
     EXPECT_TRUE(std::ranges::any_of(entries, [&](const Entry& entry) {
-      return entry.comparison() != nullptr && std::regex_search(entry.name(), filter);
+      return entry.comparison() != nullptr && std::regex_search(entry.name().text(), filter);
     })) << lesson.first;
   }
   for (int fault = 0; fault < static_cast<int>(why::Fault::unknown); ++fault)

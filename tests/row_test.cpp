@@ -117,7 +117,7 @@ TEST(Row, NamesTheCauseOfTheVerdictThatWasMeasured) {
                                .control = moving(1000),
                                .treatment = moving(1000),
                                .change = "B vs A",
-                               .cause = {Verdict::slower, "banks", "lines"},
+                               .if_slower = {.on_gpu = "banks", .on_cpu = "lines"},
                                .if_faster = {.on_gpu = "reuse"}}};
   const auto row = [&](double seconds) {
     return make_row(entry, {std::vector(10, 1.0), std::vector(10, seconds)}, kConditions);

@@ -24,7 +24,7 @@ Setup gpu(Speed speed, std::size_t compute_units, std::size_t memory, std::size_
 
 std::vector<std::string> names_for(const Setup& setup) {
   std::vector<std::string> names;
-  for (const Entry& entry : describe_fixtures(setup)) names.push_back(entry.name());
+  for (const Entry& entry : describe_fixtures(setup)) names.push_back(entry.name().text());
   return names;
 }
 
@@ -36,7 +36,7 @@ TEST(Sizing, FitsEveryCaseIntoOneGiB) {
   for (const Speed speed : {kSlow, kFullSpeed}) {
     const clwhy::Setup setup = gpu(speed, 24, kGiB);
     for (const Entry& entry : describe_fixtures(setup))
-      EXPECT_EQ(lack_of_memory(entry.cases(), setup.device), std::nullopt) << entry.name();
+      EXPECT_EQ(lack_of_memory(entry.cases(), setup.device), std::nullopt) << entry.name().text();
   }
 }
 
@@ -48,7 +48,7 @@ TEST(Sizing, LeavesEveryLaunchRoomBelowTheLimitAtTheRoofline) {
       if (launches == 0) continue;
       const double bytes = variant.problem->traffic == Traffic::none ? 0 : useful_bytes(variant);
       const double seconds = std::max(bytes / kSlow.bytes_per_second, variant.problem->flops / kSlow.flops);
-      EXPECT_LT(seconds / launches, 0.16) << entry.name() << " on " << compute_units;
+      EXPECT_LT(seconds / launches, 0.16) << entry.name().text() << " on " << compute_units;
     }
   }
 }

@@ -16,7 +16,10 @@ void run_copy(const std::string& body, Tolerance tolerance = {}, std::size_t gro
                                                     type, body));
   Problem problem = copy_problem<T>(kCount);
   problem.tolerance = tolerance;
-  const Case variant{"copy", share(problem), {{"copy.cl", "copy", {}, {"in", "out"}, {kCount}, {group}}}};
+  const Case variant{
+      .name = "copy",
+      .problem = share(problem),
+      .launches = {kernel("copy.cl", "copy").with_args("in", "out").over(kCount).in_groups_of(group)}};
   Session(test_device(), {.kernel_dir = folder.path}).start({&variant});
 }
 
@@ -80,7 +83,7 @@ TEST(Verify, TakesAFixturesImagesValuesAndOffsets) {
       .buffers = {as_image(input<float>("in", 0), {.sides = {8, 8}, .channels = "rgba"}), sums},
       .reference = reference};
   const auto run = [&](std::size_t times) {
-    const Case variant{"shift", share(problem), repeated({launch}, times)};
+    const Case variant{.name = "shift", .problem = share(problem), .launches = repeated({launch}, times)};
     Session(test_device(), {.kernel_dir = folder.path}).start({&variant});
   };
   EXPECT_NO_THROW(run(2));
@@ -96,7 +99,7 @@ TEST(Verify, SkipsAGroupThatTheDeviceRefuses) {
 }
 
 TEST(Verify, SkipsAProblemThatTheDeviceCannotHold) {
-  const Case huge{"huge", share(copy_problem<float>(std::size_t{1} << 50U))};
+  const Case huge{.name = "huge", .problem = share(copy_problem<float>(std::size_t{1} << 50U))};
   EXPECT_THAT([&] { Session(test_device(), {}).start({&huge}); }, throws<Unsupported>("device memory"));
 }
 

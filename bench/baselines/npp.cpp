@@ -31,16 +31,16 @@ OnCard<float> equal_weights(Size mask, Size box) {
 constexpr NppiBorderType kBorder = NPP_BORDER_REPLICATE;
 
 // Adds up a row or a column of floats, and divides by the pixels in `box`.
-Step along_row(Size row, Size box) {
+NppStep along_row(Size row, Size box) {
   return step(row, nppiFilterRowBorder_32f_C1R_Ctx, equal_weights(row, box), as_int(row.width),
               reversed_anchor(row).x, kBorder);
 }
-Step along_column(Size column, Size box) {
+NppStep along_column(Size column, Size box) {
   return step(column, nppiFilterColumnBorder_32f_C1R_Ctx, equal_weights(column, box), as_int(column.height),
               reversed_anchor(column).y, kBorder);
 }
 
-Step box_step(Size box, auto* function, auto... rest) {
+NppStep box_step(Size box, auto* function, auto... rest) {
   return step(box, function, to_npp(box), anchor_of(box), rest...);
 }
 
@@ -101,7 +101,7 @@ std::vector<Way> byte_box_ways(const Image& image) {
   const Size box = image.mask();
   const Size row{box.width, 1};
   const Size column{1, box.height};
-  const Step to_bytes = step({1, 1}, nppiConvert_32f8u_C1R_Ctx, NPP_RND_NEAR);
+  const NppStep to_bytes = step({1, 1}, nppiConvert_32f8u_C1R_Ctx, NPP_RND_NEAR);
   std::vector<Way> ways;
   const auto add = [&](const char* name, auto steps) {
     ways.push_back(way(name, image, [=](Workspace&) { return steps(); }));

@@ -61,7 +61,7 @@ struct Pass {
 };
 
 // A step of a way. Each reads what the one before it wrote.
-struct Step {
+struct NppStep {
   Size mask;
   std::size_t pixel_bytes;  // of what it writes
   std::function<void(const Pass&)> run;
@@ -84,13 +84,13 @@ inline NppStreamContext stream_on(const cudaDeviceProp& card) {
 
 class NppExecution : public CudaExecution {
  public:
-  NppExecution(Workspace& workspace, const Image& image, Region region, std::vector<Step> steps,
+  NppExecution(Workspace& workspace, const Image& image, Region region, std::vector<NppStep> steps,
                const NppStreamContext& stream)
       : CudaExecution(workspace, [this](const Arrays& /*arrays*/) { run_steps(); }),
         steps_(std::move(steps)),
         out_{memory("out"), image.size, image.size.width, image.pixel_bytes} {
     Plane from{memory("in"), image.with_halo(), image.pitch(), image.pixel_bytes};
-    for (const Step& step : steps_) {
+    for (const NppStep& step : steps_) {
       if (region == Region::with_halo) {
         passes_.push_back({from, {0, 0}, temporary(from.size, step.pixel_bytes), stream});
       } else {
@@ -129,7 +129,7 @@ class NppExecution : public CudaExecution {
     for (std::size_t i = 0; i < steps_.size(); ++i) steps_[i].run(passes_[i]);
   }
 
-  std::vector<Step> steps_;
+  std::vector<NppStep> steps_;
   Plane out_;
   std::list<CudaStorage> temporaries_;
   std::vector<Pass> passes_;
@@ -137,9 +137,10 @@ class NppExecution : public CudaExecution {
 };
 
 // The steps are made once the card is chosen, because they keep weights on it.
-using Steps = std::function<std::vector<Step>(Workspace&)>;
+using NppSteps = std::function<std::vector<NppStep>(Workspace&)>;
 
-inline Way way(std::string name, const Image& image, const Steps& steps, Region region = Region::interior) {
+inline Way way(std::string name, const Image& image, const NppSteps& steps,
+               Region region = Region::interior) {
   return {std::move(name), [=](Workspace& workspace) {
             const NppStreamContext stream = stream_on(select_same_card(workspace.device()));
             if (image.input_count() > std::numeric_limits<int>::max() / image.pixel_bytes) {
@@ -173,7 +174,7 @@ std::size_t output_bytes(NppStatus (*)(const In*, int, NppiSize, NppiPoint, Out*
 }
 
 // `rest` are the function's arguments between the region and the stream.
-Step step(Size mask, auto* function, auto... rest) {
+NppStep step(Size mask, auto* function, auto... rest) {
   return {mask, output_bytes(function), [=](const Pass& pass) { pass.call(function, rest...); }};
 }
 

@@ -27,13 +27,13 @@ std::regex pattern_of(const std::string& filter) {
 }
 
 // Takes from the others what would say that they had been tried.
-std::vector<KernelProfile*> choose(Profile& profile, const CaptureOptions& options) {
-  const std::regex pattern = pattern_of(options.filter);
+std::vector<KernelProfile*> choose(Profile& profile, const CaptureRequest& request) {
+  const std::regex pattern = pattern_of(request.filter);
   std::vector<KernelProfile*> chosen;
   for (KernelProfile& kernel : profile.kernels) {
     const bool matches = std::regex_search(kernel.name, pattern);
     if (!matches) kernel.replay = {};
-    if (matches && (!options.filter.empty() || chosen.size() < kHottest)) chosen.push_back(&kernel);
+    if (matches && (!request.filter.empty() || chosen.size() < kHottest)) chosen.push_back(&kernel);
   }
   return chosen;
 }
@@ -49,8 +49,8 @@ std::optional<std::string> write_profile(const fs::path& folder, const Profile& 
 }
 
 // Runs the program, and writes the profile and the experiments. Returns the hottest of those.
-std::optional<Replay> record(const Options& options, Ended& ended) {
-  const fs::path& folder = options.capture.folder;
+std::optional<Replay> record(const CaptureRequest& request, Ended& ended) {
+  const fs::path& folder = request.folder;
   const Spool spool(folder);
   why::require_outputs(options);
   if (!options.device.empty()) describe_device(options.device);
@@ -62,7 +62,7 @@ std::optional<Replay> record(const Options& options, Ended& ended) {
   for (KernelProfile* kernel : chosen) {
     if (!kernel->take) continue;
     show_progress("replaying " + kernel->name);
-    kernel->replay = write_experiment(*kernel, spool.path(), options);
+    kernel->replay = write_experiment(*kernel, spool.path(), request);
     if (!hottest && !kernel->replay.experiment.empty()) hottest = kernel->replay;
     unwritten = write_profile(folder, profile, ended);
   }
@@ -70,32 +70,31 @@ std::optional<Replay> record(const Options& options, Ended& ended) {
   std::cerr << as_text(profile, ended);  // stdout is the program's
   if (unwritten) std::cerr << "clwhy: " << *unwritten << "\n";
   if (chosen.empty() && !profile.kernels.empty())
-    std::cerr << fmt::format("clwhy: --capture_filter={} matches none of these kernels\n",
-                             options.capture.filter);
+    std::cerr << fmt::format("clwhy: --capture_filter={} matches none of these kernels\n", request.filter);
   return hottest;
 }
 
 }  // namespace
 
-int capture_program(Options options) {
-  pattern_of(options.capture.filter);
+int capture_program(CaptureRequest request) {
+  pattern_of(request.filter);
   Ended ended;
-  const std::optional<Replay> hottest = record(options, ended);
-  if (hottest && !hottest->is_verified && !options.time_wrong) {
+  const std::optional<Replay> hottest = record(request, ended);
+  if (hottest && !hottest->is_verified && !request.time_wrong) {
     std::cerr << "\nA kernel whose result depends on the order of its work-items does not give the same "
                  "output twice.\nAdd --time_wrong to measure it all the same.\n";
   }
-  if (hottest && !options.why)
+  if (hottest && !request.why)
     std::cerr << fmt::format("\nTo find its slow lines, run with --experiment={} --why{}\n",
                              hottest->experiment.string(), hottest->is_verified ? "" : " --time_wrong");
-  if (!options.why) return ended.status;
+  if (!request.why) return ended.status;
   int status = kExitFailed;
   try {
     if (!hottest) throw Failure("there is no experiment for --why to diagnose");
     std::cerr << "\n";
-    options.experiment = hottest->experiment;
-    options.device = hottest->device;
-    status = why::diagnose_cases(options);
+    request.why->cases.experiment = hottest->experiment;
+    request.why->cases.device = hottest->device;
+    status = why::diagnose_cases(*request.why);
   } catch (const std::runtime_error& error) {
     std::cerr << "clwhy: " << error.what() << "\n";
   }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "cli/options.hpp"
+#include "capture/request.hpp"
 
 namespace clwhy::capture {
 
 // --capture. Returns the program's own status, unless that is 0 and --why follows.
-int capture_program(Options options);
+int capture_program(CaptureRequest request);
 
 }  // namespace clwhy::capture

@@ -84,7 +84,7 @@ void try_out(Replay& replay, const LaunchRecord& record, const Options& options)
   }
   try {
     const std::vector<Entry> entries =
-        describe_experiment(read_experiment(replay.experiment), options.setup, nullptr, false);
+        describe_experiment(read_experiment(replay.experiment), {}, nullptr, false);
     const Case& variant = entries.front().subject();
     if (variant.problem->unverified) throw Unsupported("it writes no memory, so there is nothing to compare");
     replay.seconds = Worker(limits, [&](const Message&, const Worker::Listener&) {
@@ -121,14 +121,14 @@ void place_data(const std::vector<DataMove>& moves, const fs::path& folder) {
 
 }  // namespace
 
-Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, const Options& options) {
-  const fs::path folder = options.capture.folder / kernel.name;
+Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, const CaptureRequest& request) {
+  const fs::path folder = request.folder / kernel.name;
   Replay replay{folder / "experiment.toml"};
   const SilentStderr silence;
   try {
     const auto record = read_record<LaunchRecord>(*kernel.take / "launch");
-    Options on_its_device = options;
-    if (options.device.empty())
+    CaptureRequest on_its_device = request;
+    if (request.device.empty())
       on_its_device.device = record.device.substr(0, record.device.find_last_not_of(' ') + 1)
                                  .substr(record.device.find_first_not_of(' '));
     replay.device = on_its_device.device;

@@ -17,7 +17,7 @@ constexpr bool kTakesTimeSuffix = requires(State state) {
 };  // both came with 1.8
 
 std::string min_time_flag(const std::string& text, Options& options) {
-  double amount = options.setup.quick ? 0.005 : 0.05;
+  double amount = options.cases.setup.quick ? 0.005 : 0.05;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
   const std::string unit(stop, text.data() + text.size());
   const bool is_count = kTakesTimeSuffix<benchmark::State> && unit == "x";
@@ -26,7 +26,7 @@ std::string min_time_flag(const std::string& text, Options& options) {
   if (!text.empty() && !is_valid)
     throw Refusal("--benchmark_min_time=" + text + " is not a number of seconds above 0");
   if (is_count) return fmt::format("--benchmark_min_time={:.0f}x", std::ceil(amount));
-  options.min_seconds = amount;
+  options.timing.min_seconds = amount;
   return fmt::format("--benchmark_min_time={}{}", amount, kTakesTimeSuffix<benchmark::State> ? "s" : "");
 }
 
@@ -36,21 +36,21 @@ void add_library_flags(CLI::App& app, Options& options, LibraryFlags& flags) {
   const std::map<std::string, Format> formats{
       {"console", Format::console}, {"json", Format::json}, {"csv", Format::csv}};
   for (CLI::Option* option :
-       {app.add_option("--benchmark_filter", options.filter,
+       {app.add_option("--benchmark_filter", options.cases.filter,
                        "run the cases that this regular expression finds; a leading - inverts it"),
-        app.add_flag("--benchmark_list_tests", options.list_cases, "list the chosen cases and exit"),
-        app.add_option("--benchmark_repetitions", options.repetitions, "run each case this often")
+        app.add_flag("--benchmark_list_tests", options.cases.list_cases, "list the chosen cases and exit"),
+        app.add_option("--benchmark_repetitions", options.timing.repetitions, "run each case this often")
             ->check(CLI::Range(1, 100000)),
-        app.add_flag("--benchmark_enable_random_interleaving", options.interleave,
+        app.add_flag("--benchmark_enable_random_interleaving", flags.interleave,
                      "shuffle the repetitions of all cases"),
         app.add_option("--benchmark_min_time", flags.min_time,
                        "seconds to time each case for (default: 0.05)"),
         app.add_option("--benchmark_time_unit", flags.time_unit,
                        "(default: us in files, and the best fit in the table)")
             ->check(CLI::IsMember({"ns", "us", "ms", "s"})),
-        add_word(app, "--benchmark_format", options.format, formats, "the format of stdout"),
-        app.add_option("--benchmark_out", options.out, "also write the results to this file"),
-        add_word(app, "--benchmark_out_format", options.out_format, formats,
+        add_word(app, "--benchmark_format", options.timing.format, formats, "the format of stdout"),
+        app.add_option("--benchmark_out", options.timing.out, "also write the results to this file"),
+        add_word(app, "--benchmark_out_format", options.timing.out_format, formats,
                  "that file's format (default: json)")}) {
     std::string variable = option->get_lnames().front();
     std::ranges::transform(variable, variable.begin(),
@@ -62,14 +62,14 @@ void add_library_flags(CLI::App& app, Options& options, LibraryFlags& flags) {
 void initialise_library(Options& options, const LibraryFlags& flags, std::vector<std::string> others) {
   // The library keeps a pointer to the first. Filtering and the output file are done before it sees them.
   static std::vector<std::string> words;
-  options.has_time_unit = !flags.time_unit.empty();
+  options.timing.has_time_unit = !flags.time_unit.empty();
   words = {"clwhy",
            "--benchmark_filter=.",
            "--benchmark_out=/dev/null",
            min_time_flag(flags.min_time, options),
-           "--benchmark_time_unit=" + (options.has_time_unit ? flags.time_unit : "us"),
-           fmt::format("--benchmark_repetitions={}", options.repetitions),
-           fmt::format("--benchmark_enable_random_interleaving={}", options.interleave)};
+           "--benchmark_time_unit=" + (options.timing.has_time_unit ? flags.time_unit : "us"),
+           fmt::format("--benchmark_repetitions={}", options.timing.repetitions),
+           fmt::format("--benchmark_enable_random_interleaving={}", flags.interleave)};
   words.insert(words.end(), others.begin(), others.end());
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });

@@ -11,6 +11,7 @@ namespace clwhy {
 struct LibraryFlags {
   std::string min_time;
   std::string time_unit;
+  bool interleave = false;
 };
 
 void add_library_flags(CLI::App& app, Options& options, LibraryFlags& flags);

@@ -6,12 +6,7 @@
 #include <iostream>
 
 #include "capture/capture.hpp"
-#include "cli/timing.hpp"
-#include "diagnose/check/check.hpp"
-#include "diagnose/device/describe.hpp"
-#include "diagnose/explain/explain.hpp"
-#include "diagnose/why/why.hpp"
-#include "draft/init.hpp"
+#include "cli/requests.hpp"
 #include "output/console.hpp"
 #include "support/exit_code.hpp"
 
@@ -19,13 +14,13 @@ namespace clwhy {
 namespace {
 
 int run(const Options& options) {
-  if (!options.capture.folder.empty()) return capture::capture_program(options);
-  if (!options.init.empty()) return write_first_experiment(options);
-  if (options.describe) return describe_by_measurement(options);
-  if (options.check) return check(options);
-  if (options.explain) return explain(options);
-  if (options.why) return why::diagnose_cases(options);
-  if (!options.list_devices) return time_cases(options);
+  if (!options.capture.folder.empty()) return capture::capture_program(capture_request(options));
+  if (!options.init.empty()) return write_first_experiment(init_request(options));
+  if (options.describes) return describe_by_measurement(describe_request(options));
+  if (options.checks) return check(check_request(options));
+  if (options.explains) return explain(explain_request(options));
+  if (options.asks_why) return why::diagnose_cases(why_request(options));
+  if (!options.lists_devices) return time_cases(timing_request(options));
   say(list_devices());
   return 0;
 }

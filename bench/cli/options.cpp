@@ -8,6 +8,7 @@
 #include "describe/suite.hpp"
 #include "diagnose/explain/widths.hpp"
 #include "output/version.hpp"
+#include "select/selection.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -86,20 +87,20 @@ Speed speed_of(const std::string& text) {
 }
 
 void add_own_flags(CLI::App& app, Options& options) {
-  Setup& setup = options.setup;
-  app.add_flag("--list_devices", options.list_devices, "list the OpenCL devices and exit");
-  app.add_option("--device", options.device,
+  Setup& setup = options.cases.setup;
+  app.add_flag("--list_devices", options.lists_devices, "list the OpenCL devices and exit");
+  app.add_option("--device", options.cases.device,
                  "an index, part of a name, gpu or cpu (default: the best GPU, else a CPU)");
-  add_word(app, "--cache", options.cold, {{"warm", false}, {"cold", true}},
+  add_word(app, "--cache", options.timing.cold, {{"warm", false}, {"cold", true}},
            "cold flushes the caches before every sample");
   app.add_flag("--quick", setup.quick, "small sizes and short runs");
   app.add_option_function<std::string>(
-         "--size_for", [&options](const std::string& text) { options.size_for = speed_of(text); },
+         "--size_for", [&options](const std::string& text) { options.cases.size_for = speed_of(text); },
          "size a GPU's work for this speed (default: its own, as measured)")
       ->type_name("GFLOPS,GBPS or full");
-  add_word(app, "--kernels", options.kernels, {{"gpu", "gpu"}, {"cpu", "cpu"}},
+  add_word(app, "--kernels", options.cases.kernels, {{"gpu", "gpu"}, {"cpu", "cpu"}},
            "which to run where a variant has two (default: the device's kind)");
-  app.add_option("--kernel_dir", options.kernel_dir,
+  app.add_option("--kernel_dir", options.cases.kernel_dir,
                  "read kernels from this copy of kernels/, with no rebuild")
       ->check(CLI::ExistingDirectory);
   app.add_flag("--tune", options.tuning.tune,
@@ -108,44 +109,44 @@ void add_own_flags(CLI::App& app, Options& options) {
   options.tuning.file = user_folder("XDG_CONFIG_HOME", ".config") / "tuning.json";
   app.add_option("--tuning_file", options.tuning.file,
                  "where winners are kept (default: ~/.config/clwhy/tuning.json)");
-  add_seconds(app, "--launch_timeout", options.limits.launch_seconds,
+  add_seconds(app, "--launch_timeout", options.cases.limits.launch_seconds,
               "fail a case if one launch takes longer");
-  add_seconds(app, "--case_timeout", options.limits.case_seconds, "fail a case that takes longer");
+  add_seconds(app, "--case_timeout", options.cases.limits.case_seconds, "fail a case that takes longer");
 }
 
 // After the other flags, because these rule some of them out.
 void add_modes(CLI::App& app, Options& options) {
-  CLI::Option* experiment = app.add_option("--experiment", options.experiment,
+  CLI::Option* experiment = app.add_option("--experiment", options.cases.experiment,
                                            "run your own kernels in place of the built-in fixtures")
                                 ->type_name("FILE.toml");
-  for (CLI::Option* flag : add_sizing_flags(app, options.setup)) experiment->excludes(flag);
-  app.add_option("--set", options.settings,
+  for (CLI::Option* flag : add_sizing_flags(app, options.cases.setup)) experiment->excludes(flag);
+  app.add_option("--set", options.cases.settings,
                  "give a parameter or define of the experiment another value, or a list")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false)
       ->take_all();
   app.add_flag("--time_wrong", options.time_wrong,
                "time a kernel that fails verification too, marked as wrong");
-  CLI::Option* check = app.add_flag("--check", options.check,
+  CLI::Option* check = app.add_flag("--check", options.checks,
                                     "look for races and bad accesses under Oclgrind, and time nothing");
   for (const char* flag : {"--tune", "--benchmark_out", "--benchmark_format"}) check->excludes(flag);
 }
 
 void add_explain_flags(CLI::App& app, Options& options) {
-  CLI::Option* explain = app.add_flag("--explain", options.explain,
+  CLI::Option* explain = app.add_flag("--explain", options.explains,
                                       "count what each source line would cost a GPU, and time nothing");
   for (const char* flag : {"--check", "--tune", "--benchmark_out", "--benchmark_format"})
     explain->excludes(flag);
-  app.add_option("--explain_out", options.explain_out, "also write the counts to this file, as JSON")
+  app.add_option("--explain_out", options.explain.out, "also write the counts to this file, as JSON")
       ->type_name("FILE")
       ->needs(explain);
-  app.add_option("--explain_device", options.explain_device,
+  app.add_option("--explain_device", options.explain.device_file,
                  "model the device of this file, from --describe_out or --benchmark_out")
       ->type_name("FILE")
       ->needs(explain);
   for (const Width& width : kWidths) {
     const auto store = [&options, name = width.flag](std::size_t value) {
-      options.model_flags[name] = value;
+      options.explain.model_flags[name] = value;
     };
     app.add_option_function<std::size_t>(std::string("--") + width.flag, store,
                                          fmt::format("{} (default: {})", width.help, Model().*width.value))
@@ -156,26 +157,30 @@ void add_explain_flags(CLI::App& app, Options& options) {
 }
 
 void add_why_flags(CLI::App& app, Options& options) {
-  CLI::Option* why = app.add_flag("--why", options.why,
+  CLI::Option* why = app.add_flag("--why", options.asks_why,
                                   "measure which lines make a kernel slow, and what fixing each gains");
   for (const char* flag :
        {"--check", "--explain", "--tune", "--cache", "--benchmark_out", "--benchmark_format"})
     why->excludes(flag);
-  app.add_option("--why_out", options.why_out, "also write the findings to this file, as JSON")
+  app.add_option("--why_out", options.why.out, "also write the findings to this file, as JSON")
       ->type_name("FILE")
       ->needs(why);
-  app.add_option("--why_patch", options.why_patch,
+  app.add_option("--why_patch", options.why.patch,
                  "write the best verified fixes to this file, as a unified diff")
       ->type_name("FILE")
       ->needs(why);
-  add_seconds(app, "--why_budget", options.why_budget,
+  app.add_flag("--why_inexact", options.why.allows_inexact,
+               "let the patch use native_ functions, relaxed math, flushed denormals and float in place of "
+               "double variables, which change range and special values")
+      ->needs(why);
+  add_seconds(app, "--why_budget", options.why.budget_seconds,
               "how long the whole run may take (default: 110 for each case)")
       ->needs(why);
 }
 
 // Both write experiments, and so take none of the flags that choose or time cases.
 void add_writing_flags(CLI::App& app, Options& options) {
-  CaptureOptions& settings = options.capture;
+  auto& settings = options.capture;
   CLI::Option* init =
       app.add_option("--init", options.init, "write a first experiment for the kernels in this file")
           ->type_name("FILE.cl");
@@ -204,7 +209,7 @@ void add_writing_flags(CLI::App& app, Options& options) {
 // It chooses its own cases and sizes.
 void add_describe_flags(CLI::App& app, Options& options) {
   CLI::Option* describe =
-      app.add_flag("--describe", options.describe, "measure the device's SIMD width, banks and caches");
+      app.add_flag("--describe", options.describes, "measure the device's SIMD width, banks and caches");
   app.add_option("--describe_out", options.describe_out, "also write them to this file, as JSON")
       ->type_name("FILE")
       ->needs(describe);
@@ -217,9 +222,9 @@ void add_describe_flags(CLI::App& app, Options& options) {
 
 void require_partners(const Options& options) {
   const bool captures = !options.capture.folder.empty();
-  if (!options.settings.empty() && options.experiment.empty() && options.init.empty())
+  if (!options.cases.settings.empty() && options.cases.experiment.empty() && options.init.empty())
     throw Refusal("--set requires --experiment or --init");
-  if (!options.why_patch.empty() && options.experiment.empty() && !captures)
+  if (!options.why.patch.empty() && options.cases.experiment.empty() && !captures)
     throw Refusal("--why_patch requires --experiment or --capture");
   if (captures && options.capture.command.empty())
     throw Refusal("--capture needs a program, after two dashes: --capture=DIR -- COMMAND ARGS");
@@ -237,24 +242,13 @@ void require_kernels_in(const std::filesystem::path& folder) {
 }
 
 std::vector<std::filesystem::path> named_inputs(const Options& options) {
-  std::vector inputs{options.experiment, options.tuning.file, options.explain_device};
-  if (options.kernel_dir.empty()) return inputs;
-  for (const auto& file : embedded_kernels()) inputs.push_back(options.kernel_dir / file.first);
+  std::vector inputs{options.cases.experiment, options.tuning.file, options.explain.device_file};
+  if (options.cases.kernel_dir.empty()) return inputs;
+  for (const auto& file : embedded_kernels()) inputs.push_back(options.cases.kernel_dir / file.first);
   return inputs;
 }
 
 }  // namespace
-
-void require_inputs_kept(const Options& options, const std::vector<std::filesystem::path>& inputs) {
-  for (const std::filesystem::path& out :
-       {options.out, options.explain_out, options.why_out, options.why_patch, options.describe_out}) {
-    if (out.empty() || is_stream(out)) continue;
-    for (const std::filesystem::path& in : inputs) {
-      if (!in.empty() && is_same_file(in, out))
-        throw Refusal(fmt::format("the output would overwrite {}, which this run reads", in.string()));
-    }
-  }
-}
 
 std::optional<Options> parse_options(int argc, char** argv) {
   Options options;
@@ -271,11 +265,11 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add_writing_flags(app, options);
   add_describe_flags(app, options);
   char** const dashes = std::find(argv + 1, argv + argc, std::string("--"));
-  options.arguments.assign(argv + 1, dashes);
+  options.command_line.assign(argv + 1, dashes);
   options.capture.command.assign(std::min(dashes + 1, argv + argc), argv + argc);
 
   // Scripts pass an empty filter to mean every case; any other empty value would swallow the next flag.
-  std::vector<std::string> words(options.arguments.rbegin(), options.arguments.rend());
+  std::vector<std::string> words(options.command_line.rbegin(), options.command_line.rend());
   std::erase(words, "--benchmark_filter=");
   for (const std::string& word : words) {
     if (word.starts_with("--") && word.find('=') == word.size() - 1) throw Refusal(word + " needs a value");
@@ -289,8 +283,10 @@ std::optional<Options> parse_options(int argc, char** argv) {
     throw Refusal(error.what());
   }
   require_partners(options);
-  require_kernels_in(options.kernel_dir);
-  require_inputs_kept(options, named_inputs(options));
+  require_kernels_in(options.cases.kernel_dir);
+  options.cases.outputs = {options.timing.out, options.explain.out, options.why.out, options.why.patch,
+                           options.describe_out};
+  require_inputs_kept(options.cases, named_inputs(options));
   initialise_library(options, flags, app.remaining());
   return options;
 }

@@ -42,7 +42,6 @@ std::vector<Param> all_params(const Case& variant) {
 }
 
 Reason Comparison::reason_for(Verdict verdict) const {
-  if (verdict == cause.when && !(cause.on_gpu + cause.on_cpu).empty()) return {cause.on_gpu, cause.on_cpu};
   if (verdict == Verdict::inconclusive) return {};
   return verdict == Verdict::slower ? if_slower : verdict == Verdict::faster ? if_faster : if_same;
 }

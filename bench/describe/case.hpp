@@ -1,5 +1,4 @@
 // The one description of a case that benchmarking, testing, tuning and diagnosis all work from.
-// Fixtures may fill these structs by position, so a new field goes at the end.
 #pragma once
 
 #include "describe/launch.hpp"
@@ -29,7 +28,7 @@ using Choice = std::map<std::string, std::size_t>;
 std::vector<Define> as_defines(const Choice& choice, std::vector<Define> defines = {});
 std::string to_string(const Choice& choice);
 
-enum class Search {
+enum class WhenToSearch {
   on_request,    // under --tune
   unless_saved,  // and in every run that finds no saved winner
   always,        // in every run, and never saved: a yardstick must not depend on a file
@@ -38,7 +37,7 @@ enum class Search {
 struct Tunable {
   std::vector<Parameter> parameters;
   std::function<std::vector<Launch>(const Choice&)> launches;  // none for a choice that makes no sense
-  Search search = Search::on_request;
+  WhenToSearch search = WhenToSearch::on_request;
 };
 
 using Starter = std::function<std::unique_ptr<Execution>(Workspace&)>;
@@ -73,18 +72,18 @@ struct Case {
   Tunable tunable;
   Peer peer;
   std::vector<Buffer> scratch;
+  std::vector<std::string> others_outputs;  // of the problem, which only its rivals write
   std::vector<Transfer> uploads;
   std::vector<Transfer> downloads;
   std::optional<double> own_flops;  // where the variant's operation count is not the nominal one
+  std::optional<double> own_bytes;  // where the variant is given other buffers than its rivals
+  std::optional<Traffic> own_traffic;
   std::optional<Tolerance> own_tolerance;
   std::map<std::string, double> counters;
   std::string note;
-  std::string skip;                 // why this device or build cannot run it
-  std::vector<Param> params;        // what neither the name nor the problem says, such as the group
-  bool is_baseline = false;         // a kernel that is only a yardstick, such as a copy
-  std::optional<double> own_bytes;  // where the variant is given other buffers than its rivals
-  std::optional<Traffic> own_traffic;
-  std::vector<std::string> others_outputs;  // of the problem, which only its rivals write
+  std::string skip;           // why this device or build cannot run it
+  std::vector<Param> params;  // what neither the name nor the problem says, such as the group
+  bool is_baseline = false;   // a kernel that is only a yardstick, such as a copy
   Pace pace = Pace::by_events;
   std::size_t warm_up_runs = 1;  // more where each run touches only a part of the data
 };
@@ -107,19 +106,11 @@ struct Reason {
 
 inline Reason on_either(const std::string& text) { return {text, text}; }
 
-// A reason together with its verdict: another way to give if_slower, if_faster or if_same.
-struct Cause {
-  Verdict when = Verdict::slower;
-  std::string on_gpu;
-  std::string on_cpu;
-};
-
 struct Comparison {
   Name name;  // by default the treatment's; the suite puts "Fixture/compare/" in front
   Case control;
   Case treatment;
   std::string change;  // "Treatment vs control", in words
-  Cause cause;
   Reason if_slower;
   Reason if_faster;
   Reason if_same;

@@ -31,7 +31,7 @@ std::vector<Case> with_each_choice(const Case& variant) {
   std::vector<Case> cases;
   for (const Choice& choice : all_choices(variant.tunable)) {
     Case& fixed = cases.emplace_back(variant);
-    fixed.name.append(" with " + to_string(choice));
+    for (const auto& [key, value] : choice) fixed.name = fixed.name.with(Axis{.name = key}(value));
     fixed.launches = variant.tunable.launches(choice);
     fixed.tunable = {};
   }

@@ -54,8 +54,9 @@ bool is_integer(const Element& element) {
 std::optional<Element> converted(double value, const Element& like) {
   const auto convert = [value]<class T>(T) -> std::optional<Element> {
     if constexpr (std::is_integral_v<T>) {
-      using Limits = std::numeric_limits<T>;
-      const bool fits = value >= static_cast<double>(Limits::min()) && value < std::ldexp(1, Limits::digits);
+      using TypeRange = std::numeric_limits<T>;
+      const bool fits =
+          value >= static_cast<double>(TypeRange::min()) && value < std::ldexp(1, TypeRange::digits);
       if (!fits || value != std::floor(value)) return std::nullopt;
     } else if (std::isfinite(value) && std::isinf(static_cast<double>(static_cast<T>(value)))) {
       return std::nullopt;

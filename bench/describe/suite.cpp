@@ -54,7 +54,7 @@ Case Suite::add(Case variant) {
 
 void Suite::compare(Comparison comparison) {
   comparison.name =
-      (comparison.name.empty() ? comparison.treatment.name : comparison.name).in(fixture_, true);
+      (comparison.name.variant().empty() ? comparison.treatment.name : comparison.name).in(fixture_, true);
   comparison.control.name = comparison.control.name.in(fixture_);
   comparison.treatment.name = comparison.treatment.name.in(fixture_);
   append(std::move(comparison));
@@ -75,7 +75,7 @@ void Suite::append(std::variant<Case, Comparison> what) {
   Entry entry{std::move(what), sized_by_user_, info_.role};
   // Results, verifications and tuning are all kept by name.
   if (std::ranges::any_of(entries_, [&](const Entry& other) { return other.name() == entry.name(); })) {
-    throw std::logic_error("two cases are named " + entry.name());
+    throw std::logic_error("two cases are named " + entry.name().text());
   }
   const auto is_baseline = [](const Case* variant) { return variant->is_baseline || variant->peer.start; };
   if (std::ranges::any_of(entry.cases(), is_baseline)) entry.role = CaseRole::baseline;

@@ -6,8 +6,6 @@
 
 namespace clwhy {
 
-struct Settings;
-
 enum class CaseRole { effect, workload, baseline, user };
 
 // Marks the ends of a workload's steps: its naive and its tuned kernel.
@@ -46,7 +44,6 @@ class Suite {
 
   [[nodiscard]] const Setup& setup() const { return setup_; }
   [[nodiscard]] const DeviceInfo& device() const { return setup_.device; }
-  [[nodiscard]] const Settings& settings() const;  // the setup as the first release had it; see released/
 
   [[nodiscard]] std::optional<FlagValue> given(const Flag& flag) const;
 
@@ -81,7 +78,6 @@ class Suite {
   std::string fixture_;
   Setup setup_;
   FixtureInfo info_;
-  mutable std::shared_ptr<const Settings> settings_;
   bool sized_by_user_ = false;
   std::vector<Entry> entries_;
 };

@@ -15,7 +15,7 @@ constexpr const char* kInside = "CLWHY_INSIDE_OCLGRIND";
 
 }  // namespace
 
-DeviceInfo enter_simulator(const Options& options, const std::string& purpose,
+DeviceInfo enter_simulator(const std::vector<std::string>& command_line, const std::string& purpose,
                            std::vector<std::string> oclgrind_flags) {
   if (std::getenv(kInside) != nullptr) return describe_device(kSimulator);
   setenv(kInside, "1", 1);
@@ -26,7 +26,7 @@ DeviceInfo enter_simulator(const Options& options, const std::string& purpose,
   std::vector<std::string> words{"oclgrind", "--local-mem-size", "65536", "--max-errors", "2000000000"};
   std::ranges::move(oclgrind_flags, std::back_inserter(words));
   words.push_back(std::filesystem::read_symlink("/proc/self/exe"));
-  words.insert(words.end(), options.arguments.begin(), options.arguments.end());
+  words.insert(words.end(), command_line.begin(), command_line.end());
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   execvp(pointers.front(), pointers.data());
@@ -36,11 +36,10 @@ DeviceInfo enter_simulator(const Options& options, const std::string& purpose,
 }
 
 std::string how_to_get_oclgrind(const std::string& packages) {
-  // NOLINTNEXTLINE(cert-env33-c): a fixed command
-  const bool is_packaged = std::system("apt-cache show oclgrind 2>/dev/null | grep -q ^Filename") == 0;
-  return is_packaged ? "Install it: apt install " + packages
-                     : "This system's package lists, if they are current, lack it, as Debian 13's do. Build "
-                       "it from github.com/jrprice/Oclgrind";
+  return fmt::format(
+      "Install it with apt install {}, or where there is no such package, as on Debian 13, build it from "
+      "github.com/jrprice/Oclgrind",
+      packages);
 }
 
 // Oclgrind lives in this process, and writes each message to std::cerr in one piece.

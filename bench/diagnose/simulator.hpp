@@ -1,9 +1,11 @@
 // Runs this program's cases under Oclgrind.
 #pragma once
 
+#include <functional>
 #include <sstream>
+#include <vector>
 
-#include "cli/options.hpp"
+#include "describe/device_info.hpp"
 
 namespace clwhy {
 
@@ -11,10 +13,9 @@ constexpr const char* kSimulator = "oclgrind";  // as --device would name it
 
 // Starts the program again, in place of this process, under Oclgrind with these flags. There the same call
 // describes the simulator's device. `purpose` is the flag to blame if Oclgrind is missing.
-DeviceInfo enter_simulator(const Options& options, const std::string& purpose,
+DeviceInfo enter_simulator(const std::vector<std::string>& command_line, const std::string& purpose,
                            std::vector<std::string> oclgrind_flags);
 
-// It names the packages only where apt has them.
 std::string how_to_get_oclgrind(const std::string& packages);
 
 // While it lives, `listener` gets each of Oclgrind's messages as it is made, one at a time.

@@ -210,22 +210,22 @@ void write_new(const fs::path& path, const std::string& text) {
 
 }  // namespace
 
-int write_first_experiment(const Options& options) {
-  const fs::path target = fs::path(options.init).replace_extension(".toml");
-  if (target == options.init)
+int write_first_experiment(const InitRequest& request) {
+  const fs::path target = fs::path(request.source).replace_extension(".toml");
+  if (target == request.source)
     throw Refusal("--init takes the file with the kernels, and writes the .toml beside it");
-  read_text(options.init, kLargestSourceKiB);
+  read_text(request.source, kLargestSourceKiB);
   if (exists(symlink_status(target)))
     throw Refusal(fmt::format("{} exists, and --init overwrites nothing", target.string()));
 
-  Launch launch{.file = options.init.filename(),
-                .user = UserCode{.folder = fs::absolute(options.init).parent_path()}};
+  Launch launch{.file = request.source.filename(),
+                .user = UserCode{.folder = fs::absolute(request.source).parent_path()}};
   Draft draft{.comment =
                   "Written from the kernels' signatures. Every size, fill and number here is a guess: make "
                   "them those of your program.",
-              .name = options.init.stem(),
+              .name = request.source.stem(),
               .source = launch.file};
-  for (const std::string& setting : options.settings) {
+  for (const std::string& setting : request.defines) {
     const Variable define = read_setting(setting);
     std::vector<std::string> values;
     for (const Expression& value : define.values) {
@@ -237,11 +237,11 @@ int write_first_experiment(const Options& options) {
   }
   std::vector<Signature> signatures;
   try {
-    signatures = signatures_in(launch, options);
+    signatures = signatures_in(launch, request.device, request.limits);
   } catch (const Failure& failure) {
     throw Refusal(fmt::format("{}\nIf it needs defines, give each as --set NAME=VALUE", failure.what()));
   }
-  if (signatures.empty()) throw Refusal(options.init.string() + " has no kernel");
+  if (signatures.empty()) throw Refusal(request.source.string() + " has no kernel");
   const std::string source = KernelFiles({}).with_headers(launch);
   sort_by_place(signatures, source);
   write_new(target, experiment_text(draft, signatures, source));

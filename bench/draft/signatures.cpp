@@ -59,7 +59,8 @@ void analyse(const why::Kernel& kernel, Signature& signature) {
 
 }  // namespace
 
-std::vector<Signature> signatures_in(const Launch& source, const Options& options) {
+std::vector<Signature> signatures_in(const Launch& source, const std::string& wanted_device,
+                                     watchdog::Limits limits) {
   const auto of_kernel = [&](const std::string& name) {
     Launch launch = source;
     launch.kernel = name;
@@ -67,7 +68,7 @@ std::vector<Signature> signatures_in(const Launch& source, const Options& option
   };
   const auto ask_the_driver = [&](const Message&, const Worker::Listener&) {
     const watchdog::Deadline deadline(watchdog::Scope::whole_case);
-    const Device device(find_device(options.device, false));
+    const Device device(find_device(wanted_device, false));
     Programs programs(device, {});
     std::vector<Signature> found;
     for (const std::string& name : source.kernel.empty() ? kernel_names(programs.with_appendix(source, ""))
@@ -75,11 +76,11 @@ std::vector<Signature> signatures_in(const Launch& source, const Options& option
       found.push_back(from_the_driver(of_kernel(name), programs));
     return Message(found);
   };
-  auto signatures = Worker(options.limits, ask_the_driver).ask({}).get<std::vector<Signature>>();
+  auto signatures = Worker(limits, ask_the_driver).ask({}).get<std::vector<Signature>>();
 
   const std::vector<Case> no_cases;
-  why::Lab lab({options.device, {}, options.limits}, no_cases);
-  lab.allow(options.limits.case_seconds);
+  why::Lab lab({wanted_device, {}, limits}, no_cases);
+  lab.allow(limits.case_seconds);
   why::Library library(lab, {});
   for (Signature& signature : signatures) {
     Launch launch = of_kernel(signature.kernel);

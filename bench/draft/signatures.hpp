@@ -1,9 +1,9 @@
 // What can be known of a kernel without running it.
 #pragma once
 
-#include "cli/options.hpp"
 #include "run/parameters.hpp"
 #include "run/types.hpp"
+#include "run/watchdog.hpp"
 
 namespace clwhy {
 
@@ -24,6 +24,7 @@ struct Signature {
 };
 
 // Of the launch's kernel, or of all in its file if it names none. Throws a Failure if that does not build.
-std::vector<Signature> signatures_in(const Launch& source, const Options& options);
+std::vector<Signature> signatures_in(const Launch& source, const std::string& wanted_device,
+                                     watchdog::Limits limits);
 
 }  // namespace clwhy

@@ -70,14 +70,14 @@ std::string why_conflict_free(std::size_t stride, const std::string& side) {
                         : "lanes that write the same word share one store";
 }
 
-struct Strides {
+struct StrideSweep {
   const char* element;
   std::vector<std::size_t> timed;
   std::vector<std::size_t> compared;  // with stride 1
 };
 
 template <class T>
-void add_strides(Suite& suite, const BusyGrid& grid, const std::string& side, const Strides& strides) {
+void add_strides(Suite& suite, const BusyGrid& grid, const std::string& side, const StrideSweep& strides) {
   const Axis bytes{.name = "bytes", .unit = "bytes"};
   const Axis stride_axis{.name = "stride", .unit = "elements", .values = strides.timed};
   const Name stem = sizeof(T) == kBankBytes ? Name(side) : Name(side, {bytes(sizeof(T))});
@@ -100,14 +100,14 @@ void add_strides(Suite& suite, const BusyGrid& grid, const std::string& side, co
 }
 
 void add_fixes(Suite& suite, const BusyGrid& grid) {
-  struct Layout {
+  struct TileLayout {
     const char* name;
     std::size_t pitch = kPlaces;
     std::size_t swizzle = 0;  // the bits of the row that are XORed into the column
   };
   const Axis layout_axis{.name = "layout"};
   const ProblemPtr problem = tile_problem<std::uint32_t>(grid, "read", kPlaces);
-  const auto add = [&](const Layout& layout) {
+  const auto add = [&](const TileLayout& layout) {
     return suite.add({.name = {"column", {layout_axis(layout.name)}},
                       .problem = problem,
                       .launches = {tile_kernel("read_columns", "uint", grid, kPlaces)

@@ -6,14 +6,14 @@ namespace {
 
 constexpr std::size_t kRoundSteps = 32;
 
-struct Point {
+struct BarrierPoint {
   Param swept;
   std::size_t group;
   std::size_t steps;  // between barriers
   bool is_compared;
 };
 
-void add_point(Suite& suite, std::size_t wanted, const Point& point) {
+void add_point(Suite& suite, std::size_t wanted, const BarrierPoint& point) {
   const std::size_t rounds =
       suite.setup().pick({.gpu = 32, .cpu = 1, .simulator = 1, .load = Load{.arithmetic_ms = 5}});
   const std::size_t items = round_up(wanted, point.group);

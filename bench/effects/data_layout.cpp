@@ -8,7 +8,7 @@ using Word = std::uint32_t;
 constexpr std::size_t kFields = 8;
 constexpr std::size_t kLanes = 4;
 
-struct Layout {
+struct RecordLayout {
   const char* name;
   std::size_t record_step;
   std::size_t field_step;
@@ -27,7 +27,7 @@ struct Records {
   }
 
   // Reading adds the used fields up, and writing sets them.
-  [[nodiscard]] Case accessed(const Layout& layout, const std::string& side, std::size_t used) const {
+  [[nodiscard]] Case accessed(const RecordLayout& layout, const std::string& side, std::size_t used) const {
     const bool reads = side == "read";
     const std::size_t words = count * (layout.record_step > 1 ? layout.record_step : used);
     const auto rule = [=, records = count](std::span<Word> in, std::span<Word> out) {
@@ -60,7 +60,7 @@ Reason why_slower(const std::string& side, bool uses_all) {
 
 void add_side(Suite& suite, const Records& records, const std::string& side) {
   const Axis used_axis{.name = "fields", .unit = "used, of 8", .values = {1, 2, 4, kFields}};
-  const auto add = [&](const Layout& layout, std::size_t used, std::vector<Param> params) {
+  const auto add = [&](const RecordLayout& layout, std::size_t used, std::vector<Param> params) {
     Case variant = records.accessed(layout, side, used);
     variant.name = {layout.name + ("_" + side), std::move(params)};
     return suite.add(variant);

@@ -17,7 +17,7 @@ struct Function {
   double ulps;  // what the specification allows
 };
 
-struct Work {
+struct MathWork {
   std::size_t count;
   std::size_t group;
   std::size_t steps;
@@ -33,7 +33,7 @@ struct Work {
   }
 };
 
-void add_function(Suite& suite, const Work& work, const Function& function) {
+void add_function(Suite& suite, const MathWork& work, const Function& function) {
   const auto rule = [exact = function.exact](std::span<float> in, std::span<float> out) {
     std::ranges::transform(in, out.begin(), [=](float x) { return static_cast<float>(exact(x)); });
   };
@@ -60,7 +60,7 @@ void add_function(Suite& suite, const Work& work, const Function& function) {
 }
 
 template <class T>
-void add_division(Suite& suite, const Work& work) {
+void add_division(Suite& suite, const MathWork& work) {
   const std::size_t bits = 8 * sizeof(T);
   const ProblemPtr problem = periodic_problem<T>(
       work.count, work.group,
@@ -81,7 +81,7 @@ void add_division(Suite& suite, const Work& work) {
        .if_slower = on_either("the compiler turns division by a constant into a multiplication and shifts")});
 }
 
-void add_denormals(Suite& suite, const Work& work) {
+void add_denormals(Suite& suite, const MathWork& work) {
   constexpr double kSmallestNormal = std::numeric_limits<float>::min();
   const auto add = [&](const char* values, double scale, const char* options) {
     Problem problem = off_the_roofline(copy_problem<float>(work.count));
@@ -111,7 +111,7 @@ void add_denormals(Suite& suite, const Work& work) {
 
 void describe(Suite& suite) {
   const std::size_t group = group_size(suite);
-  const Work work{
+  const MathWork work{
       .count = round_up(
           element_count(suite,
                         {.gpu = 4 * kMebi, .cpu = 16384, .quick = 4096, .load = Load{.arithmetic_ms = 20}}),

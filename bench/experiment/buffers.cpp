@@ -81,7 +81,7 @@ Fill drawn(FillSpec::Kind kind, const Element& element, const std::string& seed,
   };
 }
 
-Fill make_fill(const BufferSpec& owner, const Buffer& buffer, const Scope& scope, bool is_reduced) {
+Fill make_fill(const BufferSpec& owner, const Buffer& buffer, const Bindings& scope, bool is_reduced) {
   using Kind = FillSpec::Kind;
   const FillSpec& spec = *owner.fill;
   if (spec.kind == Kind::file) return from_file(spec.file, buffer, is_reduced);
@@ -115,7 +115,7 @@ Fill make_fill(const BufferSpec& owner, const Buffer& buffer, const Scope& scope
   };
 }
 
-Buffer sized(const BufferSpec& spec, const Scope& scope) {
+Buffer sized(const BufferSpec& spec, const Bindings& scope) {
   Buffer buffer{.name = spec.name, .element = spec.element, .role = spec.role};
   if (!spec.image) {
     buffer.count = scope.size(spec.count, "the count of " + spec.name, kCountBits);
@@ -129,7 +129,7 @@ Buffer sized(const BufferSpec& spec, const Scope& scope) {
 
 }  // namespace
 
-Buffer make_buffer(const BufferSpec& spec, const Scope& scope, bool is_reduced) {
+Buffer make_buffer(const BufferSpec& spec, const Bindings& scope, bool is_reduced) {
   Buffer buffer = sized(spec, scope);
   const bool has_counterpart = spec.role == Role::output && !spec.stands_for.empty();
   if (has_counterpart) buffer.stands_for = spec.stands_for;

@@ -6,6 +6,6 @@ namespace clwhy {
 
 // The buffer at one point of the sweep. In a reduced experiment, an input takes the start of its file,
 // and a file of expected values does not apply.
-Buffer make_buffer(const BufferSpec& spec, const Scope& scope, bool is_reduced);
+Buffer make_buffer(const BufferSpec& spec, const Bindings& scope, bool is_reduced);
 
 }  // namespace clwhy

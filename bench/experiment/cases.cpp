@@ -19,12 +19,12 @@ using ExperimentPtr = std::shared_ptr<const Experiment>;
 
 // A variant's scratch buffers, each as large as any of these points needs it.
 std::vector<Buffer> scratch_for(const Experiment& experiment, const VariantSpec& variant,
-                                const std::vector<Point>& points) {
+                                const std::vector<SweepPoint>& points) {
   std::vector<Buffer> scratch;
   for (const BufferSpec& spec : experiment.buffers) {
     if (spec.role != Role::scratch || !variant.takes(spec)) continue;
     Buffer& largest = scratch.emplace_back();
-    for (const Point& point : points) {
+    for (const SweepPoint& point : points) {
       const Buffer buffer = make_buffer(spec, scope_at(experiment, point), experiment.is_reduced);
       if (buffer.count > largest.count) largest = buffer;
     }
@@ -68,7 +68,8 @@ bool is_read_or_written(const BufferSpec& buffer, const Experiment& experiment, 
 
 // By default the buffers that this variant is given: each once, and twice if it is updated in place. With
 // `repeat`, those of every launch.
-void count_bytes(const Experiment& experiment, const VariantSpec& variant, const Scope& scope, Case& made) {
+void count_bytes(const Experiment& experiment, const VariantSpec& variant, const Bindings& scope,
+                 Case& made) {
   const std::vector<Launch> launches = default_launches(made);
   const bool repeats = launches.size() > variant.launches.size();
   double read = 0;
@@ -93,10 +94,10 @@ void count_bytes(const Experiment& experiment, const VariantSpec& variant, const
   if (*made.own_bytes + flops == 0) made.own_traffic = Traffic::none;
 }
 
-Case case_at(const ExperimentPtr& experiment, const VariantSpec& variant, const Point& point,
+Case case_at(const ExperimentPtr& experiment, const VariantSpec& variant, const SweepPoint& point,
              const std::vector<Parameter>& tuned) {
   Case made{.name = {variant.name, params_at(*experiment, point, tuned, true)}};
-  std::vector<Point> reached{point};
+  std::vector<SweepPoint> reached{point};
   if (tuned.empty()) {
     made.launches = launches_at(*experiment, variant, point);
   } else {
@@ -114,8 +115,9 @@ Case case_at(const ExperimentPtr& experiment, const VariantSpec& variant, const 
   return made;
 }
 
-Problem problem_at(const Experiment& experiment, const Point& point, const std::vector<Parameter>& tuned) {
-  const Scope scope = scope_at(experiment, point);
+Problem problem_at(const Experiment& experiment, const SweepPoint& point,
+                   const std::vector<Parameter>& tuned) {
+  const Bindings scope = scope_at(experiment, point);
   Problem problem{.flops = experiment.flops ? scope.amount(*experiment.flops, "flops") : 0,
                   .params = params_at(experiment, point, tuned, false),
                   .is_users = true};
@@ -135,7 +137,7 @@ Problem problem_at(const Experiment& experiment, const Point& point, const std::
 }
 
 // The variants at one point, the control first, sharing their problem.
-std::vector<Case> cases_at(const ExperimentPtr& experiment, const Point& point,
+std::vector<Case> cases_at(const ExperimentPtr& experiment, const SweepPoint& point,
                            const std::vector<Parameter>& tuned) {
   Problem problem = problem_at(*experiment, point, tuned);
   std::vector<Case> cases;
@@ -186,7 +188,7 @@ std::vector<Entry> describe_experiment(const Experiment& experiment, const Setup
                                        const TuningFile* winners, bool tunes) {
   const auto kept = std::make_shared<const Experiment>(experiment);  // tunable cases use it later
   Suite suite(experiment.name, setup, {.role = CaseRole::user});
-  for (const Point& point : points_of(experiment)) {
+  for (const SweepPoint& point : points_of(experiment)) {
     const std::vector<Case> cases = cases_at(kept, point, {});  // under --tune too, to find every mistake now
     if (!tunes) add_with_verdicts(suite, experiment, cases);
   }
@@ -200,7 +202,7 @@ std::vector<Entry> describe_experiment(const Experiment& experiment, const Setup
     variant.name = variant.name.in(experiment.name);
     return winners != nullptr && winners->find(variant);
   };
-  for (const Point& point : tuned.empty() ? std::vector<Point>{} : points_of(experiment, tuned)) {
+  for (const SweepPoint& point : tuned.empty() ? std::vector<SweepPoint>{} : points_of(experiment, tuned)) {
     const std::vector<Case> cases = cases_at(kept, point, tuned);
     if (tunes || std::ranges::any_of(cases, has_winner)) add_with_verdicts(suite, experiment, cases);
   }

@@ -23,7 +23,7 @@ std::string number_text(double value) {
   return is_whole ? fmt::to_string(static_cast<std::int64_t>(value)) : fmt::to_string(value);
 }
 
-Scope::Scope() : parser_(std::make_shared<mu::Parser>()) {
+Bindings::Bindings() : parser_(std::make_shared<mu::Parser>()) {
   parser_->ClearConst();
   parser_->DefineFun(
       "floor", +[](double value) { return std::floor(value); });
@@ -33,9 +33,9 @@ Scope::Scope() : parser_(std::make_shared<mu::Parser>()) {
       "%", +[](double value, double step) { return std::fmod(value, step); }, mu::prMUL_DIV);
 }
 
-void Scope::define(const std::string& name, double value) { parser_->DefineConst(name, value); }
+void Bindings::define(const std::string& name, double value) { parser_->DefineConst(name, value); }
 
-double Scope::number(const Expression& expression, std::vector<std::string> other_words) const {
+double Bindings::number(const Expression& expression, std::vector<std::string> other_words) const {
   if (expression.plain) return *expression.plain;
   std::string cause;
   try {
@@ -59,14 +59,14 @@ double Scope::number(const Expression& expression, std::vector<std::string> othe
   expression.place.refuse(fmt::format("cannot evaluate \"{}\": {}", expression.text, cause));
 }
 
-void Scope::refuse_value(const Expression& expression, const std::string& what,
-                         const std::string& rule) const {
+void Bindings::refuse_value(const Expression& expression, const std::string& what,
+                            const std::string& rule) const {
   const std::string formula = expression.plain ? "" : expression.text + " = ";
   expression.place.refuse(
       fmt::format("{} is {}{}, and must {}", what, formula, number_text(number(expression)), rule));
 }
 
-std::size_t Scope::size(const Expression& expression, const std::string& what, int most_bits) const {
+std::size_t Bindings::size(const Expression& expression, const std::string& what, int most_bits) const {
   const double value = number(expression);
   if (value <= 0) refuse_value(expression, what, "be at least 1");
   if (value != std::floor(value)) refuse_value(expression, what, "be whole: round with ceil() or floor()");
@@ -75,11 +75,11 @@ std::size_t Scope::size(const Expression& expression, const std::string& what, i
   return static_cast<std::size_t>(value);
 }
 
-std::size_t Scope::offset(const Expression& expression, const std::string& what, int most_bits) const {
+std::size_t Bindings::offset(const Expression& expression, const std::string& what, int most_bits) const {
   return amount(expression, what) == 0 ? 0 : size(expression, what, most_bits);
 }
 
-double Scope::amount(const Expression& expression, const std::string& what) const {
+double Bindings::amount(const Expression& expression, const std::string& what) const {
   const double value = number(expression);
   if (value < 0 || !std::isfinite(value)) refuse_value(expression, what, "be finite and not negative");
   return value;

@@ -37,9 +37,9 @@ constexpr double kLargestExact = 0x1p53;
 std::string number_text(double value);
 
 // The values of the names at one point of a sweep.
-class Scope {
+class Bindings {
  public:
-  Scope();
+  Bindings();
 
   void define(const std::string& name, double value);
 

@@ -12,7 +12,7 @@ constexpr int kGlobalBits = 40;
 constexpr int kLocalBits = 30;
 constexpr std::size_t kMostLaunchesRun = 10000;
 
-Define define_of(const std::string& name, const Expression& value, const Scope& scope) {
+Define define_of(const std::string& name, const Expression& value, const Bindings& scope) {
   return {name, value.plain ? value.text : number_text(scope.number(value))};
 }
 
@@ -22,7 +22,7 @@ std::vector<std::string> buffer_names(const Experiment& experiment) {
   return names;
 }
 
-View view_of(const ArgumentSpec& spec, const Experiment& experiment, const Scope& scope) {
+View view_of(const ArgumentSpec& spec, const Experiment& experiment, const Bindings& scope) {
   const Place& place = spec.value.place;
   const auto buffer = std::ranges::find(experiment.buffers, spec.value.text, &BufferSpec::name);
   if (buffer == experiment.buffers.end())
@@ -36,7 +36,7 @@ View view_of(const ArgumentSpec& spec, const Experiment& experiment, const Scope
   return view;
 }
 
-Argument argument_of(const ArgumentSpec& spec, const Experiment& experiment, const Scope& scope) {
+Argument argument_of(const ArgumentSpec& spec, const Experiment& experiment, const Bindings& scope) {
   using Kind = ArgumentSpec::Kind;
   if (spec.kind == Kind::fixed) return spec.fixed;
   if (spec.kind == Kind::local) return LocalBytes{scope.size(spec.value, "local_bytes", kGlobalBits)};
@@ -50,7 +50,7 @@ Argument argument_of(const ArgumentSpec& spec, const Experiment& experiment, con
   return Number{scope.number(spec.value, buffers)};
 }
 
-void add_arguments_and_sizes(const LaunchSpec& spec, const Experiment& experiment, const Scope& scope,
+void add_arguments_and_sizes(const LaunchSpec& spec, const Experiment& experiment, const Bindings& scope,
                              Launch& launch) {
   for (const ArgumentSpec& argument : spec.args) {
     if (argument.kind == ArgumentSpec::Kind::view)
@@ -82,7 +82,7 @@ Launch with_swapped(Launch launch, const std::vector<Expression>& pair, const Ex
 
 // Each time makes `launches`, after `before` others.
 std::size_t times_of(const std::optional<Expression>& repeat, std::size_t launches, std::size_t before,
-                     const Scope& scope) {
+                     const Bindings& scope) {
   if (!repeat) return 1;
   const std::size_t times = scope.size(*repeat, "repeat", kGlobalBits);
   if (before + times * launches > kMostLaunchesRun)
@@ -94,8 +94,8 @@ std::size_t times_of(const std::optional<Expression>& repeat, std::size_t launch
 }  // namespace
 
 std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec& variant,
-                                const Point& point) {
-  Scope scope = scope_at(experiment, point);
+                                const SweepPoint& point) {
+  Bindings scope = scope_at(experiment, point);
   std::vector<Define> defines;
   for (std::size_t i = 0; i < point.size(); ++i) {
     const Variable& variable = experiment.variables[i];

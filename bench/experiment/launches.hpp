@@ -5,6 +5,7 @@
 namespace clwhy {
 
 // With every repeat written out.
-std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec& variant, const Point& point);
+std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec& variant,
+                                const SweepPoint& point);
 
 }  // namespace clwhy

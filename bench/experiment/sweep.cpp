@@ -10,8 +10,8 @@ bool is_among(const Variable& variable, const std::vector<Parameter>& parameters
 }
 
 // The numbers that say what is computed, as opposed to how.
-std::vector<double> problem_numbers(const Experiment& experiment, const Point& point) {
-  const Scope scope = scope_at(experiment, point);
+std::vector<double> problem_numbers(const Experiment& experiment, const SweepPoint& point) {
+  const Bindings scope = scope_at(experiment, point);
   std::vector<double> numbers;
   for (const BufferSpec& buffer : experiment.buffers) {
     if (buffer.role != Role::scratch) numbers.push_back(scope.number(buffer.count));
@@ -29,12 +29,12 @@ std::vector<double> problem_numbers(const Experiment& experiment, const Point& p
 
 }  // namespace
 
-std::vector<Point> points_of(const Experiment& experiment, const std::vector<Parameter>& tuned) {
-  std::vector<Point> points{{}};
+std::vector<SweepPoint> points_of(const Experiment& experiment, const std::vector<Parameter>& tuned) {
+  std::vector<SweepPoint> points{{}};
   for (const Variable& variable : experiment.variables) {
     const std::size_t count = is_among(variable, tuned) ? 1 : variable.values.size();
-    std::vector<Point> longer;
-    for (const Point& point : points) {
+    std::vector<SweepPoint> longer;
+    for (const SweepPoint& point : points) {
       for (std::size_t position = 0; position < count; ++position)
         longer.emplace_back(point).push_back(position);
     }
@@ -43,8 +43,8 @@ std::vector<Point> points_of(const Experiment& experiment, const std::vector<Par
   return points;
 }
 
-Scope scope_at(const Experiment& experiment, const Point& point) {
-  Scope scope;
+Bindings scope_at(const Experiment& experiment, const SweepPoint& point) {
+  Bindings scope;
   for (std::size_t i = 0; i < point.size(); ++i) {
     const Variable& variable = experiment.variables[i];
     scope.define(variable.name, scope.number(variable.values[point[i]]));
@@ -52,9 +52,9 @@ Scope scope_at(const Experiment& experiment, const Point& point) {
   return scope;
 }
 
-std::vector<Param> params_at(const Experiment& experiment, const Point& point,
+std::vector<Param> params_at(const Experiment& experiment, const SweepPoint& point,
                              const std::vector<Parameter>& tuned, bool swept) {
-  const Scope scope = scope_at(experiment, point);
+  const Bindings scope = scope_at(experiment, point);
   std::vector<Param> params;
   for (std::size_t i = 0; i < point.size(); ++i) {
     const Variable& variable = experiment.variables[i];
@@ -65,7 +65,7 @@ std::vector<Param> params_at(const Experiment& experiment, const Point& point,
   return params;
 }
 
-Point with_choice(const Experiment& experiment, Point point, const Choice& choice) {
+SweepPoint with_choice(const Experiment& experiment, SweepPoint point, const Choice& choice) {
   for (std::size_t i = 0; i < point.size(); ++i) {
     const Variable& variable = experiment.variables[i];
     if (!choice.contains(variable.name)) continue;
@@ -76,8 +76,8 @@ Point with_choice(const Experiment& experiment, Point point, const Choice& choic
 }
 
 std::vector<Parameter> tunable_defines(const Experiment& experiment) {
-  std::map<Point, std::vector<double>> problems;
-  for (const Point& point : points_of(experiment)) problems[point] = problem_numbers(experiment, point);
+  std::map<SweepPoint, std::vector<double>> problems;
+  for (const SweepPoint& point : points_of(experiment)) problems[point] = problem_numbers(experiment, point);
   std::vector<Parameter> parameters;
   for (std::size_t i = 0; i < experiment.variables.size(); ++i) {
     const Variable& variable = experiment.variables[i];
@@ -85,7 +85,7 @@ std::vector<Parameter> tunable_defines(const Experiment& experiment) {
       return value.plain && value.text.find_first_not_of("0123456789") == std::string::npos;
     };
     const auto ignores_it = [&](const auto& problem) {
-      Point first = problem.first;
+      SweepPoint first = problem.first;
       first[i] = 0;
       return problem.second == problems.at(first);
     };

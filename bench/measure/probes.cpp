@@ -45,7 +45,7 @@ Tunable fastest_with(const Launch& launch, std::vector<Parameter> parameters) {
   return {.parameters = std::move(parameters),
           .launches =
               [launch](const Choice& choice) { return std::vector{launch.with_defines(as_defines(choice))}; },
-          .search = Search::always};
+          .search = WhenToSearch::always};
 }
 
 // A CPU's launch, with one work-item per slice.

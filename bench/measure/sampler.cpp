@@ -90,7 +90,7 @@ Measurement Sampler::measure(const Entry& entry, std::size_t count) {
   for (const Case* variant : cases) {
     found.wrong = session_.record(*variant).wrong;
     if (!is_comparison || found.wrong.empty()) continue;
-    watchdog::blame(variant->name);
+    watchdog::blame(variant->name.text());
     throw Failure(found.wrong);
   }
   if (found.wrong.empty())

@@ -87,7 +87,7 @@ const Outcome& TimedRun::measure(const Entry& entry, std::size_t count) {
   Outcome& outcome = outcomes_.at(index);
   if (outcome.stop) return outcome;
   const Message request{{"entry", index}, {"count", count}, {"ceilings", conditions_.ceilings}};
-  outcome.stop = supervisor_.attempt(entry.name(), entry.cases(), request, [&](const Message& answer) {
+  outcome.stop = supervisor_.attempt(entry.name().text(), entry.cases(), request, [&](const Message& answer) {
     const auto measured = answer.get<Measurement>();
     if (!measured.wrong.empty()) {
       outcome.wrong_row = make_row(entry, measured, conditions_);

@@ -67,7 +67,7 @@ Selection Tuner::best_choice(const Case& variant, Trials& trials) const {
       throw Failure(fmt::format("with {}: {}", to_string(choice), failure.what()));
     }
   };
-  return {search(variant.tunable, options_.seconds, seconds_of), Origin::tuned};
+  return {search(variant.tunable, options_.seconds, seconds_of), ChoiceOrigin::tuned};
 }
 
 // A way that gives a wrong result is no rival, but need not cost the library its row.
@@ -92,10 +92,10 @@ Selection Tuner::operator()(const Case& variant, Workspace& workspace, Programs&
   const bool has_ways = variant.peer.ways.size() > 1;
   const Tunable& tunable = variant.tunable;
   if (!has_ways && !tunable.launches) return {};
-  const bool is_asked = !has_ways && options_.tune && tunable.search != Search::always;
+  const bool is_asked = !has_ways && options_.tune && tunable.search != WhenToSearch::always;
   if (!has_ways && !is_asked) {
-    if (const std::optional<Choice> saved = file_.find(variant)) return {saved, Origin::saved};
-    if (tunable.search == Search::on_request) return {default_choice(tunable)};
+    if (const std::optional<Choice> saved = file_.find(variant)) return {saved, ChoiceOrigin::saved};
+    if (tunable.search == WhenToSearch::on_request) return {default_choice(tunable)};
   }
   Trials trials(variant, workspace, programs, clocks_);
   Selection found;

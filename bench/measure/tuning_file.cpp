@@ -121,7 +121,7 @@ Winner TuningFile::winner_for(const Case& variant, Choice values) const {
 }
 
 std::optional<Choice> TuningFile::find(const Case& variant) const {
-  const auto saved = winners_.find(variant.name);
+  const auto saved = winners_.find(variant.name.text());
   if (saved == winners_.end()) return std::nullopt;
   std::optional<Choice> for_anything;
   for (Winner winner : saved->second) {
@@ -138,12 +138,12 @@ std::optional<Choice> TuningFile::find(const Case& variant) const {
 void TuningFile::save(const Case& variant, const Choice& values) {
   const FileLock lock(path_);
   Winners all = load(path_);
-  std::vector<Winner>& own = all[device_][driver_][variant.name];
+  std::vector<Winner>& own = all[device_][driver_][variant.name.text()];
   std::erase_if(own, [&](const Winner& old) {
     return is_declared(old.values, variant.tunable) && has_same_subject(old, winner_for(variant, old.values));
   });
   own.push_back(winner_for(variant, values));
-  winners_[variant.name] = own;
+  winners_[variant.name.text()] = own;
   replace_file(path_, json{{"format_version", kFormatVersion}, {"winners", all}}.dump(2) + "\n");
 }
 

@@ -94,8 +94,8 @@ Json identity_fields(const Entry& entry) {
   if (entry.variant.step != Step::other)
     fields["step"] = entry.variant.step == Step::first ? "first" : "last";
   if (comparison != nullptr) {
-    fields.update({{"control", comparison->control.name.c_str()},
-                   {"treatment", comparison->treatment.name.c_str()},
+    fields.update({{"control", comparison->control.name.text()},
+                   {"treatment", comparison->treatment.name.text()},
                    {"change", comparison->change},
                    {"avoidable", comparison->is_avoidable}});
   }

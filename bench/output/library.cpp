@@ -106,14 +106,14 @@ void register_entries(TimedRun& run, std::size_t repetitions) {
       // The library tries ever more iterations until they would fill min_time. One measurement answers them
       // all.
       if (last_count == 0 || state.max_iterations <= last_count) {
-        show_progress(fmt::format("[{}/{}] {}", std::min(++*begun, total), total, entry.name().c_str()));
+        show_progress(fmt::format("[{}/{}] {}", std::min(++*begun, total), total, entry.name().text()));
         run.measure(entry, state.max_iterations);
       }
       last_count = state.max_iterations;
       fill_state(state, run.outcome(entry));
     };
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
-    benchmark::RegisterBenchmark(entry.name().c_str(), repeat)->UseManualTime();
+    benchmark::RegisterBenchmark(entry.name().text().c_str(), repeat)->UseManualTime();
   }
 }
 

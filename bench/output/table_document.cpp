@@ -101,20 +101,21 @@ class TableDocument : public Document {
  private:
   std::string stopped(const Entry& entry, const Stop& stop) {
     if (std::exchange(last_stopped_, &entry) == &entry) return "";  // a later repetition
-    const auto [earlier, is_new] = said_for_.try_emplace(stop.reason, entry.name());
+    const auto [earlier, is_new] = said_for_.try_emplace(stop.reason, entry.name().text());
     const bool is_long = first_line(stop.reason).size() > kColumns / 2;
     const std::string reason = is_new || !is_long ? first_line(stop.reason) : "as for " + earlier->second;
     const std::string status = fmt::format(" {:>10}  ", stop.is_failure ? "FAILED" : "skipped");
-    if (stop.is_consequence) return line(entry.name(), status + "it needs a case that failed");
+    if (stop.is_consequence) return line(entry.name().text(), status + "it needs a case that failed");
     const bool fits = kNameColumns + status.size() + reason.size() <= kColumns;
-    return fits ? line(entry.name(), status + reason) : line(entry.name(), status) + wrapped(reason, 4);
+    return fits ? line(entry.name().text(), status + reason)
+                : line(entry.name().text(), status) + wrapped(reason, 4);
   }
 
   static std::string wrong(const Reported& one) {
     const auto cell = [&](const char* key) {
       return one.row->counters.at(key) > 0 ? figure(one.row->counters.at(key)) : "-";
     };
-    return line(one.entry->name(),
+    return line(one.entry->name().text(),
                 cells(duration_text(one.row->seconds), cell("GBps"), cell("GFLOPS"), "-", "WRONG RESULT")) +
            wrapped(first_line(one.stop->reason), 4);
   }

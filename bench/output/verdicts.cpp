@@ -36,7 +36,7 @@ std::string verdicts_text(const TimedRun& run) {
   std::string text;
   for (const Entry* entry : with_verdicts(run)) {
     const Row& row = run.outcome(*entry).pooled;
-    text += entry->name() + "\n";
+    text += entry->name().text() + "\n";
     text += wrapped(fmt::format("{}: {} {}", entry->comparison()->change, difference_text(*row.ratio),
                                 interval_text(*row.ratio)),
                     4);
@@ -75,7 +75,7 @@ std::string summary_text(const TimedRun& run) {
       fmt::format("\nSummary: {}.{}\n", tally(run), entries.empty() ? "" : " The largest effects:") + rule();
   for (const Entry* entry : entries) {
     text += fmt::format("{:>14}  {}\n{:16}{}\n", difference_text(ratio_of(entry)),
-                        entry->comparison()->change, "", entry->name().c_str());
+                        entry->comparison()->change, "", entry->name().text());
   }
   return text;
 }

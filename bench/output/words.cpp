@@ -134,8 +134,8 @@ std::string label_of(const Entry& entry, const Row& row) {
   if (comparison != nullptr) {
     parts = {keyword(row.ratio->verdict()), comparison->change};
     if (!row.cause.empty()) parts.push_back("inferred cause: " + row.cause);
-    parts.insert(parts.end(),
-                 {"control: " + comparison->control.name, "treatment: " + comparison->treatment.name});
+    parts.insert(parts.end(), {"control: " + comparison->control.name.text(),
+                               "treatment: " + comparison->treatment.name.text()});
   }
   const Bound bound = row.placement.bound;
   if (comparison == nullptr || bound == Bound::launch || bound == Bound::impossible)

@@ -24,16 +24,6 @@ inline Launch stencil_kernel(const Image& image, const std::string& file, std::s
   return launch;
 }
 
-// The same, with the rest of the launch. Fixtures of the first release may call it.
-inline Launch stencil_launch(const Image& image, const std::string& file, std::string name,
-                             const std::vector<Define>& defines, std::vector<Argument> buffers, Size range,
-                             Size group) {
-  return stencil_kernel(image, file, std::move(name), std::move(buffers))
-      .with_defines(defines)
-      .over(range)
-      .in_groups_of(group);
-}
-
 // The work-items that cover `size` with a block each.
 inline Size blocks_of(Size size, Size block) {
   return {ceil_div(size.width, block.width), ceil_div(size.height, block.height)};

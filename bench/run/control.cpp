@@ -51,7 +51,7 @@ void learn_from_control(Workspace& workspace, Programs& programs) {
   const Problem& problem = workspace.problem();
   const auto lacks_answer = [&](const Buffer& buffer) { return workspace.lacks_answer(buffer); };
   if (!problem.control || std::ranges::none_of(problem.buffers, lacks_answer)) return;
-  const std::string before = watchdog::blame(problem.control->name);
+  const std::string before = watchdog::blame(problem.control->name.text());
   std::string refusal;
   for (const Case& control : with_each_choice(*problem.control)) {
     try {
@@ -62,10 +62,10 @@ void learn_from_control(Workspace& workspace, Programs& programs) {
       refusal = reason.what();
     } catch (const WrongResult& wrong) {
       watchdog::blame(before);
-      throw WrongResult(fmt::format("in the control, {}: {}", control.name, wrong.what()));
+      throw WrongResult(fmt::format("in the control, {}: {}", control.name.text(), wrong.what()));
     } catch (const Failure& failure) {
       watchdog::blame(before);
-      throw Failure(fmt::format("in the control, {}: {}", control.name, failure.what()));
+      throw Failure(fmt::format("in the control, {}: {}", control.name.text(), failure.what()));
     }
   }
   throw Unsupported("the control cannot run: " + refusal);

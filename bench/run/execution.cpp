@@ -52,7 +52,7 @@ class KernelExecution : public Execution {
     }
     buffers_ = all_buffers(workspace.problem(), variant);
     for (const Launch& launch : launches) {
-      const auto earlier = std::ranges::find(kernels_, launch, &Bound::launch);
+      const auto earlier = std::ranges::find(kernels_, launch, &BoundKernel::launch);
       order_.push_back(earlier - kernels_.begin());
       if (earlier != kernels_.end()) continue;
       BuiltKernel built = programs.kernel(launch);
@@ -77,7 +77,7 @@ class KernelExecution : public Execution {
     const double seconds = wait_for(events);
     if (!events.empty()) last_start_ = timestamp(events.front(), CL_PROFILING_COMMAND_START);
     if (!std::exchange(has_run_, true)) {
-      for (const Bound& bound : kernels_) programs_.note_launched(bound.launch);
+      for (const BoundKernel& bound : kernels_) programs_.note_launched(bound.launch);
     }
     return seconds;
   }
@@ -118,7 +118,7 @@ class KernelExecution : public Execution {
   [[nodiscard]] std::map<std::string, double> resources() const override { return resources_; }
 
  private:
-  struct Bound {
+  struct BoundKernel {
     Launch launch;
     cl::Kernel kernel;
     cl::NDRange offset;
@@ -214,7 +214,7 @@ class KernelExecution : public Execution {
   }
 
   // CL_KERNEL_WORK_GROUP_SIZE understates what NVIDIA's driver runs, so the launch itself decides.
-  void enqueue(const Bound& bound, cl::Event* event) {
+  void enqueue(const BoundKernel& bound, cl::Event* event) {
     try {
       device_.queue.enqueueNDRangeKernel(bound.kernel, bound.offset, bound.global, bound.local, nullptr,
                                          event);
@@ -265,7 +265,7 @@ class KernelExecution : public Execution {
   bool has_run_ = false;
   std::vector<Buffer> buffers_;
   std::vector<cl::Sampler> samplers_;
-  std::vector<Bound> kernels_;  // a launch that is repeated is bound once
+  std::vector<BoundKernel> kernels_;  // a launch that is repeated is bound once
   std::vector<std::size_t> order_;
   std::vector<Staged> uploads_;
   std::map<std::string, Staged> downloads_;

@@ -8,12 +8,12 @@
 namespace clwhy {
 namespace {
 
-struct Use {
+struct LaunchInCase {
   const Case* variant;
   Launch launch;
 };
 
-std::optional<std::string> mistake_in(const Use& use, Programs& programs) {
+std::optional<std::string> mistake_in(const LaunchInCase& use, Programs& programs) {
   const watchdog::Deadline deadline(watchdog::Scope::whole_case);
   try {
     match_signature(use.launch, all_buffers(*use.variant->problem, *use.variant), programs);
@@ -28,7 +28,7 @@ std::optional<std::string> mistake_in(const Use& use, Programs& programs) {
 }  // namespace
 
 void require_launchable(const std::vector<Entry>& entries, Programs& programs) {
-  std::map<std::string, std::vector<Use>> uses;  // of each launch in the file
+  std::map<std::string, std::vector<LaunchInCase>> uses;  // of each launch in the file
   for (const Entry& entry : entries) {
     const Case* variant = entry.cases().back();
     for (const Launch& launch : default_launches(*variant)) {

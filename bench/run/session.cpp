@@ -49,7 +49,8 @@ Session::Session(const Device& device, SessionOptions options)
 std::vector<Ready> Session::start(const std::vector<const Case*>& cases) {
   for (const Case* variant : cases) {
     if (!variant->skip.empty()) throw Unsupported(variant->skip);
-    if (const std::exception_ptr stopped = records_[variant->name].stopped) std::rethrow_exception(stopped);
+    if (const std::exception_ptr stopped = records_[variant->name.text()].stopped)
+      std::rethrow_exception(stopped);
   }
   if (const auto reason = lack_of_memory(cases, device_.info)) throw Unsupported(*reason);
   std::erase_if(held_,
@@ -57,9 +58,9 @@ std::vector<Ready> Session::start(const std::vector<const Case*>& cases) {
 
   std::vector<Ready> ready;
   for (const Case* variant : cases) {
-    Record& record = records_[variant->name];
+    Record& record = records_[variant->name.text()];
     try {
-      const std::string before = watchdog::blame(variant->name);
+      const std::string before = watchdog::blame(variant->name.text());
       ready.push_back(options_.runs_wrong && cases.size() == 1 ? start_even_if_wrong(*variant, record)
                                                                : start_one(*variant, record));
       watchdog::blame(before);
@@ -114,7 +115,7 @@ Ready Session::start_even_if_wrong(const Case& variant, Record& record) {
 }
 
 void Session::verify_after_timing(const Case& variant, const Ready& ready) {
-  Record& record = records_.at(variant.name);
+  Record& record = records_.at(variant.name.text());
   if (!record.wrong.empty()) return;
   const bool is_foreign =
       std::ranges::any_of(launches_of(variant, record.selection->choice),
@@ -122,7 +123,7 @@ void Session::verify_after_timing(const Case& variant, const Ready& ready) {
   const bool is_repeat = record.verification->launches > 1;
   if (is_repeat && !is_foreign) return;
   const double seconds = is_repeat ? 0 : is_foreign ? kSecondsForForeignCode : kSecondsForOwnCode;
-  const std::string before = watchdog::blame(variant.name);
+  const std::string before = watchdog::blame(variant.name.text());
   try {
     verify_again(variant, *ready.execution, *ready.workspace, seconds, *record.verification);
   } catch (const WrongResult& wrong) {

@@ -8,12 +8,12 @@
 
 namespace clwhy {
 
-enum class Origin { defaults, tuned, saved };
+enum class ChoiceOrigin { defaults, tuned, saved };
 
 // Which of a case's tunable values, or of a library's ways, runs.
 struct Selection {
   std::optional<Choice> choice;
-  Origin origin = Origin::defaults;
+  ChoiceOrigin origin = ChoiceOrigin::defaults;
   std::size_t way = 0;
   std::vector<std::string> wrong_ways;  // passed over for a wrong result
 };
@@ -53,7 +53,7 @@ class Session {
   // Call it once a case has been timed. Throws a Failure.
   void verify_after_timing(const Case& variant, const Ready& ready);
 
-  [[nodiscard]] const Record& record(const Case& variant) const { return records_.at(variant.name); }
+  [[nodiscard]] const Record& record(const Case& variant) const { return records_.at(variant.name.text()); }
   [[nodiscard]] const Device& device() const { return device_; }
   Programs& programs() { return programs_; }
 

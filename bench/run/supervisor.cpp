@@ -51,8 +51,9 @@ void Supervisor::prepare(const Message& request) {
 std::optional<std::string> Supervisor::known_failure(const std::vector<const Case*>& cases) const {
   for (const Case* variant : cases) {
     const std::shared_ptr<const Case>& control = variant->problem->control;
-    auto found = control ? culprits_.find(control->name) : culprits_.end();
-    if (found == culprits_.end() || !found->second.ended_the_process) found = culprits_.find(variant->name);
+    auto found = control ? culprits_.find(control->name.text()) : culprits_.end();
+    if (found == culprits_.end() || !found->second.ended_the_process)
+      found = culprits_.find(variant->name.text());
     if (found != culprits_.end()) return fmt::format("{} failed: {}", found->first, found->second.reason);
   }
   return std::nullopt;

@@ -11,13 +11,13 @@
 namespace clwhy::watchdog {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Text = std::array<char, 1024>;
+using SteadyClock = std::chrono::steady_clock;
+using SharedText = std::array<char, 1024>;
 
 struct Shared {
-  Text blamed{};
-  Text caveat{};
-  std::array<std::atomic<Clock::time_point>, 2> started{};  // by Scope; the epoch while none is running
+  SharedText blamed{};
+  SharedText caveat{};
+  std::array<std::atomic<SteadyClock::time_point>, 2> started{};  // by Scope; the epoch while none is running
 };
 
 Shared& shared() {
@@ -29,15 +29,16 @@ Shared& shared() {
   return *state;
 }
 
-void store(Text& to, const std::string& text) { to.at(text.copy(to.data(), to.size() - 1)) = '\0'; }
+void store(SharedText& to, const std::string& text) { to.at(text.copy(to.data(), to.size() - 1)) = '\0'; }
 
-std::atomic<Clock::time_point>& start_of(Scope scope) {
+std::atomic<SteadyClock::time_point>& start_of(Scope scope) {
   return shared().started[static_cast<std::size_t>(scope)];
 }
 
 bool has_outlasted(Scope scope, double seconds) {
-  const Clock::time_point since = start_of(scope);
-  return since != Clock::time_point{} && Clock::now() - since >= std::chrono::duration<double>(seconds);
+  const SteadyClock::time_point since = start_of(scope);
+  return since != SteadyClock::time_point{} &&
+         SteadyClock::now() - since >= std::chrono::duration<double>(seconds);
 }
 
 }  // namespace
@@ -50,11 +51,11 @@ std::string blame(const std::string& name) {
 
 Deadline::Deadline(Scope scope, const std::string& caveat) : scope_(scope) {
   store(shared().caveat, caveat);
-  start_of(scope_) = Clock::now();
+  start_of(scope_) = SteadyClock::now();
 }
 
 Deadline::~Deadline() {
-  start_of(scope_) = Clock::time_point{};
+  start_of(scope_) = SteadyClock::time_point{};
   if (std::uncaught_exceptions() == 0) shared().caveat.front() = '\0';
 }
 

@@ -17,7 +17,7 @@ struct Tile {
 };
 
 // The kernels of box_blur_u8.cl.
-struct Steps {
+struct ByteBoxSteps {
   Box box;
   Size group;
 
@@ -54,7 +54,7 @@ struct Steps {
   }
 };
 
-void add_tiles(Suite& suite, const Steps& steps) {
+void add_tiles(Suite& suite, const ByteBoxSteps& steps) {
   const Box& box = steps.box;
   const Case naive = suite.add(steps.plain("naive"));
   const Case edge_loops = suite.add(steps.plain("edge_loops"));
@@ -102,7 +102,7 @@ void add_tiles(Suite& suite, const Steps& steps) {
        .if_same = on_either("both tiles take one load per tap, whatever its width")});
 }
 
-void add_divisions(Suite& suite, const Steps& steps) {
+void add_divisions(Suite& suite, const ByteBoxSteps& steps) {
   suite.compare({.name = steps.box.name("division"),
                  .control = suite.add(steps.dividing("divide_once")),
                  .treatment = suite.add(steps.dividing("divide_each")),
@@ -165,7 +165,7 @@ void describe_byte_boxes(Suite& suite, const std::optional<Extents>& chosen) {
     }
     const bool is_asked = chosen || halo == asked;
     if (is_asked) {
-      const Steps steps{.box = box, .group = suite.group(kSquareGroup)};
+      const ByteBoxSteps steps{.box = box, .group = suite.group(kSquareGroup)};
       add_tiles(suite, steps);
       add_divisions(suite, steps);
     }

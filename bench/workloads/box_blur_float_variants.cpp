@@ -9,7 +9,7 @@ constexpr std::size_t kRun = 128;            // outputs between restarts of a ru
 constexpr std::size_t kScanlineGroup = 256;  // about twice the widest mask
 
 // One launch's share of the work: all of it, or one direction of a separable blur.
-struct Pass {
+struct BoxPass {
   Size mask;
   Size size;
   std::size_t pitch;
@@ -25,7 +25,7 @@ struct Pass {
   }
 };
 
-Pass whole(const Image& image) {
+BoxPass whole(const Image& image) {
   return {.mask = image.mask(), .size = image.size, .pitch = image.pitch(), .from = "in", .to = "out"};
 }
 
@@ -34,7 +34,7 @@ Size between_passes(const Image& image) { return {image.size.width, image.with_h
 
 Buffer rows_between(const Image& image) { return scratch<float>("rows", between_passes(image).count()); }
 
-std::vector<Pass> separated(const Image& image) {
+std::vector<BoxPass> separated(const Image& image) {
   const Size mask = image.mask();
   return {
       {.mask = {mask.width, 1},
@@ -50,7 +50,7 @@ Tolerance running_tolerance(const Image& image, std::size_t steps) {
   return sum_tolerance(static_cast<double>(2 * steps + image.mask().width + image.mask().height), 1);
 }
 
-Launch blocked_pass(const Pass& pass, Traits traits, const Choice& choice, Size group) {
+Launch blocked_pass(const BoxPass& pass, Traits traits, const Choice& choice, Size group) {
   const Size block{choice.at("BLOCK_X"), choice.at("BLOCK_Y")};
   const Size copy{choice.at("CACHE_X") + pass.mask.width - 1, block.height + pass.mask.height - 1};
   const LocalBytes staging{group.count() * copy.count() * sizeof(float)};
@@ -155,7 +155,7 @@ Case running_sums(const Box& box, Size group) {
                .scratch = {rows_between(box.image)},
                .own_tolerance = running_tolerance(box.image, 2 * kRun),  // a run in each pass
                .params = {kGroupAxis(group)}};
-  for (const Pass& pass : separated(box.image)) {
+  for (const BoxPass& pass : separated(box.image)) {
     const Size run = pass.mask.width == 1 ? Size{1, kRun} : Size{kRun, 1};
     variant.launches.push_back(pass.start("running_sum")
                                    .with_defines({{"RUN", kRun}})
@@ -184,7 +184,7 @@ Case best_blocks(const Setup& setup, const Box& box, std::string variant, Traits
     std::vector<Launch> passes;
     if (choice.at("BLOCK_X") % choice.at("CACHE_X") != 0) return passes;
     const Size group = chosen.value_or(Size{choice.at("GROUP"), 1});
-    for (const Pass& pass : traits.separable ? separated(image) : std::vector{whole(image)})
+    for (const BoxPass& pass : traits.separable ? separated(image) : std::vector{whole(image)})
       passes.push_back(blocked_pass(pass, traits, choice, group));
     return passes;
   };
@@ -201,7 +201,7 @@ Case best_blocks(const Setup& setup, const Box& box, std::string variant, Traits
             .problem = box.problem,
             .tunable = {.parameters = setup.gpu_kernels ? for_gpu : for_cpu,
                         .launches = launches,
-                        .search = Search::unless_saved}};
+                        .search = WhenToSearch::unless_saved}};
   if (traits.separable) best.scratch = {rows_between(box.image)};
   const std::vector<std::size_t> group = default_launches(best).front().local;  // the same for every choice
   best.params = {kGroupAxis(Size{group.at(0), group.at(1)})};

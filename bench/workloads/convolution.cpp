@@ -252,14 +252,14 @@ enum FilterMark : unsigned {
 };
 
 // A part is added to each problem whose size and filter both have one of its marks.
-struct Part {
+struct Section {
   unsigned sizes;
   unsigned filters;
   void (*add)(Suite&, const Convolutions&);
 };
 
 // clang-format off
-constexpr Part kParts[] = {
+constexpr Section kSections[] = {
     // sizes                    filters                      part
     {kEverySize,                kFirstFilter,                add_tuned},
     {kStepsSize | kLargestSize, kLaterFilter,                add_tuned},
@@ -304,7 +304,7 @@ void describe(Suite& suite) {
       if (filter == chosen.value_or(kComputeBoundFilter)) filter_marks |= kLargeFilter;
       if (filter == kAskedFilter) filter_marks |= k3x3;
       const Convolutions of(suite, size, filter);
-      for (const Part& part : kParts) {
+      for (const Section& part : kSections) {
         if ((part.sizes & size_marks) != 0 && (part.filters & filter_marks) != 0) part.add(suite, of);
       }
     }

@@ -54,7 +54,7 @@ Batches default_batches(const Setup& setup, std::size_t n) {
 }
 
 // Every shape has all the steps, but only some have a verdict for each.
-struct Steps {
+struct TensorSteps {
   Suite& suite;
   const TensorErrors& of;
   bool has_verdicts;
@@ -67,7 +67,7 @@ struct Steps {
   void compare_error_line() const;
 };
 
-Case Steps::add_item_steps() const {
+Case TensorSteps::add_item_steps() const {
   const Case naive = suite.add(of.naive());
   compare({.name = of.name("naive_vs_eigen"),
            .control = of.eigen(),
@@ -118,7 +118,7 @@ Case Steps::add_item_steps() const {
   return hoisted;
 }
 
-void Steps::add_group_steps(const Case& hoisted) const {
+void TensorSteps::add_group_steps(const Case& hoisted) const {
   const Case groups = suite.add(of.by_groups("group_each"));
   compare({.control = hoisted,
            .treatment = groups,
@@ -154,7 +154,7 @@ void Steps::add_group_steps(const Case& hoisted) const {
 }
 
 // The line that the question blamed.
-void Steps::compare_error_line() const {
+void TensorSteps::compare_error_line() const {
   compare({.name = of.name("accumulation"),
            .control = of.naive(),
            .treatment = of.with_plain_sum(),
@@ -169,7 +169,7 @@ void Steps::compare_error_line() const {
            .is_avoidable = false});
 }
 
-void add_steps(const Steps& steps) {
+void add_steps(const TensorSteps& steps) {
   const Case hoisted = steps.add_item_steps();
   steps.add_group_steps(hoisted);
   steps.suite.compare({.name = steps.of.name("tuned_vs_naive"),

@@ -92,12 +92,7 @@ def test_a_slow_or_large_case_costs_only_itself(bench):
     assert run.stdout.count("Give smaller values in a [check] table") == 2
 
 
-@pytest.mark.parametrize(
-    ("listing", "words"), [("Filename: x", "apt install oclgrind"), ("", "Build it from")]
-)
-def test_without_oclgrind_it_names_a_package_only_where_there_is_one(bench, listing, words):
-    for name, script in {"apt-cache": f"echo {listing}", "grep": 'exec /bin/grep "$@"'}.items():
-        (bench.folder / name).write_text(f"#!/bin/sh\n{script}\n")
-        (bench.folder / name).chmod(0o755)
+def test_without_oclgrind_it_says_how_to_get_it(bench):
     run = bench("--check", env={"PATH": str(bench.folder)})
-    assert run.returncode == 2 and words in run.stderr and ("apt install" in run.stderr) == bool(listing)
+    assert run.returncode == 2
+    assert "apt install oclgrind" in run.stderr and "github.com/jrprice/Oclgrind" in run.stderr

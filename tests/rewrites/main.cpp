@@ -3,7 +3,7 @@
 // With --why_patch, it writes every fix of the first case there instead.
 #include <iostream>
 
-#include "cli/selection.hpp"
+#include "cli/options.hpp"
 #include "describe/choices.hpp"
 #include "diagnose/check/sizes.hpp"
 #include "diagnose/explain/simulate.hpp"
@@ -81,7 +81,7 @@ class Trial {
  private:
   void attempt(const std::string& what, const std::function<void()>& step) {
     const std::string title =
-        fmt::format("{} on a {}: {}", variant_.name.c_str(), subject_.device.is_cpu ? "CPU" : "GPU", what);
+        fmt::format("{} on a {}: {}", variant_.name.text(), subject_.device.is_cpu ? "CPU" : "GPU", what);
     try {
       step();
       std::cout << "passed  " << title << std::endl;
@@ -165,14 +165,13 @@ std::vector<Case> distinct_cases(const std::vector<Entry>& entries) {
 void check_rewrites(Options options) {
   const std::filesystem::path plugin = find_plugin();
   // Inlining turns `restrict` into a call that Oclgrind does not know.
-  options.setup.device =
-      enter_simulator(options, "this test",
+  options.cases.setup.device =
+      enter_simulator(options.command_line, "this test",
                       {"--local-mem-size", "4194304", "--plugins", plugin, "--build-options",
                        "-Drestrict= -fpass-plugin=" + plugin.filename().string()});
-  options.setup.device.local_bytes = 48 * kKiB;
-  options.check = true;  // for the values of [check]
-  options.setup.gpu_kernels = options.kernels != "cpu";
-  const std::vector<Case> cases = distinct_cases(entries_to_check(options));
+  options.cases.setup.device.local_bytes = 48 * kKiB;
+  options.cases.setup.gpu_kernels = options.cases.kernels != "cpu";
+  const std::vector<Case> cases = distinct_cases(entries_to_check(options.cases));
   Lab lab({kSimulator}, cases);
   lab.allow(1e6);
   Library library(lab, {});
@@ -180,21 +179,22 @@ void check_rewrites(Options options) {
   Programs programs(device, {});
   for (std::size_t index = 0; index < cases.size(); ++index) {
     const Case& variant = cases[index];
-    Subject subject{index, options.setup.device, all_buffers(*variant.problem, variant), variant.launches};
+    Subject subject{index, options.cases.setup.device, all_buffers(*variant.problem, variant),
+                    variant.launches};
     Meter meter(lab, subject, {.by_launch = {Samples(variant.launches.size(), 1)}});
     for (const Remark& remark : survey(subject, library, meter)) {
       if (remark.subject.starts_with("the kernel"))
-        std::cout << "FAILED  " << variant.name << ": " << remark.reason << "\n";
+        std::cout << "FAILED  " << variant.name.text() << ": " << remark.reason << "\n";
     }
-    if (!options.why_patch.empty()) {
-      const Patch patch = make_patch(options, cases, {with_every_fix(subject)}, library, lab);
+    if (!options.why.patch.empty()) {
+      const Patch patch = make_patch(options.cases, cases, {with_every_fix(subject)}, library, lab);
       for (const std::string& note : patch.notes) std::cout << note << "\n";
-      return replace_file(options.why_patch, patch.diff);
+      return replace_file(options.why.patch, patch.diff);
     }
     Trial trial(variant, subject, meter, programs);
     for (const bool on_cpu : {false, true}) {
       subject.device.is_cpu = on_cpu;
-      if (options.kernels.empty() || on_cpu != options.setup.gpu_kernels) trial.check_all();
+      if (options.cases.kernels.empty() || on_cpu != options.cases.setup.gpu_kernels) trial.check_all();
     }
   }
 }

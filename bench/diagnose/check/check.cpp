@@ -5,7 +5,6 @@
 #include <regex>
 #include <set>
 
-#include "cli/selection.hpp"
 #include "describe/choices.hpp"
 #include "diagnose/check/checker.hpp"
 #include "diagnose/check/mistakes.hpp"
@@ -14,6 +13,7 @@
 #include "diagnose/simulator.hpp"
 #include "output/console.hpp"
 #include "run/preflight.hpp"
+#include "select/selection.hpp"
 #include "support/exit_code.hpp"
 
 namespace clwhy {
@@ -44,7 +44,7 @@ bool defeats_tracking(const Case& variant, const KernelFiles& files) {
 
 // Tells a variant's GPU kernel from its CPU kernel, which go by one name.
 std::string identity(const Case& variant) {
-  std::string text = variant.name;
+  std::string text = variant.name.text();
   for (const Launch& launch : default_launches(variant)) {
     text += " " + launch.file + " " + launch.kernel;
     for (const Define& define : launch.defines) text += " " + define.name + "=" + define.text;
@@ -92,8 +92,8 @@ struct Outcome {
 
 class Examiner {
  public:
-  Examiner(const Options& options, Supervisor& supervisor, const KernelFiles& files)
-      : options_(options), supervisor_(supervisor), files_(files) {}
+  Examiner(const CaseRequest& request, Supervisor& supervisor, const KernelFiles& files)
+      : request_(request), supervisor_(supervisor), files_(files) {}
 
   std::map<Result, std::size_t> tally;
 
@@ -103,7 +103,7 @@ class Examiner {
       say(fmt::format("skipped  {}: {}\n", subject.title(), variant.skip));
       return Result::skipped;
     }
-    if (const std::optional<std::string> excess = excess_for_check(variant, options_)) {
+    if (const std::optional<std::string> excess = excess_for_check(variant, request_)) {
       say(fmt::format("not checked  {}: {}\n", subject.title(), *excess));
       return Result::not_checked;
     }
@@ -111,7 +111,7 @@ class Examiner {
     Outcome outcome = attempt(variant, index, is_alone ? Run::without_control : Run::as_it_is);
     place_copies(outcome.findings, variant, index);
     outcome.findings = one_for_each_mistake(outcome.findings);
-    results_[variant.name] = outcome.result();
+    results_[variant.name.text()] = outcome.result();
     say(report(subject, outcome, is_alone));
     return outcome.result();
   }
@@ -121,7 +121,7 @@ class Examiner {
     Outcome outcome;
     // With no cases to go by, a fault in one of a variant's kernels is not held against the other.
     outcome.stop = supervisor_.attempt(
-        run == Run::its_control ? variant.problem->control->name : variant.name, {},
+        run == Run::its_control ? variant.problem->control->name.text() : variant.name.text(), {},
         {{"subject", index}, {"run", run}}, [](const Message&) {},
         [&](const Message& news) { outcome.findings.push_back(news.get<Finding>()); });
     return outcome;
@@ -130,10 +130,10 @@ class Examiner {
   bool has_unsound_control(const Case& variant, std::size_t index) {
     const std::shared_ptr<const Case>& control = variant.problem->control;
     if (!control || control->name == variant.name) return false;
-    if (!results_.contains(control->name)) {  // the filter left it out
+    if (!results_.contains(control->name.text())) {  // the filter left it out
       Outcome outcome = attempt(variant, index, Run::its_control);
       outcome.findings = one_for_each_mistake(outcome.findings);
-      results_[control->name] = outcome.result();
+      results_[control->name.text()] = outcome.result();
       Case named = *control;
       named.problem = variant.problem;
       if (outcome.result() != Result::clean) {
@@ -141,7 +141,7 @@ class Examiner {
         ++tally[outcome.result()];
       }
     }
-    return results_.at(control->name) != Result::clean;
+    return results_.at(control->name.text()) != Result::clean;
   }
 
   void place_copies(std::vector<Finding>& findings, const Case& variant, std::size_t index) {
@@ -160,7 +160,7 @@ class Examiner {
     const Case& variant = *subject.variant;
     const std::optional<Stop>& stop = outcome.stop;
     const std::string reason =
-        !stop ? "" : stop->reason + (stop->ended_the_process ? ". " + shrinking_advice(options_) : "");
+        !stop ? "" : stop->reason + (stop->ended_the_process ? ". " + shrinking_advice(request_) : "");
     const std::string unverified = is_alone ? " (output unverified, since the control is not clean)"
                                    : variant.problem->unverified ? " (output unverified)"
                                                                  : "";
@@ -180,7 +180,7 @@ class Examiner {
     return text + (may_explain ? "    Note that " + rounding + "\n" : "");
   }
 
-  const Options& options_;
+  const CaseRequest& request_;
   Supervisor& supervisor_;
   const KernelFiles& files_;
   std::map<std::string, Result> results_;
@@ -188,32 +188,32 @@ class Examiner {
 
 }  // namespace
 
-int check(Options options) {
-  options.setup.device = enter_simulator(options, "--check", kOclgrindFlags);
-  options.setup.gpu_kernels = options.kernels != "cpu";
-  std::vector<std::vector<Entry>> passes{entries_to_check(options)};
-  if (options.list_cases) return list_entries(passes.front());
-  if (options.experiment.empty() && options.kernels.empty()) {
-    options.setup.gpu_kernels = false;
-    passes.push_back(entries_to_check(options));
+int check(CheckRequest request) {
+  request.cases.setup.device = enter_simulator(request.command_line, "--check", kOclgrindFlags);
+  request.cases.setup.gpu_kernels = request.cases.kernels != "cpu";
+  std::vector<std::vector<Entry>> passes{entries_to_check(request.cases)};
+  if (request.cases.list_cases) return list_entries(passes.front());
+  if (request.cases.experiment.empty() && request.cases.kernels.empty()) {
+    request.cases.setup.gpu_kernels = false;
+    passes.push_back(entries_to_check(request.cases));
   }
-  const KernelFiles files(options.kernel_dir);
+  const KernelFiles files(request.cases.kernel_dir);
   const std::vector<Subject> subjects = subjects_of(passes, files);
 
-  Checker checker(options.kernel_dir);
-  Supervisor supervisor(options.limits, [&](const Message& request, const Worker::Listener& tell) {
-    if (request.is_null()) {
+  Checker checker(request.cases.kernel_dir);
+  Supervisor supervisor(request.cases.limits, [&](const Message& task, const Worker::Listener& tell) {
+    if (task.is_null()) {
       const SimulatorLog unheard([](const std::string&) {});  // each case says it again
       require_launchable(passes.front(), checker.programs());
     } else {
-      checker.check(subjects.at(request.at("subject")), request.at("run"),
+      checker.check(subjects.at(task.at("subject")), task.at("run"),
                     [&](const Finding& finding) { tell(finding); });
     }
     return Message();
   });
   if (subjects.empty()) throw Refusal("none of the chosen cases has a kernel that Oclgrind can run");
   supervisor.prepare({});
-  Examiner examiner(options, supervisor, files);
+  Examiner examiner(request.cases, supervisor, files);
   std::map<Result, std::size_t>& tally = examiner.tally;
   for (std::size_t index = 0; index < subjects.size(); ++index)
     ++tally[examiner.check_and_print(subjects[index], index)];
@@ -222,7 +222,7 @@ int check(Options options) {
       "\nUnder Oclgrind: {} clean, {} faulty, {} skipped{}\n", tally[Result::clean], tally[Result::faulty],
       tally[Result::skipped],
       tally[Result::not_checked] > 0 ? fmt::format(", {} not checked", tally[Result::not_checked]) : ""));
-  say(reduction_note(options));
+  say(reduction_note(request.cases));
   if (tally[Result::faulty] > 0) return kExitFailed;
   return tally[Result::not_checked] > 0 || tally[Result::clean] == 0 ? kExitNotChecked : 0;
 }

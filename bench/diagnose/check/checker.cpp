@@ -68,7 +68,7 @@ void Checker::check(const Subject& subject, Run run, const std::function<void(co
       fatal += message + (message == ")" ? "\n" : "");
       return;
     }
-    if (run != Run::its_control && watchdog::blamed() != subject.variant->name)
+    if (run != Run::its_control && watchdog::blamed() != subject.variant->name.text())
       return;  // it is the control's
     Finding finding = parse_finding(message);
     if (finding.is_copy_out_of_bounds())

@@ -12,7 +12,7 @@ struct Subject {
   bool is_tracked = true;         // for uninitialised values
 
   [[nodiscard]] std::string title() const {
-    return variant->name + (is_second_kernel ? " (CPU kernel)" : "") +
+    return variant->name.text() + (is_second_kernel ? " (CPU kernel)" : "") +
            (is_tracked ? "" : " (Oclgrind cannot check it for uninitialised values)");
   }
 };

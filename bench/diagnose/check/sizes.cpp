@@ -4,9 +4,9 @@
 #include <numeric>
 #include <regex>
 
-#include "cli/selection.hpp"
 #include "describe/choices.hpp"
 #include "experiment/experiment.hpp"
+#include "select/selection.hpp"
 #include "support/error.hpp"
 
 namespace clwhy {
@@ -25,8 +25,8 @@ std::vector<std::string> scale_flags() {
   return names;
 }
 
-Options at_small_sizes(Options options) {
-  Setup& setup = options.setup;
+CaseRequest at_small_sizes(CaseRequest request) {
+  Setup& setup = request.setup;
   setup.quick = true;
   setup.size = setup.size.value_or(Size{37, 35});  // neither square nor whole groups
   for (const Flag& flag : fixture_flags()) {
@@ -34,8 +34,8 @@ Options at_small_sizes(Options options) {
   }
   // A name copied from a real run still finds its case.
   const std::regex scale(fmt::format("({}):[0-9x]+", fmt::join(scale_flags(), "|")));
-  options.filter = std::regex_replace(options.filter, scale, "$1:[0-9x]+");
-  return options;
+  request.filter = std::regex_replace(request.filter, scale, "$1:[0-9x]+");
+  return request;
 }
 
 double work_items(const Launch& launch) {
@@ -49,10 +49,10 @@ void shorten_rows(std::vector<Entry>& entries, Setup setup) {
   setup.group = Size{32, 1};
   std::map<std::string, Case> shorter;
   for (const Entry& entry : describe_fixtures(setup)) {
-    for (const Case* variant : entry.cases()) shorter.emplace(variant->name, *variant);
+    for (const Case* variant : entry.cases()) shorter.emplace(variant->name.text(), *variant);
   }
   const auto shorten = [&](Case& variant) {
-    const auto other = shorter.find(variant.name);
+    const auto other = shorter.find(variant.name.text());
     if (other == shorter.end() || variant.launches.size() != 1 ||
         std::ranges::count(variant.name.params(), AxisKind::scale, &Param::kind) > 0)
       return;
@@ -80,17 +80,17 @@ void drop_repeats(Case& variant) {
 
 }  // namespace
 
-std::string shrinking_advice(const Options& options) {
-  if (options.experiment.empty())
+std::string shrinking_advice(const CaseRequest& request) {
+  if (request.experiment.empty())
     return fmt::format("Choose a smaller --{}", fmt::join(scale_flags(), " or --"));
   return fmt::format("Give smaller values in a [check] table of {}, or with --set NAME=VALUE",
-                     options.experiment.string());
+                     request.experiment.string());
 }
 
-std::optional<std::string> excess_for_check(const Case& variant, const Options& options) {
+std::optional<std::string> excess_for_check(const Case& variant, const CaseRequest& request) {
   const auto text = [&](double amount, double most, const char* unit) {
     return fmt::format("it has {:.0f} {}, and --check takes up to {}. {}", std::ceil(amount), unit, most,
-                       shrinking_advice(options));
+                       shrinking_advice(request));
   };
   const double mebibytes = total_bytes(all_buffers(*variant.problem, variant)) / kMiB;
   for (const Launch& launch : default_launches(variant)) {
@@ -100,28 +100,29 @@ std::optional<std::string> excess_for_check(const Case& variant, const Options& 
   return mebibytes > kMostMiB ? std::optional(text(mebibytes, kMostMiB, "MiB of buffers")) : std::nullopt;
 }
 
-std::vector<Entry> entries_to_check(Options options) {
-  const bool is_built_in = options.experiment.empty();
-  const auto is_given = [&](const std::string& flag) { return options.setup.flags.contains(flag); };
+std::vector<Entry> entries_to_check(CaseRequest request) {
+  const bool is_built_in = request.experiment.empty();
+  const auto is_given = [&](const std::string& flag) { return request.setup.flags.contains(flag); };
   const bool is_sized_by_user =
-      !is_built_in || options.setup.size || std::ranges::any_of(scale_flags(), is_given);
-  if (is_built_in) options = at_small_sizes(options);
-  std::vector<Entry> entries = chosen_entries(options);
-  if (!is_sized_by_user && !options.setup.group) shorten_rows(entries, options.setup);
+      !is_built_in || request.setup.size || std::ranges::any_of(scale_flags(), is_given);
+  request.uses_check_values = true;
+  if (is_built_in) request = at_small_sizes(request);
+  std::vector<Entry> entries = chosen_entries(request);
+  if (!is_sized_by_user && !request.setup.group) shorten_rows(entries, request.setup);
   for (Entry& entry : entries) {
     if (auto* variant = std::get_if<Case>(&entry.what); variant != nullptr && is_built_in)
       drop_repeats(*variant);
-    if (!is_built_in || !is_sized_by_user || options.list_cases) continue;
-    if (const auto excess = excess_for_check(entry.subject(), options))
-      throw Refusal(entry.name() + " is too large: " + *excess);
+    if (!is_built_in || !is_sized_by_user || request.list_cases) continue;
+    if (const auto excess = excess_for_check(entry.subject(), request))
+      throw Refusal(entry.name().text() + " is too large: " + *excess);
   }
   return entries;
 }
 
-std::string reduction_note(const Options& options) {
-  if (options.experiment.empty()) return "";
+std::string reduction_note(const CaseRequest& request) {
+  if (request.experiment.empty()) return "";
   std::vector<std::string> values;
-  for (const Variable& smaller : read_experiment(options.experiment, options.settings).check) {
+  for (const Variable& smaller : read_experiment(request.experiment, request.settings).check) {
     std::vector<std::string> texts(smaller.values.size());
     std::ranges::transform(smaller.values, texts.begin(), &Expression::text);
     values.push_back(fmt::format("{} = {}", smaller.name, fmt::join(texts, ", ")));

@@ -1,6 +1,5 @@
 #include "diagnose/explain/explain.hpp"
 
-#include "cli/selection.hpp"
 #include "diagnose/explain/findings.hpp"
 #include "diagnose/explain/json.hpp"
 #include "diagnose/explain/simulate.hpp"
@@ -10,6 +9,7 @@
 #include "output/console.hpp"
 #include "run/capacity.hpp"
 #include "run/preflight.hpp"
+#include "select/selection.hpp"
 #include "support/files.hpp"
 
 namespace clwhy {
@@ -47,45 +47,51 @@ DeviceInfo as_a_gpu(DeviceInfo device) {
 // The worker's side.
 class Simulator {
  public:
-  explicit Simulator(const Options& options)
-      : options_(options), device_(find_device(kSimulator, false)), programs_(device_, options.kernel_dir) {}
+  Simulator(const ExplainRequest& request, const Model& model)
+      : request_(request),
+        model_(model),
+        device_(find_device(kSimulator, false)),
+        programs_(device_, request.cases.kernel_dir) {}
 
   Programs& programs() { return programs_; }
 
   Explanation count(const Case& variant) {
-    if (const auto reason = lack_of_memory({&variant}, options_.setup.device)) throw Unsupported(*reason);
+    if (const auto reason = lack_of_memory({&variant}, request_.cases.setup.device))
+      throw Unsupported(*reason);
     if (!workspace_ || &workspace_->problem() != variant.problem.get())
       workspace_.emplace(device_, variant.problem);
-    return simulate(variant, options_.model, *workspace_, programs_);
+    return simulate(variant, model_, *workspace_, programs_);
   }
 
  private:
-  const Options& options_;
+  const ExplainRequest& request_;
+  const Model& model_;
   Device device_;
   Programs programs_;
   std::optional<Workspace> workspace_;
 };
 
-int explain_entries(const Options& options, const std::vector<Entry>& entries, const Costs& costs) {
+int explain_entries(const ExplainRequest& request, const std::vector<Entry>& entries, const Model& model,
+                    const Costs& costs) {
   const std::vector<const Case*> cases = cases_with_kernels(entries, "--explain to simulate");
   std::optional<Simulator> simulator;
-  Supervisor supervisor(options.limits, [&](const Message& index, const Worker::Listener&) -> Message {
-    if (!simulator) simulator.emplace(options);
+  Supervisor supervisor(request.cases.limits, [&](const Message& index, const Worker::Listener&) -> Message {
+    if (!simulator) simulator.emplace(request, model);
     if (!index.is_null()) return simulator->count(*cases.at(index));
     const SimulatorLog unheard([](const std::string&) {});  // each case meets its own trouble again
     require_launchable(entries, simulator->programs());
     return {};
   });
   supervisor.prepare({});
-  say(preface(options.model, costs));
+  say(preface(model, costs));
 
-  ExplanationFile file(options.model, costs);
+  ExplanationFile file(model, costs);
   std::vector<Explanation> all;
   bool has_result = false;
   const auto use = [&](const Message& counts) {
     auto explanation = counts.get<Explanation>();
-    conclude(explanation, options.model, costs);
-    say(as_text(explanation, options.model));
+    conclude(explanation, model, costs);
+    say(as_text(explanation, model));
     file.add(explanation);
     all.push_back({.name = explanation.name,
                    .findings = explanation.findings,
@@ -95,11 +101,11 @@ int explain_entries(const Options& options, const std::vector<Entry>& entries, c
   };
   const auto finish = [&](bool is_complete) {
     report_failures(supervisor.failures());
-    if (has_result && !options.explain_out.empty()) replace_file(options.explain_out, file.text(is_complete));
+    if (has_result && !request.out.empty()) replace_file(request.out, file.text(is_complete));
   };
   try {
     for (std::size_t index = 0; index < cases.size(); ++index) {
-      const std::string& name = cases[index]->name;
+      const std::string& name = cases[index]->name.text();
       const std::optional<Stop> stop = supervisor.attempt(name, {cases[index]}, index, use);
       if (stop) file.add_unexplained(name, stop->is_failure ? "failed" : "skipped", stop->reason);
       if (stop && !stop->is_failure) say(fmt::format("\n{}\n  skipped: {}\n", name, stop->reason));
@@ -117,21 +123,21 @@ int explain_entries(const Options& options, const std::vector<Entry>& entries, c
 
 }  // namespace
 
-int explain(Options options) {
-  if (!options.explain_out.empty()) require_writable(options.explain_out);
+int explain(ExplainRequest request) {
+  if (!request.out.empty()) require_writable(request.out);
   const std::filesystem::path plugin = find_plugin();
   // Without --quick, Oclgrind would list every group of a launch. The plugin picks its own.
   // Oclgrind charges a kernel with the local arrays of all others whose names start with its own.
   const DeviceInfo simulator =
-      enter_simulator(options, "--explain",
+      enter_simulator(request.command_line, "--explain",
                       {"--quick", "--local-mem-size", "4194304", "--plugins", plugin, "--build-options",
                        "-fpass-plugin=" + plugin.filename().string()});
-  const ModelledDevice modelled = modelled_device(options);
-  options.model = modelled.model;
-  options.setup.device = as_a_gpu(simulator);
-  options.setup.gpu_kernels = options.kernels != "cpu";
-  const std::vector<Entry> entries = chosen_entries(options);
-  return options.list_cases ? list_entries(entries) : explain_entries(options, entries, modelled.costs);
+  const ModelledDevice modelled = modelled_device(request.device_file, request.model_flags);
+  request.cases.setup.device = as_a_gpu(simulator);
+  request.cases.setup.gpu_kernels = request.cases.kernels != "cpu";
+  const std::vector<Entry> entries = chosen_entries(request.cases);
+  return request.cases.list_cases ? list_entries(entries)
+                                  : explain_entries(request, entries, modelled.model, modelled.costs);
 }
 
 }  // namespace clwhy

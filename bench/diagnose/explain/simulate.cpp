@@ -124,7 +124,7 @@ fs::path find_plugin() {
 }
 
 Explanation simulate(const Case& variant, const Model& model, Workspace& workspace, Programs& programs) {
-  Explanation explanation{variant.name};
+  Explanation explanation{variant.name.text()};
   std::vector<KernelCounts>& kernels = explanation.kernels;
   Job job{model};
   auto [launches, repeats] = choose_launches(default_launches(variant));

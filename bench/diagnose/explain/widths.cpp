@@ -1,7 +1,10 @@
 #include "diagnose/explain/widths.hpp"
 
+#include <fmt/format.h>
+
 #include <iostream>
 
+#include "describe/size.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
@@ -39,8 +42,8 @@ Costs costs_of(const nlohmann::json& run, const std::filesystem::path& path) {
 
 }  // namespace
 
-ModelledDevice modelled_device(const Options& options) {
-  const std::filesystem::path& path = options.explain_device;
+ModelledDevice modelled_device(const std::filesystem::path& path,
+                               const std::map<std::string, std::size_t>& model_flags) {
   const nlohmann::json document = path.empty() ? nlohmann::json() : read_json(path);
   const nlohmann::json::json_pointer in_a_run("/context/description");
   const nlohmann::json& description = document.contains(in_a_run) ? document.at(in_a_run) : document;
@@ -57,8 +60,8 @@ ModelledDevice modelled_device(const Options& options) {
     std::size_t& value = device.model.*width.value;
     const nlohmann::json given =
         is_described ? description.value(width.key, nlohmann::json()) : nlohmann::json();
-    if (options.model_flags.contains(width.flag)) {
-      value = options.model_flags.at(width.flag);
+    if (model_flags.contains(width.flag)) {
+      value = model_flags.at(width.flag);
     } else if (given.is_number_unsigned() && kPossibleWidths.contains(given)) {
       value = given;
     } else if (!path.empty()) {

@@ -1,10 +1,12 @@
 // Where the model's widths and costs come from: a flag, else a device's file, else the default.
 #pragma once
 
+#include <filesystem>
+#include <map>
 #include <set>
 
-#include "cli/options.hpp"
 #include "diagnose/explain/costs.hpp"
+#include "diagnose/explain/counts.hpp"
 
 namespace clwhy {
 
@@ -28,6 +30,7 @@ struct ModelledDevice {
 };
 
 // Warns of what a given file lacks.
-ModelledDevice modelled_device(const Options& options);
+ModelledDevice modelled_device(const std::filesystem::path& path,
+                               const std::map<std::string, std::size_t>& model_flags);
 
 }  // namespace clwhy

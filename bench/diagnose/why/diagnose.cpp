@@ -38,11 +38,12 @@ void add_limits(const Subject& subject, const Ceilings& ceilings, Diagnosis& dia
 Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& conditions, Library& library,
                    Lab& lab) {
   const auto announce = [&](const std::string& step) {
-    show_progress(fmt::format("{}: {}", variant.name.c_str(), step));
+    show_progress(fmt::format("{}: {}", variant.name.text(), step));
   };
   announce("timing it");
   const Baseline baseline = lab.baseline(index);
-  Diagnosis diagnosis{.name = variant.name, .wrong = baseline.wrong, .seconds = median(baseline.seconds)};
+  Diagnosis diagnosis{
+      .name = variant.name.text(), .wrong = baseline.wrong, .seconds = median(baseline.seconds)};
   diagnosis.placement =
       place_on_roofline(variant, diagnosis.seconds, baseline.clock, conditions, std::nullopt);
 

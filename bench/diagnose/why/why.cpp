@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "cli/selection.hpp"
 #include "describe/choices.hpp"
 #include "diagnose/why/diagnose.hpp"
 #include "diagnose/why/json.hpp"
 #include "diagnose/why/text.hpp"
 #include "measure/timed_run.hpp"
 #include "output/console.hpp"
+#include "select/selection.hpp"
 #include "support/exit_code.hpp"
 #include "support/files.hpp"
 
@@ -31,11 +31,12 @@ void add_cases(const std::vector<Entry>& entries, const TuningFile& winners, std
   }
 }
 
-Conditions conditions_for(const Options& options, const std::vector<Entry>& entries) {
+Conditions conditions_for(const WhyRequest& request, const std::vector<Entry>& entries) {
   show_progress("measuring the ceilings");
-  RunOptions probing{options.device, options.setup, {options.kernel_dir}, options.limits};
+  RunOptions probing{
+      request.cases.device, request.cases.setup, {request.cases.kernel_dir}, request.cases.limits};
   probing.setup.quick = true;  // they only place the case, and bound its launch tests
-  if (options.why_budget > 0) probing.ceiling_seconds = kCeilingShare * options.why_budget;
+  if (request.budget_seconds > 0) probing.ceiling_seconds = kCeilingShare * request.budget_seconds;
   TimedRun run(probing, entries);
   run.start();
   return run.conditions();
@@ -43,18 +44,19 @@ Conditions conditions_for(const Options& options, const std::vector<Entry>& entr
 
 class Run {
  public:
-  Run(const Options& options, const std::vector<Entry>& entries, const TuningFile& winners)
-      : options_(options),
-        lab_({options.device, options.kernel_dir, options.limits, options.time_wrong}, cases_),
-        library_(lab_, options.kernel_dir) {
+  Run(const WhyRequest& request, const std::vector<Entry>& entries, const TuningFile& winners)
+      : request_(request),
+        lab_({request.cases.device, request.cases.kernel_dir, request.cases.limits, request.time_wrong},
+             cases_),
+        library_(lab_, request.cases.kernel_dir) {
     add_cases(entries, winners, cases_);
     chosen_ = cases_.size();
-    if (!options.why_patch.empty()) {
-      Options unfiltered = options;
+    if (!request.patch.empty()) {
+      CaseRequest unfiltered = request.cases;
       unfiltered.filter.clear();
       add_cases(chosen_entries(unfiltered), winners, cases_);
     }
-    conditions_ = conditions_for(options, entries);
+    conditions_ = conditions_for(request, entries);
     lab_.set_clocks(conditions_.ceilings.clocks);
   }
 
@@ -67,7 +69,7 @@ class Run {
     }
     finish(true);
     if (!has_result()) throw Refusal("none of the chosen cases could be timed");
-    if (!options_.why_patch.empty()) write_patch();
+    if (!request_.patch.empty()) write_patch();
     return status_;
   }
 
@@ -78,11 +80,12 @@ class Run {
 
   void diagnose_case(std::size_t index) {
     const Case& variant = cases_[index];
-    const double for_cases = options_.why_budget * (options_.why_patch.empty() ? 1 : 1 - kPatchShare);
-    lab_.allow(options_.why_budget > 0 ? (for_cases - spent_.seconds()) / static_cast<double>(chosen_ - index)
-                                       : kSecondsForACase);
+    const double for_cases = request_.budget_seconds * (request_.patch.empty() ? 1 : 1 - kPatchShare);
+    lab_.allow(request_.budget_seconds > 0
+                   ? (for_cases - spent_.seconds()) / static_cast<double>(chosen_ - index)
+                   : kSecondsForACase);
     const Stopwatch wall;
-    Diagnosis diagnosis{.name = variant.name};
+    Diagnosis diagnosis{.name = variant.name.text()};
     try {
       if (!variant.skip.empty()) throw Unsupported(variant.skip);
       if (!variant.uploads.empty() || !variant.downloads.empty())
@@ -90,45 +93,45 @@ class Run {
       Diagnosed found = diagnose(variant, index, conditions_, library_, lab_);
       diagnosis = std::move(found.diagnosis);
       if (!diagnosis.wrong.empty()) {
-        failures_.push_back({{true, diagnosis.wrong}, variant.name});
+        failures_.push_back({{true, diagnosis.wrong}, variant.name.text()});
         if (status_ == 0) status_ = kExitFailed;
-      } else if (!found.remedy.fixes.empty() && !options_.why_patch.empty())
+      } else if (!found.remedy.fixes.empty() && !request_.patch.empty())
         remedies_.push_back(std::move(found.remedy));
     } catch (const Unsupported& reason) {
       diagnosis.skipped = reason.what();
     } catch (const Failure& failure) {
       diagnosis.failed = failure.what();
-      failures_.push_back({{true, failure.what()}, variant.name});
+      failures_.push_back({{true, failure.what()}, variant.name.text()});
       const auto* death = dynamic_cast<const Died*>(&failure);
       if (status_ == 0 || status_ == kExitFailed) status_ = death != nullptr ? death->status : kExitFailed;
     }
     diagnosis.wall_seconds = wall.seconds();
     const bool could_patch =
-        !options_.experiment.empty() && options_.why_patch.empty() && diagnosis.wrong.empty();
+        !request_.cases.experiment.empty() && request_.patch.empty() && diagnosis.wrong.empty();
     say(as_text(diagnosis, conditions_.device.name, could_patch ? "Patch: --why_patch=FILE" : ""));
     diagnoses_.push_back(std::move(diagnosis));
   }
 
   void finish(bool is_complete) {
     report_failures(failures_);
-    if (has_result() && !options_.why_out.empty())
-      replace_file(options_.why_out, as_json(diagnoses_, conditions_.device, is_complete));
+    if (has_result() && !request_.out.empty())
+      replace_file(request_.out, as_json(diagnoses_, conditions_.device, is_complete));
   }
 
   void write_patch() {
-    lab_.allow(options_.why_budget > 0 ? options_.why_budget - spent_.seconds()
-                                       : kSecondsForACase * static_cast<double>(remedies_.size()));
-    const Patch patch = make_patch(options_, cases_, remedies_, library_, lab_);
+    lab_.allow(request_.budget_seconds > 0 ? request_.budget_seconds - spent_.seconds()
+                                           : kSecondsForACase * static_cast<double>(remedies_.size()));
+    const Patch patch = make_patch(request_.cases, cases_, remedies_, library_, lab_);
     if (patch.diff.empty() && status_ != 0) return;
-    replace_file(options_.why_patch, patch.diff);
-    const std::string file = options_.why_patch.string();
+    replace_file(request_.patch, patch.diff);
+    const std::string file = request_.patch.string();
     say(patch.diff.empty()
             ? fmt::format("{} is empty: there is no verified fix to put in it.\n", file)
             : fmt::format("Wrote {}. Apply it with patch -p1, in the experiment's folder.\n", file));
     for (const std::string& note : patch.notes) say("  " + note + "\n");
   }
 
-  const Options& options_;
+  const WhyRequest& request_;
   Stopwatch spent_;
   std::vector<Case> cases_;  // the chosen ones, then the others that a patch can reach
   std::size_t chosen_ = 0;
@@ -143,21 +146,22 @@ class Run {
 
 }  // namespace
 
-void require_outputs(const Options& options) {
-  for (const std::filesystem::path& out : {options.why_out, options.why_patch}) {
+void require_outputs(const WhyRequest& request) {
+  for (const std::filesystem::path& out : {request.out, request.patch}) {
     if (!out.empty()) require_writable(out);
   }
-  if (!options.why_out.empty() && !options.why_patch.empty() && !is_stream(options.why_out) &&
-      is_same_file(options.why_out, options.why_patch))
+  if (!request.out.empty() && !request.patch.empty() && !is_stream(request.out) &&
+      is_same_file(request.out, request.patch))
     throw Refusal("--why_out and --why_patch name the same file");
 }
 
-int diagnose_cases(Options options) {
-  require_outputs(options);
-  choose_setup(options);
-  const TuningFile winners(options.tuning.file, options.setup.device, KernelFiles(options.kernel_dir));
-  const std::vector<Entry> entries = chosen_entries(options, &winners);
-  return options.list_cases ? list_entries(entries) : Run(options, entries, winners).complete();
+int diagnose_cases(WhyRequest request) {
+  require_outputs(request);
+  choose_setup(request.cases);
+  const TuningFile winners(request.tuning_file, request.cases.setup.device,
+                           KernelFiles(request.cases.kernel_dir));
+  const std::vector<Entry> entries = chosen_entries(request.cases, &winners);
+  return request.cases.list_cases ? list_entries(entries) : Run(request, entries, winners).complete();
 }
 
 }  // namespace clwhy::why

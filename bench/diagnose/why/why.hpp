@@ -1,14 +1,24 @@
 // --why: measures what each cause costs a kernel, by rewriting it.
 #pragma once
 
-#include "cli/options.hpp"
+#include "select/case_request.hpp"
 
 namespace clwhy::why {
 
+struct WhyRequest {
+  CaseRequest cases;
+  std::filesystem::path tuning_file;
+  bool time_wrong = false;
+  std::filesystem::path out;
+  std::filesystem::path patch;
+  double budget_seconds = 0;    // 0: a fixed time for each case
+  bool allows_inexact = false;  // the patch may hold fixes that change range and special values
+};
+
 // Returns the run's status.
-int diagnose_cases(Options options);
+int diagnose_cases(WhyRequest request);
 
 // Refuses a --why_out or a --why_patch that cannot be written.
-void require_outputs(const Options& options);
+void require_outputs(const WhyRequest& request);
 
 }  // namespace clwhy::why

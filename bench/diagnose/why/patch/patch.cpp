@@ -34,12 +34,12 @@ Rewrite by_position(const Rewrite& rewrite, const Subject& subject) {
 
 class Patcher {
  public:
-  Patcher(const Options& options, const std::vector<Case>& cases, Library& library, Lab& lab)
-      : path_(options.experiment),
+  Patcher(const CaseRequest& request, const std::vector<Case>& cases, Library& library, Lab& lab)
+      : path_(request.experiment),
         folder_(fs::absolute(path_).parent_path().lexically_normal()),
         text_(read_file(path_)),
-        experiment_(read_experiment(path_, options.settings)),
-        options_(options),
+        experiment_(read_experiment(path_, request.settings)),
+        request_(request),
         cases_(cases),
         library_(library),
         lab_(lab) {}
@@ -47,14 +47,14 @@ class Patcher {
   void add(const Remedy& remedy) {
     const Case& variant = cases_[remedy.subject.index];
     if (!seen_.insert(variant.name.variant()).second) return;
-    show_progress(variant.name + ": trying the patch");
+    show_progress(variant.name.text() + ": trying the patch");
     bool has_added = false;
     for (const Measured& fix : remedy.fixes) {
       try {
         draft_ = with(fix, remedy.subject);
         has_added = true;
       } catch (const std::runtime_error& reason) {
-        notes_.push_back(fmt::format("Left out for {}: {}, because {}", variant.name.c_str(),
+        notes_.push_back(fmt::format("Left out for {}: {}, because {}", variant.name.text(),
                                      fix.gain.words.title, brief(reason.what())));
       }
     }
@@ -64,7 +64,7 @@ class Patcher {
   Patch finish() {
     Patch patch;
     for (const std::size_t index : patched_)
-      patch.notes.push_back(fmt::format("{}: {}", cases_[index].name.c_str(), gain_text(index)));
+      patch.notes.push_back(fmt::format("{}: {}", cases_[index].name.text(), gain_text(index)));
     for (const auto& [path, edits] : draft_.sources)
       patch.diff += unified_diff(name_of(path), read_file(path), edits);
     patch.diff +=
@@ -115,9 +115,9 @@ class Patcher {
   // By the index of each case whose launches the draft changes.
   std::map<std::size_t, Launches> patched_launches(const Draft& draft) {
     const Experiment patched = read_experiment(
-        path_, options_.settings, experiment_edits(text_, experiment_, draft.rewrites).applied_to(text_));
+        path_, request_.settings, experiment_edits(text_, experiment_, draft.rewrites).applied_to(text_));
     std::map<std::size_t, Launches> changed;
-    for (const Entry& entry : describe_experiment(patched, options_.setup, nullptr, false)) {
+    for (const Entry& entry : describe_experiment(patched, request_.setup, nullptr, false)) {
       const auto old = std::ranges::find(cases_, entry.name(), &Case::name);
       if (old == cases_.end()) continue;
       Launches launches = entry.subject().launches;
@@ -166,7 +166,7 @@ class Patcher {
         const Launch& old = cases_[index].launches[launch];
         if (product(old.global) == product(launches[launch].global) &&
             product(launches[launch].launched_global()) > product(old.launched_global()))
-          throw Unsupported("the new groups do not divide the launch of " + cases_[index].name);
+          throw Unsupported("the new groups do not divide the launch of " + cases_[index].name.text());
       }
       if (index != own) order.push_back(index);
     }
@@ -175,7 +175,7 @@ class Patcher {
       const std::size_t index = order[next];
       const std::string wrong = lab_.wrongness(index, changed.at(index));
       if (!wrong.empty() && can_judge(index))
-        throw Unsupported(fmt::format("{} would then be wrong", cases_[index].name.c_str()));
+        throw Unsupported(fmt::format("{} would then be wrong", cases_[index].name.text()));
     }
   }
 
@@ -199,7 +199,7 @@ class Patcher {
   fs::path folder_;
   std::string text_;
   Experiment experiment_;
-  const Options& options_;
+  const CaseRequest& request_;
   const std::vector<Case>& cases_;
   Library& library_;
   Lab& lab_;
@@ -211,11 +211,11 @@ class Patcher {
 
 }  // namespace
 
-Patch make_patch(const Options& options, const std::vector<Case>& cases, std::vector<Remedy> remedies,
+Patch make_patch(const CaseRequest& request, const std::vector<Case>& cases, std::vector<Remedy> remedies,
                  Library& library, Lab& lab) {
   // Of a sweep, the slowest point decides.
   std::ranges::stable_sort(remedies, std::greater<>(), &Remedy::seconds);
-  Patcher patcher(options, cases, library, lab);
+  Patcher patcher(request, cases, library, lab);
   for (const Remedy& remedy : remedies) patcher.add(remedy);
   return patcher.finish();
 }

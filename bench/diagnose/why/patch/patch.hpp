@@ -1,9 +1,9 @@
 // Writes the fixes into the user's own files, and runs those files to see that they are right and faster.
 #pragma once
 
-#include "cli/options.hpp"
 #include "diagnose/why/search/search.hpp"
 #include "diagnose/why/survey.hpp"
+#include "select/case_request.hpp"
 
 namespace clwhy::why {
 
@@ -20,7 +20,7 @@ struct Patch {
 };
 
 // `cases` are the lab's, and include all of the experiment's.
-Patch make_patch(const Options& options, const std::vector<Case>& cases, std::vector<Remedy> remedies,
+Patch make_patch(const CaseRequest& request, const std::vector<Case>& cases, std::vector<Remedy> remedies,
                  Library& library, Lab& lab);
 
 }  // namespace clwhy::why

@@ -1,4 +1,4 @@
-#include "diagnose/device/formats.hpp"
+#include "gauge/formats.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "diagnose/device/curves.hpp"
+#include "gauge/curves.hpp"
 
 #include <algorithm>
 #include <bit>

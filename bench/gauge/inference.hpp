@@ -1,7 +1,7 @@
 // What the curves say of a device. It knows no device by name, and leaves out what they do not show.
 #pragma once
 
-#include "diagnose/device/curves.hpp"
+#include "gauge/curves.hpp"
 
 namespace clwhy {
 

@@ -1,4 +1,4 @@
-#include "diagnose/device/inference.hpp"
+#include "gauge/inference.hpp"
 
 #include <algorithm>
 #include <cmath>

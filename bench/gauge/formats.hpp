@@ -1,7 +1,7 @@
 // A device's description as text and as JSON. docs/describe.md has the keys.
 #pragma once
 
-#include "diagnose/device/inference.hpp"
+#include "gauge/inference.hpp"
 #include "output/fields.hpp"
 
 namespace clwhy {

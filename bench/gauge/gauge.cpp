@@ -1,10 +1,10 @@
-#include "diagnose/device/gauge.hpp"
+#include "gauge/gauge.hpp"
 
 #include <bit>
 #include <cmath>
 #include <fstream>
 
-#include "diagnose/device/inference.hpp"
+#include "gauge/inference.hpp"
 #include "measure/probes.hpp"
 #include "output/console.hpp"
 #include "run/driver_cache.hpp"

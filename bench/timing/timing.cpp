@@ -1,15 +1,15 @@
-#include "cli/timing.hpp"
+#include "timing/timing.hpp"
 
 #include <algorithm>
 #include <iostream>
 
-#include "cli/selection.hpp"
-#include "diagnose/device/formats.hpp"
-#include "diagnose/device/gauge.hpp"
+#include "gauge/formats.hpp"
+#include "gauge/gauge.hpp"
 #include "output/console.hpp"
 #include "output/results.hpp"
 #include "output/words.hpp"
 #include "run/capacity.hpp"
+#include "select/selection.hpp"
 #include "support/files.hpp"
 
 namespace clwhy {
@@ -27,21 +27,21 @@ void require_room(const Setup& setup, const std::vector<Entry>& entries) {
   }
   for (const Entry& entry : entries) {
     const auto reason = entry.sized_by_user ? lack_of_memory(entry.cases(), device) : std::nullopt;
-    if (reason) throw Refusal(fmt::format("{} is too large: {}", entry.name().c_str(), *reason));
+    if (reason) throw Refusal(fmt::format("{} is too large: {}", entry.name().text(), *reason));
   }
   const auto is_ruled_out = [](const Entry& entry) {
     return entry.sized_by_user && !entry.subject().skip.empty();
   };
   if (std::ranges::all_of(entries, is_ruled_out)) {
     throw Refusal(
-        fmt::format("{} cannot run: {}", entries.front().name().c_str(), entries.front().subject().skip));
+        fmt::format("{} cannot run: {}", entries.front().name().text(), entries.front().subject().skip));
   }
 }
 
-void require_outputs(const Options& options) {
-  if (!options.out.empty()) require_writable(options.out);
-  if (!options.tuning.tune) return;
-  const std::filesystem::path& path = options.tuning.file;
+void require_outputs(const TimingRequest& request) {
+  if (!request.out.empty()) require_writable(request.out);
+  if (!request.tuning.tune) return;
+  const std::filesystem::path& path = request.tuning.file;
   std::error_code error;
   std::filesystem::create_directories(std::filesystem::absolute(path).parent_path(), error);
   if (error) {
@@ -53,63 +53,65 @@ void require_outputs(const Options& options) {
 
 void log_candidate(const Case& variant, const Choice& choice, double seconds) {
   show_progress("");
-  std::cerr << fmt::format("tuning {} {}: {}\n", variant.name.c_str(), to_string(choice),
+  std::cerr << fmt::format("tuning {} {}: {}\n", variant.name.text(), to_string(choice),
                            duration_text(seconds));
 }
 
-Results results_for(Format format, const std::filesystem::path& path, const Options& options,
+Results results_for(Format format, const std::filesystem::path& path, const TimingRequest& request,
                     const TimedRun& run, const TableOptions& table) {
-  const auto conclusions = [&setup = options.setup, &run] {
+  const auto conclusions = [&setup = request.cases.setup, &run] {
     return has_all_curves(run, setup)
                ? Json{{"description", description_json(curves_of(run, setup), setup.device)}}
                : Json::object();
   };
   if (format == Format::json)
-    return {json_document(sized_setup(options), run, conclusions), path, false, run};
+    return {json_document(sized_setup(request.cases), run, conclusions), path, false, run};
   return {format == Format::csv ? csv_document(run) : table_document(run, table), path, true, run};
 }
 
-void point_to_check(const Options& options) {
+void point_to_check(const TimingRequest& request) {
   const std::string advice =
       "\nThese runs cannot see a read out of bounds, an uninitialised value or a rare race. --check has more "
       "to find.\n";
-  if (options.format == Format::console) return say(advice);
+  if (request.format == Format::console) return say(advice);
   std::cerr << advice.substr(1);
 }
 
 }  // namespace
 
-int time_cases(Options options) {
-  choose_setup(options);
-  const DeviceInfo& device = options.setup.device;
-  if (device.is_simulator) options.tuning.seconds = 0;  // its times say nothing
-  const TuningFile winners(options.tuning.file, device, KernelFiles(options.kernel_dir));
-  const std::vector<Entry> entries = chosen_entries(options, &winners);
-  if (options.list_cases) return list_entries(entries);
-  require_room(options.setup, entries);
-  require_outputs(options);
-  if (options.tuning.tune) options.tuning.log = log_candidate;
+int time_cases(TimingRequest request) {
+  choose_setup(request.cases);
+  const DeviceInfo& device = request.cases.setup.device;
+  if (device.is_simulator) request.tuning.seconds = 0;  // its times say nothing
+  const TuningFile winners(request.tuning.file, device, KernelFiles(request.cases.kernel_dir));
+  const std::vector<Entry> entries = chosen_entries(request.cases, &winners, request.tuning.tune);
+  if (request.cases.list_cases) return list_entries(entries);
+  require_room(request.cases.setup, entries);
+  require_outputs(request);
+  if (request.tuning.tune) request.tuning.log = log_candidate;
 
-  TimedRun run({.device = options.device,
-                .setup = options.setup,
-                .sampling = {options.kernel_dir, options.tuning, options.min_seconds, options.time_wrong},
-                .limits = options.limits,
-                .cold = options.cold},
-               entries);
+  TimedRun run(
+      {.device = request.cases.device,
+       .setup = request.cases.setup,
+       .sampling = {request.cases.kernel_dir, request.tuning, request.min_seconds, request.time_wrong},
+       .limits = request.cases.limits,
+       .cold = request.cold},
+      entries);
   show_progress("measuring the ceilings");
   run.start();
   if (device.is_gpu) forget_gauge_if_wrong(device, run.conditions().ceilings);
-  register_entries(run, options.repetitions);
+  register_entries(run, request.repetitions);
 
   const TableOptions table{
-      .tuning_file = options.tuning.tune || winners.has_winners() ? options.tuning.file : "",
-      .picks_units = !options.has_time_unit,
-      .is_quick = options.setup.quick && options.experiment.empty(),
-      .sized_for = options.experiment.empty() ? sized_setup(options).device.gauge.speed : Speed{}};
-  Results display = results_for(options.format, {}, options, run, table);
-  Results file = results_for(options.out_format, options.out, options, run, table);
+      .tuning_file = request.tuning.tune || winners.has_winners() ? request.tuning.file : "",
+      .picks_units = !request.has_time_unit,
+      .is_quick = request.cases.setup.quick && request.cases.experiment.empty(),
+      .sized_for =
+          request.cases.experiment.empty() ? sized_setup(request.cases).device.gauge.speed : Speed{}};
+  Results display = results_for(request.format, {}, request, run, table);
+  Results file = results_for(request.out_format, request.out, request, run, table);
   try {
-    benchmark::RunSpecifiedBenchmarks(&display, options.out.empty() ? nullptr : &file);
+    benchmark::RunSpecifiedBenchmarks(&display, request.out.empty() ? nullptr : &file);
   } catch (...) {
     display.close(false);
     report_failures(run.supervisor().failures());
@@ -117,7 +119,7 @@ int time_cases(Options options) {
     throw;
   }
   report_failures(run.supervisor().failures());
-  if (!options.experiment.empty()) point_to_check(options);
+  if (!request.cases.experiment.empty()) point_to_check(request);
   return run.supervisor().status();
 }
 
