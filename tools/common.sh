@@ -7,7 +7,7 @@ build=${CLWHY_BUILD:-$root/build}
 # shellcheck disable=SC2034 # for the scripts that source this one
 build_packages=(g++ cmake ninja-build opencl-clhpp-headers ocl-icd-opencl-dev libbenchmark-dev libeigen3-dev
   libcli11-dev libfmt-dev nlohmann-json3-dev libclblast-dev libopencv-core-dev libopencv-imgproc-dev
-  pkg-config libtomlplusplus-dev libmuparser-dev libclang-dev libxtensor-dev)
+  pkg-config libtomlplusplus-dev libmuparser-dev libclang-dev)
 
 # Installs those of the given Debian packages that are missing. Without apt it can only name them.
 need_packages() {

@@ -1,15 +1,10 @@
 #include "experiment/data_files.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <fstream>
-#include <numeric>
-#if __has_include(<xtensor/io/xnpy.hpp>)  // from xtensor 0.26 on
-#include <xtensor/io/xnpy.hpp>
-#else
-#include <xtensor/xnpy.hpp>
-#endif
+#include <utility>
 
+#include "experiment/npy_header.hpp"
 #include "support/error.hpp"
 
 namespace clwhy {
@@ -17,65 +12,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// How a file holds its values.
-struct Layout {
-  Element type;
-  std::size_t start = 0;
-  std::size_t lanes = 1;  // 2 for complex numbers
-  bool is_byte_swapped = false;
-  std::vector<std::size_t> shape;
-  bool is_column_major = false;
-
-  // A double, since a damaged header can hold any shape.
-  [[nodiscard]] double count() const {
-    return std::reduce(shape.begin(), shape.end(), static_cast<double>(lanes), std::multiplies<double>());
-  }
-};
-
-void set_type(const std::string& dtype, Layout& layout) {
-  static const std::map<std::string, std::string> types{
-      {"b1", "uchar"}, {"u1", "uchar"},  {"i1", "char"},  {"u2", "ushort"}, {"i2", "short"},
-      {"u4", "uint"},  {"i4", "int"},    {"u8", "ulong"}, {"i8", "long"},   {"f2", "half"},
-      {"f4", "float"}, {"f8", "double"}, {"c8", "float"}, {"c16", "double"}};
-  const auto found = types.find(dtype.substr(1));
-  if (found == types.end()) throw std::runtime_error("its dtype is " + dtype);
-  layout.type = *element_named(found->second);
-  layout.lanes = dtype[1] == 'c' ? 2 : 1;
-  layout.is_byte_swapped = dtype[0] == (std::endian::native == std::endian::little ? '>' : '<');
-}
-
-// xt::load_npy needs the type at compile time, and reads all the data. These are the steps that it takes
-// first.
-Layout npy_layout(const DataFile& file) {
-  Layout layout;
+NpyHeader header_of(const DataFile& file) {
   try {
     std::ifstream stream(file.path, std::ios::binary);
-    stream.exceptions(std::ios::failbit);
-    unsigned char major = 0;
-    unsigned char minor = 0;
-    xt::detail::read_magic(stream, &major, &minor);
-    if (major != 1) throw std::runtime_error(fmt::format("it has version {} of the format", major));
-    const std::string header = xt::detail::read_header_1_0(stream);
-    std::string dtype;
-    xt::detail::parse_header(header.empty() ? " " : header, dtype, &layout.is_column_major, layout.shape);
-    set_type(dtype, layout);
-    layout.start = stream.tellg();
+    return read_npy_header(stream);
   } catch (const std::ios::failure&) {
     file.place.refuse(file.path.filename().string() + " is cut short, or cannot be read");
-  } catch (const std::exception& error) {
+  } catch (const std::invalid_argument& error) {
     file.place.refuse(
         fmt::format("{} is not a .npy file of plain numbers ({}). Write a record array raw, with tofile",
                     file.path.filename().string(), error.what()));
   }
-  return layout;
 }
 
-std::vector<std::byte> in_row_major(const std::vector<std::byte>& values, const Layout& layout) {
+std::vector<std::byte> in_row_major(const std::vector<std::byte>& values, const NpyHeader& header) {
   std::vector<std::byte> rows(values.size());
-  const std::size_t item = layout.lanes * size_of(layout.type);
+  const std::size_t item = header.lanes * size_of(header.type);
   for (std::size_t from = 0; from < values.size() / item; ++from) {
     std::size_t to = 0;
-    for (std::size_t rest = from; const std::size_t side : layout.shape)
+    for (std::size_t rest = from; const std::size_t side : header.shape)
       to = to * side + std::exchange(rest, rest / side) % side;
     std::copy_n(&values[from * item], item, &rows[to * item]);
   }
@@ -89,32 +44,32 @@ void read_at(const fs::path& path, std::size_t start, std::span<std::byte> to) {
     throw Failure("cannot read " + path.filename().string());
 }
 
-void read_npy(const DataFile& file, const Layout& layout, const Element& type, std::span<std::byte> to) {
-  const std::size_t step = size_of(layout.type);
-  std::vector<std::byte> values(static_cast<std::size_t>(layout.count()) * step);
-  read_at(file.path, layout.start, values);
-  for (std::size_t at = 0; layout.is_byte_swapped && at < values.size(); at += step)
+void read_npy(const DataFile& file, const NpyHeader& header, const Element& type, std::span<std::byte> to) {
+  const std::size_t step = size_of(header.type);
+  std::vector<std::byte> values(static_cast<std::size_t>(header.count()) * step);
+  read_at(file.path, header.start, values);
+  for (std::size_t at = 0; header.is_byte_swapped && at < values.size(); at += step)
     std::ranges::reverse(std::span(values).subspan(at, step));
-  if (layout.is_column_major) values = in_row_major(values, layout);
-  if (const std::optional<double> misfit = convert_all(values, layout.type, to, type)) {
+  if (header.is_column_major) values = in_row_major(values, header);
+  if (const std::optional<double> misfit = convert_all(values, header.type, to, type)) {
     throw Failure(fmt::format("{}: {} holds {}, which is no {}", file.place.brief(),
                               file.path.filename().string(), number_text(*misfit), name_of(type)));
   }
 }
 
 Fill from_npy(const DataFile& file, const Buffer& buffer, bool may_be_longer) {
-  const Layout layout = npy_layout(file);
+  const NpyHeader header = header_of(file);
   const std::string name = file.path.filename().string();
-  if (static_cast<double>(fs::file_size(file.path) - layout.start) <
-      layout.count() * static_cast<double>(size_of(layout.type)))
+  if (static_cast<double>(fs::file_size(file.path) - header.start) <
+      header.count() * static_cast<double>(size_of(header.type)))
     file.place.refuse(
-        fmt::format("{} is cut short: it lacks some of its {:.0f} values", name, layout.count()));
-  const auto count = static_cast<std::size_t>(layout.count());
+        fmt::format("{} is cut short: it lacks some of its {:.0f} values", name, header.count()));
+  const auto count = static_cast<std::size_t>(header.count());
   if (count < buffer.count || (count > buffer.count && !may_be_longer)) {
     file.place.refuse(fmt::format("{} has {} values, in the shape ({}), and {} needs {}", name, count,
-                                  fmt::join(layout.shape, ", "), buffer.name, buffer.count));
+                                  fmt::join(header.shape, ", "), buffer.name, buffer.count));
   }
-  return [file, layout, type = buffer.element](std::span<std::byte> to) { read_npy(file, layout, type, to); };
+  return [file, header, type = buffer.element](std::span<std::byte> to) { read_npy(file, header, type, to); };
 }
 
 }  // namespace

@@ -36,6 +36,36 @@ def test_npy_files_as_numpy_saves_them(bench, values):
     verified(bench, copying(bench, values, "float"))
 
 
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+def test_npy_files_of_every_format(bench, version):
+    flag = copying(bench, GRID, "float")
+    values = np.asfortranarray(GRID.reshape(2, *[1] * 28, 3, 4).astype(">f8"))
+    with (bench.folder / "in.npy").open("wb") as file:
+        np.lib.format.write_array(file, values, version)
+    verified(bench, flag)
+
+
+def with_header(text, values=b"", major=1):
+    length = len(text).to_bytes(2 if major == 1 else 4, "little")
+    return b"\x93NUMPY" + bytes([major, 0]) + length + text.encode() + values
+
+
+@pytest.mark.parametrize(
+    ("header", "major"),
+    [
+        ("{'descr': '<f4', 'fortran_order': False, 'shape': (2L, 12L), }\n", 1),
+        ('{"shape":(24,),"fortran_order":False,"descr":"<f4"}\n', 1),
+        ("{'descr': '<f4', 'fortran_order': False, 'shape': (24,), }".ljust(1011) + "\n", 1),
+        ("{'descr': '<f4', 'fortran_order': False, 'shape': (24,), }".ljust(70003) + "\n", 2),
+    ],
+    ids=["python-2", "another-writer", "long", "past-64-kib"],
+)
+def test_npy_headers_as_other_programs_write_them(bench, header, major):
+    flag = copying(bench, GRID, "float")
+    (bench.folder / "in.npy").write_bytes(with_header(header, GRID.astype("<f4").tobytes(), major))
+    verified(bench, flag)
+
+
 def test_npy_files_that_do_not_fit(bench):
     assert "has 12 values, in the shape (3, 4)" in refusal(bench, copying(bench, GRID[0], "float"))
     assert "plain numbers" in refusal(bench, copying(bench, np.zeros(24, "i4,f4"), "float"))
@@ -47,6 +77,12 @@ def test_npy_files_that_do_not_fit(bench):
         (whole[:-1], "cut short"),
         (whole[:20], "cut short"),
         (b"1,2,3\n" * 40, "not a .npy file"),
+        (with_header("{}", major=4), "version 4"),
+        (with_header("{'descr': '<f4', 'fortran_order': False}"), "has no shape"),
+        (with_header("{'descr': '<f4', 'fortran_order': False, 'shape': (-24,)}"), "other than sizes"),
+        (with_header("{'descr': '<f4', 'fortran_order': 1, 'shape': (24,)}"), "neither True nor False"),
+        (with_header("{'descr': '|O', 'fortran_order': False, 'shape': (24,)}"), "its dtype is |O"),
+        (b"\x93NUMPY\x02\x00\xff\xff\xff\xff", "header claims"),
     ]:
         (bench.folder / "in.npy").write_bytes(content)
         assert words in refusal(bench, flag)
