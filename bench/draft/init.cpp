@@ -6,7 +6,7 @@
 
 #include "draft/draft.hpp"
 #include "draft/signatures.hpp"
-#include "experiment/experiment.hpp"
+#include "draft/signs.hpp"
 #include "output/console.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -54,6 +54,23 @@ std::string integer_guess(const std::string& name, const Extent& extent) {
     return string_text(sides[0]);
   return is_like("^(n|count|size|len|length|total|num|nx)$|num_?(el|it)|elements") ? string_text(sides[0])
                                                                                    : "1";
+}
+
+// Values have both signs wherever the kernel can take them.
+std::string fill_for(const Inspected& parameter, const Element& element) {
+  // An output starts from zeros, since it may be added to, or written only in part.
+  if (parameter.stores && !parameter.loads) return "0  # take this out if the kernel writes every element";
+  if (parameter.declared.is_pointer() && !parameter.lanes) return "0";
+  if (!is_integer(element)) {
+    if (parameter.needs_positive) return "{ random = [0, 1] }  # negative values give NaNs";
+    return parameter.steers ? "{ random = [0, 1] }  # they may become indices" : "{ random = [-1, 1] }";
+  }
+  const bool is_signed = converted(-1, element).has_value();
+  const bool is_byte = size_of(element) == 1;
+  if (parameter.steers && (is_signed || !is_byte))
+    return "{ random = [0, 15] }  # they may be indices or counts";
+  if (parameter.declared.is_image() || is_byte) return "\"random\"";
+  return is_signed ? "{ random = [-15, 15] }" : "{ random = [0, 15] }";
 }
 
 class Drafter {
@@ -106,11 +123,13 @@ class Drafter {
     return parameter.lanes->count == 1 ? lane : list_text(std::vector(parameter.lanes->count, lane));
   }
 
-  [[nodiscard]] Keys image_keys(const KernelParameter& declared) const {
+  [[nodiscard]] Element image_element(const KernelParameter& declared) const {
     const std::set<std::string> calls = image_calls(declared.name, source_);
-    return {{"type", calls.contains("ui")  ? "\"uchar\""
-                     : calls.contains("i") ? "\"int\""
-                                           : "\"float\""},
+    return *element_named(calls.contains("ui") ? "uchar" : calls.contains("i") ? "int" : "float");
+  }
+
+  [[nodiscard]] Keys image_keys(const KernelParameter& declared) const {
+    return {{"type", string_text(name_of(image_element(declared)))},
             {"image", extent_.sides.size() == 1 && declared.image_dimensions() <= 1
                           ? "[64]"
                           : sides_text(std::max<std::size_t>(declared.image_dimensions(), 1))},
@@ -128,16 +147,11 @@ class Drafter {
                            ? image_keys(declared)
                            : Keys{{"type", string_text(name_of(element))}, {"count", string_text(count)}}};
     const bool is_struct = declared.is_pointer() && !parameter.lanes;
-    const bool may_index = declared.is_pointer() && is_integer(element) && size_of(element) > 1;
     if (is_struct)
       buffer.comment = fmt::format("Each {} has {} bytes. Give real ones as fill = {{ file = \"...\" }}.",
                                    declared.pointee(), parameter.bytes);
-    // An output starts from zeros, since it may be added to, or written only in part.
-    const bool is_only_written = parameter.stores && !parameter.loads;
-    buffer.keys.emplace_back("fill", is_only_written ? "0  # take this out if the kernel writes every element"
-                                     : is_struct     ? "0"
-                                     : may_index     ? "{ random = [0, 15] }"
-                                                     : "\"random\"");
+    const Element held = declared.is_image() ? image_element(declared) : element;
+    buffer.keys.emplace_back("fill", fill_for(parameter, held));
     if (parameter.stores) buffer.keys.emplace_back("output", "true");
     draft_.buffers.push_back(buffer);
     return buffer.name;
@@ -155,6 +169,16 @@ bool takes_the_same(const Signature& one, const Signature& other) {
   };
   return extent_of(one).sides == extent_of(other).sides &&
          std::ranges::equal(one.parameters, other.parameters, is_alike);
+}
+
+// Rivals share their buffers, so what steers one of them must suit it in all.
+void share_steering(std::vector<Signature>& signatures) {
+  Signature& first = signatures.front();
+  for (const Signature& other : signatures) {
+    if (!takes_the_same(first, other)) continue;
+    for (std::size_t index = 0; index < first.parameters.size(); ++index)
+      first.parameters[index].steers |= other.parameters[index].steers;
+  }
 }
 
 // Kernels that take what the first does are its rivals. The others wait in comments.
@@ -244,6 +268,14 @@ int write_first_experiment(const InitRequest& request) {
   if (signatures.empty()) throw Refusal(request.source.string() + " has no kernel");
   const std::string source = KernelFiles({}).with_headers(launch);
   sort_by_place(signatures, source);
+  share_steering(signatures);
+  const auto draft_of = [&](const Signature& alone) {
+    return read_experiment(target, {}, experiment_text(draft, {alone}, source));
+  };
+  for (Signature& signature : signatures) {
+    if (&signature == &signatures.front() || !takes_the_same(signatures.front(), signature))
+      find_positive_inputs(signature, draft_of, request.device, request.limits);
+  }
   write_new(target, experiment_text(draft, signatures, source));
   say(fmt::format("Wrote {0}. Check its sizes and fills, then run with --experiment={0}\n", target.string()));
   return 0;

@@ -1,6 +1,7 @@
 #include "draft/signatures.hpp"
 
 #include "diagnose/why/rewrite/work_items.hpp"
+#include "diagnose/why/source/flow.hpp"
 #include "diagnose/why/survey.hpp"
 #include "run/nvidia.hpp"
 #include "support/json.hpp"
@@ -11,7 +12,7 @@ void to_json(Message& to, const Lanes& lanes) { to = vector_of(name_of(lanes.typ
 void from_json(const Message& from, Lanes& lanes) { lanes = *built_in_lanes(from); }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelParameter, type, name, is_local, is_read_only, is_write_only)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inspected, declared, lanes, bytes, loads, stores)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inspected, declared, lanes, bytes, loads, stores, steers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, kernel, parameters, required_group)
 
 namespace {
@@ -29,11 +30,20 @@ Signature from_the_driver(const Launch& launch, Programs& programs) {
       parameter.bytes = parameter.lanes ? parameter.lanes->stored_count() * size_of(parameter.lanes->type)
                                         : size_of_type(type, launch, programs).value_or(0);
     }
+    parameter.steers = declared.is_pointer() && parameter.lanes &&
+                       is_integer(parameter.lanes->type);  // until an analysis knows better
     signature.parameters.push_back(parameter);
   }
   const auto group = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(programs.device().handle);
   if (group[0] > 0) signature.required_group.assign(group.begin(), group.end());
   return signature;
+}
+
+// Floats often decide when an iteration ends, and do so with either sign.
+bool steers(const why::Kernel& kernel, const why::Node& pointer, bool to_integers) {
+  const why::Consequences found = why::follow(kernel, {.contents = {{&pointer, true}}});
+  if (to_integers) return !found.danger.empty();
+  return found.danger_at != nullptr && found.danger_at->kind != why::Kind::loop;
 }
 
 void analyse(const why::Kernel& kernel, Signature& signature) {
@@ -48,6 +58,8 @@ void analyse(const why::Kernel& kernel, Signature& signature) {
   for (std::size_t index = 0; index < signature.parameters.size(); ++index) {
     Inspected& parameter = signature.parameters[index];
     if (!parameter.declared.is_pointer()) continue;
+    parameter.steers =
+        parameter.lanes && steers(kernel, kernel.function()[index], is_integer(parameter.lanes->type));
     parameter.loads = parameter.stores = false;
     for (const why::Access& access : kernel.accesses()) {
       if (!access.targets.contains({&kernel.function()[index], true})) continue;

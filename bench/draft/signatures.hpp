@@ -13,6 +13,8 @@ struct Inspected {
   std::size_t bytes = 0;       // of that
   bool loads = true;  // through a pointer or an image. Without an analysis, whatever the qualifiers allow.
   bool stores = true;
+  bool steers = false;          // what it points to can feed an address or, if integers, a loop's bound
+  bool needs_positive = false;  // negative values in it give NaNs
 };
 
 struct Signature {
