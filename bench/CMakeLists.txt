@@ -5,7 +5,6 @@ find_package(nlohmann_json REQUIRED)
 find_package(muparser REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus) # its CMake package differs between releases
-find_path(XTENSOR_INCLUDE_DIR NAMES xtensor/xnpy.hpp xtensor/io/xnpy.hpp REQUIRED)
 find_path(CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*")

@@ -20,8 +20,8 @@ namespace clwhy {
 
 struct Case;
 
-// An element passes within absolute + relative * |expected| + typical * the median |expected| of its buffer.
-// The default demands equality.
+// An element passes within absolute + relative * |expected| + typical * the scale of its lane, which is
+// about the median |expected| there (run/scales.hpp). The default demands equality.
 struct Tolerance {
   double absolute = 0;
   double relative = 0;

@@ -31,32 +31,26 @@ std::string text_of(T value) {
   }
 }
 
-// The median of a sample, which a few huge values cannot sway.
-template <class T>
-double typical_size(std::span<T> values) {
-  constexpr std::size_t kSamples = 4099;  // a prime, so that they do not all fall in one column
-  std::vector<double> sizes;
-  for (std::size_t i = 0; i < kSamples; ++i) {
-    const double size = std::abs(static_cast<double>(values[i * values.size() / kSamples]));
-    sizes.push_back(std::isfinite(size) ? size : 0);
-  }
-  std::ranges::nth_element(sizes, sizes.begin() + kSamples / 2);
-  return sizes[kSamples / 2];
-}
-
 template <class T>
 void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance tolerance,
-             const std::vector<Padding>& paddings, Differences& found) {
+             const LaneScales& scales, const std::vector<Padding>& paddings, Differences& found) {
   const auto is_padding = [&](std::size_t i) {
     return std::ranges::any_of(paddings,
                                [&](const Padding& one) { return one.covers((base + i) * sizeof(T)); });
   };
   double largest = found.largest;
+  std::size_t next_lane = base % scales.size();
   for (std::size_t i = 0; i < got.size(); ++i) {
+    const LaneScale& lane = scales[next_lane];
+    if (++next_lane == scales.size()) next_lane = 0;
     const auto value = static_cast<double>(got[i]);
     const auto wanted = static_cast<double>(right[i]);
     const double error = distance(got[i], right[i]);
-    const double allowed = tolerance.absolute + tolerance.relative * std::abs(wanted);
+    const bool is_integer_member =
+        lane.may_hold_integers && is_zero_or_denormal(value, T{}) && is_zero_or_denormal(wanted, T{});
+    const double rounding =
+        is_integer_member ? 0 : tolerance.relative * std::abs(wanted) + tolerance.typical * lane.size;
+    const double allowed = tolerance.absolute + rounding;
     if (error <= allowed && std::isfinite(error)) {
       if (error > largest && !is_padding(i)) largest = error;
       continue;
@@ -68,7 +62,8 @@ void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance t
     const bool is_finite = std::isfinite(error);
     found.worst = std::max(found.worst, is_finite ? error : HUGE_VAL);
     found.worst_share =
-        std::max(found.worst_share, is_finite ? error / (std::abs(wanted) + found.typical) : HUGE_VAL);
+        std::max(found.worst_share, is_finite ? error / (std::abs(wanted) + lane.size) : HUGE_VAL);
+    found.typical = std::max(found.typical, lane.size);
   }
   found.largest = largest;
 }
@@ -76,14 +71,12 @@ void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance t
 }  // namespace
 
 Differences differences(Storage& storage, const Buffer& buffer, Workspace& workspace, Tolerance tolerance,
-                        const std::vector<Padding>& paddings) {
+                        const LaneScales& scales, const std::vector<Padding>& paddings) {
   const std::span<std::byte> expected = workspace.expected(buffer);
   Differences found;
-  found.typical = std::visit([&]<class T>(T) { return typical_size(view_as<T>(expected)); }, buffer.element);
-  tolerance.absolute += tolerance.typical * found.typical;
   for_each_piece(workspace, storage.bytes(), [&](std::ptrdiff_t offset, std::span<std::byte> piece) {
     storage.read(offset, piece);
-    std::vector shares(ceil_div(piece.size(), kShareBytes), Differences{.typical = found.typical});
+    std::vector<Differences> shares(ceil_div(piece.size(), kShareBytes));
     reference::in_parallel(std::ssize(piece), kShareBytes, [&](std::size_t first, std::size_t bytes) {
       const std::span<std::byte> got = piece.subspan(first, bytes);
       const std::span<std::byte> right = expected.subspan(offset + first, bytes);
@@ -91,8 +84,8 @@ Differences differences(Storage& storage, const Buffer& buffer, Workspace& works
       Differences& share = shares[first / kShareBytes];
       std::visit(
           [&]<class T>(T) {
-            compare(view_as<T>(got), view_as<T>(right), (offset + first) / sizeof(T), tolerance, paddings,
-                    share);
+            compare(view_as<T>(got), view_as<T>(right), (offset + first) / sizeof(T), tolerance, scales,
+                    paddings, share);
           },
           buffer.element);
     });
@@ -101,6 +94,7 @@ Differences differences(Storage& storage, const Buffer& buffer, Workspace& works
       found.wrong += share.wrong;
       found.largest = std::max(found.largest, share.largest);
       found.worst = std::max(found.worst, share.worst);
+      found.typical = std::max(found.typical, share.typical);
       found.worst_share = std::max(found.worst_share, share.worst_share);
     }
   });

@@ -18,11 +18,11 @@ struct Differences {
   Mismatch first;
   double worst = 0;        // among those that do not; infinite for a NaN
   double worst_share = 0;  // the same over the size of the value and of a typical one
-  double typical = 0;
+  double typical = 0;      // the largest scale among those that do not pass
 };
 
 // An element that any of the paddings covers is passed over.
 Differences differences(Storage& storage, const Buffer& buffer, Workspace& workspace, Tolerance tolerance,
-                        const std::vector<Padding>& paddings);
+                        const LaneScales& scales, const std::vector<Padding>& paddings);
 
 }  // namespace clwhy

@@ -114,10 +114,24 @@ class KernelExecution : public Execution {
   [[nodiscard]] Padding padding(const std::string& name) const override {
     return paddings_.contains(name) ? paddings_.at(name) : Padding{};
   }
+  [[nodiscard]] std::size_t record_bytes(const std::string& name) const override {
+    std::size_t bytes = 0;
+    for (const WrittenType& written : written_types_) {
+      if (written.buffer == name)
+        bytes = std::max(bytes, size_of_type(written.type, written.launch, programs_).value_or(0));
+    }
+    return bytes;
+  }
   [[nodiscard]] std::string caveat() const override { return caveat_; }
   [[nodiscard]] std::map<std::string, double> resources() const override { return resources_; }
 
  private:
+  struct WrittenType {
+    std::string buffer;
+    std::string type;
+    Launch launch;
+  };
+
   struct BoundKernel {
     Launch launch;
     cl::Kernel kernel;
@@ -183,6 +197,7 @@ class KernelExecution : public Execution {
     for (const auto& [index, value] : match.values)
       kernel.setArg(index, value.bytes.size(), value.bytes.data());
     for (const auto& [name, type] : match.written_types) {
+      written_types_.push_back({name, type, launch});
       const Padding padding = padding_of(type, launch, programs_);
       if (!padding.empty()) paddings_[name] = padding;
     }
@@ -260,6 +275,7 @@ class KernelExecution : public Execution {
   std::map<std::string, DeviceStorage> scratch_;
   std::map<std::string, FirstValues> scratch_values_;
   std::map<std::string, Padding> paddings_;
+  std::vector<WrittenType> written_types_;
   std::optional<std::uint64_t> last_start_;
   std::vector<cl::Event> last_events_;
   bool has_run_ = false;

@@ -37,6 +37,9 @@ class Execution {
   // The bytes of a buffer that its kernels need not write.
   [[nodiscard]] virtual Padding padding(const std::string& /*name*/) const { return {}; }
 
+  // The size of what a user's kernel takes an output to be an array of; 0 where that is unknown.
+  [[nodiscard]] virtual std::size_t record_bytes(const std::string& /*name*/) const { return 0; }
+
   // What a message about a wrong result or a crash should add.
   [[nodiscard]] virtual std::string caveat() const { return ""; }
 

@@ -67,7 +67,19 @@ class Check {
     }
   }
 
-  void run_on_poisoned_outputs() {
+  // Once for each problem. With a control, that is the first to be checked against an answer.
+  void find_scales() {
+    std::vector<const Buffer*> uneven;
+    for (const Buffer& buffer : buffers_) {
+      if (buffer.role != Role::output || workspace_.lacks_answer(buffer) || workspace_.scales(buffer.name))
+        continue;
+      const LaneScales& scales = workspace_.scales(buffer.name).emplace(scales_of(buffer));
+      if (has_small_lane(scales) && tolerance_of(buffer).typical > 0) uneven.push_back(&buffer);
+    }
+    if (!uneven.empty()) measure_cancellation(uneven);
+  }
+
+  void run_on_poisoned_outputs(const std::function<void()>& before_the_run = [] {}) {
     for (const Buffer& buffer : buffers_) {
       if (buffer.role == Role::output) poison(execution_.storage(buffer.name), buffer, workspace_);
     }
@@ -76,6 +88,7 @@ class Check {
       if (source.role == Role::output) poison(workspace_.on_device(source.name), source, workspace_);
     }
     execution_.restore();
+    before_the_run();
     const watchdog::Deadline deadline(watchdog::Scope::launch, execution_.caveat());
     execution_.run(1);
   }
@@ -94,9 +107,7 @@ class Check {
     for (const Buffer& buffer : buffers_) {
       if (buffer.role != Role::output) continue;
       if (!workspace_.lacks_answer(buffer)) {
-        const Tolerance tolerance =
-            variant_.own_tolerance.value_or(buffer.tolerance.value_or(workspace_.problem().tolerance));
-        found.max_error = std::max(found.max_error, require_match(buffer, tolerance));
+        found.max_error = std::max(found.max_error, require_match(buffer, tolerance_of(buffer)));
       } else if (workspace_.problem().unverified && !buffer.is_in_place()) {
         found.unwritten += bytes_still_poisoned(execution_.storage(buffer.name), workspace_);
       }
@@ -130,9 +141,61 @@ class Check {
   }
 
  private:
+  [[nodiscard]] Tolerance tolerance_of(const Buffer& buffer) const {
+    return variant_.own_tolerance.value_or(buffer.tolerance.value_or(workspace_.problem().tolerance));
+  }
+
+  LaneScales scales_of(const Buffer& buffer) {
+    const TypedValues right{workspace_.expected(buffer), buffer.element};
+    if (!workspace_.problem().is_users || is_integer(buffer.element)) return common_scale(right);
+    // The control's values, in whatever precision, carry the control's rounding.
+    if (!buffer.expect && !buffer.stands_for.empty()) {
+      const std::optional<LaneScales>& controls = workspace_.scales(buffer.stands_for);
+      if (controls && size_of(workspace_.buffer(buffer.stands_for).element) < buffer.element_bytes())
+        return *controls;
+    }
+    const std::size_t lanes = buffer.image ? buffer.image->order().channels
+                                           : execution_.record_bytes(buffer.name) / buffer.element_bytes();
+    const Padding padding = workspace_.answer_padding(buffer);
+    return lane_scales(right, std::max<std::size_t>(lanes, 1),
+                       padding.empty() ? execution_.padding(buffer.name) : padding);
+  }
+
+  std::vector<std::byte> contents(const Buffer& buffer) {
+    std::vector<std::byte> bytes(buffer.bytes());
+    execution_.storage(buffer.name).read(0, bytes);
+    return bytes;
+  }
+
+  void nudge_inputs() {
+    for (const Buffer& buffer : buffers_) {
+      if (!buffer.fill || is_integer(buffer.element)) continue;
+      std::vector<std::byte> values = contents(buffer);
+      nudge({values, buffer.element});
+      execution_.storage(buffer.name).write(0, values);
+    }
+  }
+
+  void measure_cancellation(const std::vector<const Buffer*>& outputs) {
+    run_on_poisoned_outputs();
+    std::map<std::string, std::vector<std::byte>> plain;
+    for (const Buffer* output : outputs) plain[output->name] = contents(*output);
+    run_on_poisoned_outputs([&] { nudge_inputs(); });
+    for (const Buffer* output : outputs) {
+      std::vector<std::byte> nudged = contents(*output);
+      allow_for_cancellation(*workspace_.scales(output->name), {plain[output->name], output->element},
+                             nudged);
+    }
+    for (const Buffer& buffer : buffers_) {
+      if (buffer.role == Role::input) execution_.storage(buffer.name).write(0, workspace_.expected(buffer));
+    }
+    guard_and_poison_scratch();
+  }
+
   double require_match(const Buffer& buffer, Tolerance tolerance) {
     const Differences found =
         differences(execution_.storage(buffer.name), buffer, workspace_, tolerance,
+                    workspace_.scales(buffer.name).value_or(LaneScales(1)),
                     {execution_.padding(buffer.name), workspace_.answer_padding(buffer)});
     if (found.wrong > 0) throw Failure(mismatch_text(variant_, workspace_.problem(), buffer, found));
     return found.largest;
@@ -149,6 +212,7 @@ class Check {
 Verification verify(const Case& variant, Execution& execution, Workspace& workspace) {
   Check check(variant, execution, workspace);
   check.guard_and_poison_scratch();
+  check.find_scales();
   check.run_on_poisoned_outputs();
   try {
     check.require_no_damage();

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "describe/problem.hpp"
-#include "run/padding.hpp"
+#include "run/scales.hpp"
 #include "run/storage.hpp"
 
 namespace clwhy {
@@ -28,6 +28,9 @@ class Workspace {
   std::span<std::byte> keep_answer(const Buffer& buffer, Padding padding);
   [[nodiscard]] Padding answer_padding(const Buffer& buffer) const;
 
+  // Of an output's right values. Nothing until a first check has found them.
+  std::optional<LaneScales>& scales(const std::string& name) { return scales_[name]; }
+
   DeviceStorage& on_device(const std::string& name);
 
   // Gives a buffer that is updated in place its first values again.
@@ -46,6 +49,7 @@ class Workspace {
   std::map<std::string, DeviceStorage> device_buffers_;
   std::map<std::string, FirstValues> first_values_;
   std::map<std::string, Padding> answer_paddings_;
+  std::map<std::string, std::optional<LaneScales>> scales_;
   std::optional<HostStorage> staging_;
 };
 
