@@ -21,7 +21,6 @@ add_custom_target(
           "-DBUILD_TYPE=$<CONFIG>" -P "${PROJECT_SOURCE_DIR}/cmake/write_version.cmake"
   VERBATIM)
 
-include(released/include_paths.cmake)
 add_library(harness_headers INTERFACE)
 target_include_directories(harness_headers INTERFACE . "${PROJECT_SOURCE_DIR}")
 target_include_directories(harness_headers SYSTEM INTERFACE "${CLHPP_INCLUDE_DIR}")
@@ -56,7 +55,7 @@ endif()
 set(busiest describe/element.cpp describe/problem.cpp measure/probes.cpp run/differences.cpp run/poison.cpp)
 set_source_files_properties(${busiest} PROPERTIES COMPILE_OPTIONS "${optimised}" SKIP_PRECOMPILE_HEADERS ON)
 set(busy ${busiest} effects/ parts/ workloads/
-    "measure/(ceilings|timer)" "run/(control|execution|storage|verify|workspace)"
+    "measure/(ceilings|timer)" "run/(control|execution|scales|storage|verify|workspace)"
     "experiment/(buffers|data_files|npy)" "diagnose/why/(analysis/|source/|lab/bench)" "diagnose/.*(banks|trace)")
 list(JOIN busy | busy)
 set(busy_sources ${sources})
@@ -71,7 +70,6 @@ target_compile_options(plain_code PRIVATE ${barely_optimised})
 foreach(target busy_code plain_code)
   target_link_libraries(${target} PUBLIC harness_headers reference benchmark::benchmark CLI11::CLI11 muparser::muparser
                                          PkgConfig::toml ${CMAKE_DL_LIBS})
-  target_include_directories(${target} SYSTEM PRIVATE "${XTENSOR_INCLUDE_DIR}")
   target_precompile_headers(${target} PRIVATE ${standard_headers} <random> <regex> <CL/opencl.hpp> <fmt/format.h>
                                               <fmt/ranges.h>)
 endforeach()

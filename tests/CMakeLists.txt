@@ -33,12 +33,6 @@ target_include_directories(mock_driver SYSTEM PRIVATE "${OpenCL_INCLUDE_DIR}")
 target_link_libraries(mock_driver PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(mock_driver PRIVATE LINKER:-Bsymbolic-functions) # as a layer, it hands out its own functions
 
-# The program with fixtures as they were written for the first release.
-file(GLOB released_sources CONFIGURE_DEPENDS released/*.cpp)
-add_executable(released_fixtures ${released_sources})
-target_compile_options(released_fixtures PRIVATE ${barely_optimised})
-target_link_libraries(released_fixtures PRIVATE entry program)
-
 # It stands beside the Oclgrind plugin.
 add_executable(check_rewrites rewrites/main.cpp)
 target_compile_options(check_rewrites PRIVATE ${barely_optimised})
