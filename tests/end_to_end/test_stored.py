@@ -1,18 +1,21 @@
-"""What was written for the first release, or by it, still works. tests/released holds it unchanged."""
+"""Files that earlier releases wrote still open. tests/stored holds them unchanged."""
 
+import html
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from program import BUILD, mock
+from outcomes import verified
+from program import mock
 
 pytestmark = pytest.mark.cpu_only
 
-RELEASED = Path(__file__).resolve().parents[1] / "released"
-FIXTURES = BUILD / "tests/released_fixtures"
+STORED = Path(__file__).resolve().parents[1] / "stored"
+FIRST = STORED / "bfede9d"
+SECOND = STORED / "898b4d9"
+BLUR = f"--experiment={FIRST}/examples/blur/blur.toml"
 
 
 def listed(run):
@@ -20,53 +23,25 @@ def listed(run):
     return {name.removesuffix("/manual_time") for name in run.stdout.split()}
 
 
-def test_its_fixtures_build_and_run(bench):
-    chosen = "--benchmark_filter=Hypothesis|ReleasedStaging/.*reuse:4"
-    run, rows = bench.measure(
-        f"--kernel_dir={RELEASED / 'kernels'}", "--size=300x7", chosen, program=FIXTURES
-    )
-    assert run.returncode == 0, run.stderr
-    assert [row["max_error"] for row in rows.values()] == [0] * 10
-    row = rows["Hypothesis/compare/treatment/size:300x7/each:16"]
-    assert (row["fixture"], row["variant"], row["params"]) == (
-        "Hypothesis",
-        "treatment",
-        {"size": "300x7", "each": 16},
-    )
-
-
-def test_its_fixtures_still_read_the_workloads_flags(bench):
-    flags = (
-        "--radius=5",
-        "--tensor=3x23",
-        "--filter_size=7",
-        "--batch=9",
-        "--benchmark_filter=SettingsReader",
-    )
-    _, rows = bench.measure(*flags, program=FIXTURES)
-    (row,) = rows.values()
-    assert row["params"].items() >= {"radius": 5, "n": 3, "filter": 7, "batch": 9}.items()
-
-
-def test_its_case_names_are_all_there(bench):
+def test_stored_case_names_are_all_there(bench):
     # Some names follow the device's memory, so these are the devices that made the lists.
     on_cpu = mock(memory_mib=16384, cache_mib=32)
     names = listed(bench("--benchmark_list_tests", env=on_cpu)) | listed(
         bench("--benchmark_list_tests", "--quick", env=on_cpu)
     )
-    assert set((RELEASED / "case_names_cpu.txt").read_text().split()) - names == set()
+    assert set((FIRST / "case_names_cpu.txt").read_text().split()) - names == set()
     h100 = mock(memory_mib=80000, buffer_mib=20000, compute_units=132, local_kib=48, group_limit=1024)
     names = listed(bench("--benchmark_list_tests", "--device=gpu", "--size_for=64700,3017", env=h100))
-    assert set((RELEASED / "case_names_gpu.txt").read_text().split()) - names == set()
+    assert set((FIRST / "case_names_gpu.txt").read_text().split()) - names == set()
 
 
 @pytest.mark.parametrize("example", ["blur", "sum", "decay"])
-def test_its_experiments_open(bench, example):
+def test_stored_experiments_open(bench, example):
     assert (
         len(
             listed(
                 bench(
-                    f"--experiment={RELEASED}/examples/{example}/{example}.toml",
+                    f"--experiment={FIRST}/examples/{example}/{example}.toml",
                     "--benchmark_list_tests",
                     full_size=True,
                 )
@@ -76,34 +51,60 @@ def test_its_experiments_open(bench, example):
     )
 
 
-def test_its_tuning_file_is_used_and_its_result_compares_with_a_new_one(bench):
-    experiment = f"--experiment={RELEASED}/examples/blur/blur.toml"
-    tuning = json.loads((RELEASED / "tuning.json").read_text())
+def tool(bench, name, *arguments):
+    command = [Path(sys.executable).with_name(f"clwhy-{name}"), *arguments]
+    run = subprocess.run(command, cwd=bench.folder, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
+def report_of(bench, *files):
+    tool(bench, "report", *files, "-o", "page.html")
+    return html.unescape((bench.folder / "page.html").read_text())
+
+
+@pytest.mark.parametrize(
+    ("release", "words"), [(FIRST, "blur_tiled, against blur_plain"), (SECOND, "blur_tiled vs blur_plain")]
+)
+def test_a_tuning_file_is_used_and_a_result_compares_with_a_new_one(bench, release, words):
+    tuning = json.loads((release / "tuning.json").read_text())
     ((winners,),) = (drivers.values() for drivers in tuning["winners"].values())
     bench.measure("--size=9", "--benchmark_filter=Transpose/gather")
     context = bench.json("out.json")["context"]
     tuning["winners"] = {context["device"]: {context["driver"]: winners}}
     (bench.folder / "tuning.json").write_text(json.dumps(tuning))
-    _, rows = bench.measure(experiment, "--tuning_file=tuning.json", "--benchmark_filter=-TILE")
-    for name, values in winners.items():
+    _, rows = bench.measure(BLUR, "--tuning_file=tuning.json", "--benchmark_filter=-TILE")
+    for name, saved in winners.items():
+        values = saved if tuning["format_version"] == 1 else saved[0]["values"]
         assert f"TILE={values['TILE']} (from the tuning file)" in rows[name]["label"]
 
-    tools = Path(sys.executable).parent
-    shutil.copy(RELEASED / "result.json", bench.folder / "old.json")
-    compared = subprocess.run(
-        [tools / "clwhy-compare", "old.json", "out.json", "--threshold=1e6"],
-        cwd=bench.folder,
-        capture_output=True,
-        text=True,
-    )
-    assert (compared.returncode, "3 same" in compared.stdout) == (0, True), compared.stdout + compared.stderr
-    subprocess.run(
-        [tools / "clwhy-report", "old.json", "out.json", RELEASED / "explain.json", "-o", "page.html"],
-        cwd=bench.folder,
-        check=True,
-    )
-    page = (bench.folder / "page.html").read_text()
-    assert all(
-        text in page
-        for text in ("blur_tiled, against blur_plain", "blur_tiled vs blur_plain", "Sum/two_passes")
-    )
+    assert "3 same" in tool(bench, "compare", release / "result.json", "out.json", "--threshold=1e6")
+    assert words in report_of(bench, release / "result.json")
+
+
+@pytest.mark.parametrize("file", [FIRST / "explain.json", SECOND / "explain.json", SECOND / "why.json"])
+def test_the_report_has_every_case_of_a_diagnosis(bench, file):
+    names = [case["name"] for case in json.loads(file.read_text())["cases"]]
+    page = report_of(bench, file)
+    assert names and all(name in page for name in names)
+
+
+@pytest.mark.parametrize("name", ["why.json", "why_h100.json"])
+def test_the_report_has_every_finding_of_why(bench, name):
+    cases = json.loads((SECOND / name).read_text())["cases"]
+    titles = [finding["title"] for case in cases for finding in case["findings"]]
+    page = report_of(bench, SECOND / name)
+    assert titles and all(title in page for title in titles)
+
+
+def test_a_description_is_reported_and_modelled(bench):
+    description = json.loads((SECOND / "describe.json").read_text())
+    assert description["context"]["device"] in report_of(bench, SECOND / "describe.json")
+    run = bench(BLUR, "--explain", "--benchmark_list_tests", f"--explain_device={SECOND / 'describe.json'}")
+    assert (run.returncode, run.stderr) == (0, ""), "it warns of any width that it cannot read"
+
+
+def test_a_captured_experiment_still_verifies(bench):
+    (kernel,) = json.loads((SECOND / "capture/profile.json").read_text())["kernels"]
+    rows = verified(bench, f"--experiment={SECOND / 'capture' / kernel['experiment']}")
+    assert [row["max_error"] for row in rows.values()] == [0]
