@@ -52,11 +52,11 @@ std::optional<std::string> write_profile(const fs::path& folder, const Profile& 
 std::optional<Replay> record(const CaptureRequest& request, Ended& ended) {
   const fs::path& folder = request.folder;
   const Spool spool(folder);
-  why::require_outputs(options);
-  if (!options.device.empty()) describe_device(options.device);
-  ended = run_command(options.capture, spool);
+  if (request.why) why::require_outputs(*request.why);
+  if (!request.device.empty()) describe_device(request.device);
+  ended = run_command(request, spool);
   Profile profile = read_profile(spool);
-  const std::vector<KernelProfile*> chosen = choose(profile, options.capture);
+  const std::vector<KernelProfile*> chosen = choose(profile, request);
   std::optional<Replay> hottest;
   std::optional<std::string> unwritten = write_profile(folder, profile, ended);
   for (KernelProfile* kernel : chosen) {

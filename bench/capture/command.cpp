@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Environment environment_for(const CaptureOptions& options, const Spool& spool, const Links& links) {
+Environment environment_for(const CaptureRequest& request, const Spool& spool, const Links& links) {
   Environment variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     if (const char* equals = std::strchr(*entry, '='))
@@ -24,8 +24,8 @@ Environment environment_for(const CaptureOptions& options, const Spool& spool, c
   links.add_to(variables);
   variables[kSpoolVariable] = fs::absolute(spool.path());
   variables[kBoardVariable] = std::to_string(spool.board_id());
-  variables[kFilterVariable] = options.filter;
-  variables[kLimitVariable] = std::to_string(options.limit_mib);
+  variables[kFilterVariable] = request.filter;
+  variables[kLimitVariable] = std::to_string(request.limit_mib);
   // A binary from a cache on disk has no source. The last is tinygrad's.
   variables["OPENCV_OPENCL_CACHE_ENABLE"] = "0";
   variables["PYOPENCL_NO_CACHE"] = "1";
@@ -36,10 +36,10 @@ Environment environment_for(const CaptureOptions& options, const Spool& spool, c
 
 }  // namespace
 
-Ended run_command(const CaptureOptions& options, const Spool& spool) {
+Ended run_command(const CaptureRequest& request, const Spool& spool) {
   const Links links;
-  Invocation invocation{.words = options.command, .scratch = {spool.path(), links.folder()}};
-  for (const auto& [name, value] : environment_for(options, spool, links))
+  Invocation invocation{.words = request.command, .scratch = {spool.path(), links.folder()}};
+  for (const auto& [name, value] : environment_for(request, spool, links))
     invocation.environment.push_back(fmt::format("{}={}", name, value));
   stop_if_interrupted();
   return {run_kept(std::move(invocation)), links.has_loader()};

@@ -1,8 +1,8 @@
 // Runs the user's program with the layer in its OpenCL loader.
 #pragma once
 
+#include "capture/request.hpp"
 #include "capture/spool_owner.hpp"
-#include "cli/options.hpp"
 
 namespace clwhy::capture {
 
@@ -12,6 +12,6 @@ struct Ended {
 };
 
 // Refuses if the program cannot be started.
-Ended run_command(const CaptureOptions& options, const Spool& spool);
+Ended run_command(const CaptureRequest& request, const Spool& spool);
 
 }  // namespace clwhy::capture

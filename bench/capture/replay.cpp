@@ -74,9 +74,9 @@ void refuse_if_host_wrote(const Saved& saved) {
   }
 }
 
-void try_out(Replay& replay, const LaunchRecord& record, const Options& options) {
+void try_out(Replay& replay, const LaunchRecord& record, const CaptureRequest& request) {
   const bool may_wait_for_host = std::ranges::any_of(record.memories, host_may_steer);
-  watchdog::Limits limits = options.limits;
+  watchdog::Limits limits = request.limits;
   if (may_wait_for_host) {
     limits.launch_seconds =
         std::min(limits.launch_seconds,
@@ -88,7 +88,7 @@ void try_out(Replay& replay, const LaunchRecord& record, const Options& options)
     const Case& variant = entries.front().subject();
     if (variant.problem->unverified) throw Unsupported("it writes no memory, so there is nothing to compare");
     replay.seconds = Worker(limits, [&](const Message&, const Worker::Listener&) {
-                       return Message(verified_seconds(variant, options.device));
+                       return Message(verified_seconds(variant, request.device));
                      }).ask({});
     replay.is_verified = true;
     replay.reason.clear();
@@ -135,8 +135,8 @@ Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, cons
     fs::create_directory(folder);
     const Launch launch =
         write_sources(kernel.name, read_record<ProgramRecord>(spool / "programs" / record.program), folder);
-    const Saved saved{launch, record, *kernel.take, signatures_in(launch, on_its_device).front(),
-                      kernel.spent.calls};
+    const Saved saved{launch, record, *kernel.take,
+                      signatures_in(launch, replay.device, request.limits).front(), kernel.spent.calls};
     refuse_if_host_wrote(saved);
     // An output that starts poisoned is checked better and counted once, but only one that is written whole
     // can.
