@@ -159,7 +159,7 @@ TEST_P(Amd, AFormOfTheFmaCeilingIssuesTwoAtOnceOnRdna3) {
   std::size_t most = 0;
   for (const Case& form : with_each_choice(case_named("Ceiling/fma/type:f32"))) {
     const std::string loops = loops_of(assembly(form.launches.front()));
-    EXPECT_EQ(count_of(kFma, loops), 384) << form.name;
+    EXPECT_EQ(count_of(kFma, loops), 384) << form.name.text();
     most = std::max(most, count_of("v_dual_fmac_f32", loops));
   }
   EXPECT_GE(most, GetParam() == "gfx1100" ? 360 : 0);

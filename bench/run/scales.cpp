@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
+
+#include "describe/problem.hpp"
 
 namespace clwhy {
 namespace {
@@ -122,29 +123,29 @@ bool has_small_lane(const LaneScales& scales) {
   return kAlike * std::ranges::min(scales, {}, &LaneScale::size).size < largest_of(scales);
 }
 
-void allow_for_cancellation(LaneScales& scales, const TypedValues& values, std::span<std::byte> after_nudge) {
+void allow_for_cancellation(LaneScales& scales, NudgedRuns runs, const Element& element) {
   const double largest = largest_of(scales);
   for (std::size_t lane = 0; lane < scales.size(); ++lane) {
-    std::vector<double> moves = sample_of(values, lane, scales.size());
-    std::ranges::transform(moves, sample_of({after_nudge, values.element}, lane, scales.size()),
-                           moves.begin(), std::minus());
-    if (is_sparse(moves)) continue;
+    const auto sample = [&](std::size_t run) {
+      return sample_of({runs.at(run), element}, lane, scales.size());
+    };
+    std::vector<double> jumps = sample(0);
+    const std::vector<double> middle = sample(1);
+    const std::vector<double> last = sample(2);
+    for (std::size_t i = 0; i < jumps.size(); ++i) jumps[i] = (jumps[i] + last[i]) / 2 - middle[i];
+    if (is_sparse(jumps)) continue;
     double& size = scales[lane].size;
-    size = std::clamp(median_size(moves) / epsilon_of(values.element), size, largest);
+    size = std::clamp(median_size(jumps) / epsilon_of(element), size, largest);
   }
 }
 
-void nudge(const TypedValues& values) {
+void nudge(const TypedValues& values, std::size_t steps) {
+  const double factor = 1 - static_cast<double>(steps) * std::sqrt(epsilon_of(values.element)) / 2;
   const auto nudge_all = [&]<class T>(T) {
-    for (std::size_t at = 0; at < values.bytes.size(); at += sizeof(T)) {
-      T held{};
-      std::memcpy(&held, &values.bytes[at], sizeof(T));
+    for (T& held : view_as<T>(values.bytes)) {
       const auto value = static_cast<double>(held);
-      if (std::isnan(value) || value == std::trunc(value) || is_zero_or_denormal(value, values.element))
-        continue;
-      if constexpr (std::is_same_v<T, Half>) --held.bits;
-      if constexpr (std::is_floating_point_v<T>) held = std::nextafter(held, T{0});
-      std::memcpy(&values.bytes[at], &held, sizeof(T));
+      if (!std::isnan(value) && value != std::trunc(value) && !is_zero_or_denormal(value, values.element))
+        held = static_cast<T>(value * factor);
     }
   };
   std::visit(nudge_all, values.element);

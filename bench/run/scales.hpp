@@ -2,6 +2,8 @@
 // quantities side by side, so each of its lanes has a scale of its own.
 #pragma once
 
+#include <array>
+
 #include "describe/element.hpp"
 #include "run/padding.hpp"
 
@@ -30,12 +32,15 @@ LaneScales lane_scales(const TypedValues& values, std::size_t declared_lanes, co
 // Whether a lane is so much smaller than another that it could be what remains of a cancellation.
 bool has_small_lane(const LaneScales& scales);
 
-// A lane that cancels is only as exact as the values that it came from. Its scale grows by how far it moves
-// between two runs whose inputs differ by one rounding, up to the scale of the largest lane.
-void allow_for_cancellation(LaneScales& scales, const TypedValues& values, std::span<std::byte> after_nudge);
+// A lane that cancels is only as exact as the values that it came from. Over three runs whose inputs are
+// nudged by 0, 1 and 2 steps, a true value moves along a straight line, and a rounding error jumps about. The
+// lane's scale grows with those jumps, up to the scale of the largest lane.
+using NudgedRuns = std::array<std::vector<std::byte>, 3>;
+void allow_for_cancellation(LaneScales& scales, NudgedRuns runs, const Element& element);
 
-// Moves each float that is no whole number to its neighbour towards zero. Whole numbers may be indices.
-void nudge(const TypedValues& values);
+// Shrinks each float that is no whole number, since those may be indices. A step changes the lower half of
+// its digits, so later roundings fall differently, while a curve bends by no more than one rounding.
+void nudge(const TypedValues& values, std::size_t steps);
 
 // Such a value is what a small int member of a struct looks like.
 bool is_zero_or_denormal(double value, const Element& element);

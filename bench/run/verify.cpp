@@ -167,25 +167,28 @@ class Check {
     return bytes;
   }
 
-  void nudge_inputs() {
+  // The rounding of an input that is coarser than the outputs would pass for theirs.
+  void nudge_inputs(std::size_t steps, std::size_t least_element_bytes) {
     for (const Buffer& buffer : buffers_) {
-      if (!buffer.fill || is_integer(buffer.element)) continue;
-      std::vector<std::byte> values = contents(buffer);
-      nudge({values, buffer.element});
+      if (!buffer.fill || is_integer(buffer.element) || buffer.element_bytes() < least_element_bytes)
+        continue;
+      std::vector<std::byte> values(buffer.bytes());
+      buffer.fill(values);
+      nudge({values, buffer.element}, steps);
       execution_.storage(buffer.name).write(0, values);
     }
   }
 
   void measure_cancellation(const std::vector<const Buffer*>& outputs) {
-    run_on_poisoned_outputs();
-    std::map<std::string, std::vector<std::byte>> plain;
-    for (const Buffer* output : outputs) plain[output->name] = contents(*output);
-    run_on_poisoned_outputs([&] { nudge_inputs(); });
-    for (const Buffer* output : outputs) {
-      std::vector<std::byte> nudged = contents(*output);
-      allow_for_cancellation(*workspace_.scales(output->name), {plain[output->name], output->element},
-                             nudged);
+    const std::size_t finest = std::ranges::max(outputs, {}, &Buffer::element_bytes)->element_bytes();
+    std::map<std::string, NudgedRuns> runs;
+    for (std::size_t steps = 0; steps < std::tuple_size_v<NudgedRuns>; ++steps) {
+      run_on_poisoned_outputs([&] { nudge_inputs(steps, finest); });
+      for (const Buffer* output : outputs) runs[output->name].at(steps) = contents(*output);
     }
+    for (const Buffer* output : outputs)
+      allow_for_cancellation(*workspace_.scales(output->name), std::move(runs[output->name]),
+                             output->element);
     for (const Buffer& buffer : buffers_) {
       if (buffer.role == Role::input) execution_.storage(buffer.name).write(0, workspace_.expected(buffer));
     }

@@ -10,6 +10,7 @@
 #include "diagnose/simulator.hpp"
 #include "diagnose/why/patch/patch.hpp"
 #include "diagnose/why/rewrite/filling.hpp"
+#include "select/selection.hpp"
 #include "support/files.hpp"
 
 namespace clwhy::why {
