@@ -3,8 +3,7 @@
 #include <random>
 #include <regex>
 
-#include "diagnose/lessons.hpp"
-#include "diagnose/why/json.hpp"
+#include "diagnose/findings/cause.hpp"
 #include "gauge/formats.hpp"
 #include "support.hpp"
 
@@ -153,14 +152,14 @@ TEST(Inference, FindsTheBanksInStoredRuns) {
 
 TEST(Lessons, EachSelectsAVerdict) {
   const std::vector<Entry> entries = describe_fixtures({.device = test_device().info});
-  for (const auto& lesson : kLessons) {
-    const std::regex filter(lesson.second, std::regex::extended);
+  for (const CauseRow& row : kCauses) {
+    if (row.cause == Cause::unknown) continue;
+    ASSERT_NE(row.lesson, "") << row.key;
+    const std::regex filter(std::string(row.lesson), std::regex::extended);
     EXPECT_TRUE(std::ranges::any_of(entries, [&](const Entry& entry) {
       return entry.comparison() != nullptr && std::regex_search(entry.name().text(), filter);
-    })) << lesson.first;
+    })) << row.key;
   }
-  for (int fault = 0; fault < static_cast<int>(why::Fault::unknown); ++fault)
-    EXPECT_NE(lesson_for(why::kind_of(static_cast<why::Fault>(fault))), "") << fault;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "draft/signatures.hpp"
 
-#include "diagnose/why/rewrite/work_items.hpp"
+#include "diagnose/why/probes/work_items.hpp"
 #include "diagnose/why/source/flow.hpp"
 #include "diagnose/why/survey.hpp"
 #include "run/nvidia.hpp"
@@ -93,12 +93,12 @@ std::vector<Signature> signatures_in(const Launch& source, const std::string& wa
   const std::vector<Case> no_cases;
   why::Lab lab({wanted_device, {}, limits}, no_cases);
   lab.allow(limits.case_seconds);
-  why::Library library(lab, {});
+  why::KernelCache cache(lab, {});
   for (Signature& signature : signatures) {
     Launch launch = of_kernel(signature.kernel);
     launch.args.resize(signature.parameters.size(), Number{});
     try {
-      analyse(*library.kernel_of(launch), signature);
+      analyse(*cache.kernel_of(launch), signature);
     } catch (const std::runtime_error&) {
       continue;  // the qualifiers then decide
     }

@@ -7,9 +7,10 @@
 #include "describe/choices.hpp"
 #include "diagnose/check/sizes.hpp"
 #include "diagnose/explain/simulate.hpp"
+#include "diagnose/findings/wording.hpp"
 #include "diagnose/simulator.hpp"
 #include "diagnose/why/patch/patch.hpp"
-#include "diagnose/why/rewrite/filling.hpp"
+#include "diagnose/why/probes/filling.hpp"
 #include "select/selection.hpp"
 #include "support/files.hpp"
 
@@ -20,26 +21,26 @@ std::optional<double> claimed_count(const Hypothesis& hypothesis, const Counts& 
   const auto cost = [&](clwhy::Access load, clwhy::Access store) {
     return counts.requests[load].cost + counts.requests[store].cost;
   };
-  switch (hypothesis.fault) {
-    case Fault::uncoalesced:
-    case Fault::array_of_structs:
-    case Fault::gather:
+  switch (hypothesis.cause) {
+    case Cause::uncoalesced:
+    case Cause::array_of_structs:
+    case Cause::gather:
       if (on_cpu || hypothesis.evidence == Evidence::fix)
         return std::nullopt;  // a search, in which most shapes lose
       return cost(kGlobalLoad, kGlobalStore);
-    case Fault::bank_conflicts:
+    case Cause::bank_conflicts:
       return cost(kLocalLoad, kLocalStore);
-    case Fault::constant_memory:
+    case Cause::constant_memory:
       return counts.requests[kConstantLoad].cost;
-    case Fault::double_precision:
+    case Cause::double_precision:
       return counts.doubles;
-    case Fault::integer_division:
+    case Cause::integer_division:
       return counts.divisions;
-    case Fault::atomics:
+    case Cause::atomics:
       return counts.atomics;
-    case Fault::barriers:
+    case Cause::barriers:
       return counts.barriers;
-    case Fault::divergence:
+    case Cause::divergence:
       return on_cpu ? std::nullopt : std::optional(counts.masked);
     default:
       return std::nullopt;
@@ -63,9 +64,13 @@ class Trial {
     }
     for (const Hypothesis& hypothesis : plan_for(subject_).hypotheses) {
       if (hypothesis.gate)
-        attempt("the gate of " + hypothesis.subject, [&] { count(launches_of(*hypothesis.gate, subject_)); });
-      for (const Part& part : hypothesis.parts)
-        attempt(hypothesis.subject + " [" + part.name + "]", [&] { check(hypothesis, part.rewrite); });
+        attempt("the gate of " + words_of(facts_of(hypothesis)).subject,
+                [&] { count(launches_of(*hypothesis.gate, subject_)); });
+      for (const Part& part : hypothesis.parts) {
+        const Words words = words_of(part.facts);
+        attempt(fmt::format("{} [{}] {}", words.subject, words.attempt, words.advice),
+                [&] { check(hypothesis, part.rewrite); });
+      }
     }
     for (const Unit& unit : subject_.units) {
       Plan unused;
@@ -113,13 +118,13 @@ class Trial {
     if (launches == original) throw Failure("it changes nothing");
     const bool on_cpu = subject_.device.is_cpu;
     const std::optional<double> after = claimed_count(hypothesis, count(launches), on_cpu);
-    const bool has_control = hypothesis.has_control || hypothesis.fault == Fault::divergence;
+    const bool has_control = hypothesis.has_control || hypothesis.cause == Cause::divergence;
     const std::optional<double> before = claimed_count(
         hypothesis, count(has_control ? launches_of(rewrite, subject_, {.is_control = true}) : original),
         on_cpu);
     if (after && before && *before > 0 && *after >= *before)
       throw Failure(fmt::format("its count goes from {} to {}", *before, *after));
-    const bool is_exact = hypothesis.fault != Fault::built_ins && !hypothesis.may_round;
+    const bool is_exact = hypothesis.cause != Cause::built_ins && !hypothesis.may_round;
     if ((hypothesis.evidence != Evidence::fix && !hypothesis.keeps_values) || !is_exact) return;
     if (const std::string wrong = meter_.wrongness(rewrite); !wrong.empty()) throw Failure(wrong);
   }
@@ -138,9 +143,8 @@ Remedy with_every_fix(const Subject& subject) {
   for (const Hypothesis& hypothesis : plan_for(subject).hypotheses) {
     if (hypothesis.evidence != Evidence::fix) continue;
     for (const Part& part : hypothesis.parts) {
-      remedy.fixes.push_back(
-          {{.fault = hypothesis.fault, .words = hypothesis.words({part})}, hypothesis.subject, part.rewrite});
-      if (hypothesis.search == Search::one_of) break;
+      remedy.fixes.push_back({{.cause = hypothesis.cause, .facts = part.facts}, part.facts, part.rewrite});
+      if (hypothesis.choice == PartChoice::one_of) break;
     }
   }
   return remedy;
@@ -175,7 +179,7 @@ void check_rewrites(Options options) {
   const std::vector<Case> cases = distinct_cases(entries_to_check(options.cases));
   Lab lab({kSimulator}, cases);
   lab.allow(1e6);
-  Library library(lab, {});
+  KernelCache cache(lab, {});
   const Device device(find_device(kSimulator, false));
   Programs programs(device, {});
   for (std::size_t index = 0; index < cases.size(); ++index) {
@@ -183,12 +187,12 @@ void check_rewrites(Options options) {
     Subject subject{index, options.cases.setup.device, all_buffers(*variant.problem, variant),
                     variant.launches};
     Meter meter(lab, subject, {.by_launch = {Samples(variant.launches.size(), 1)}});
-    for (const Remark& remark : survey(subject, library, meter)) {
-      if (remark.subject.starts_with("the kernel"))
-        std::cout << "FAILED  " << variant.name.text() << ": " << remark.reason << "\n";
+    for (const Remark& remark : survey(subject, cache, meter)) {
+      if (std::holds_alternative<fact::WholeKernel>(remark.facts))
+        std::cout << "FAILED  " << variant.name.text() << ": " << reason_of(remark) << "\n";
     }
     if (!options.why.patch.empty()) {
-      const Patch patch = make_patch(options.cases, cases, {with_every_fix(subject)}, library, lab);
+      const Patch patch = make_patch(options.cases, cases, {with_every_fix(subject)}, cache, lab);
       for (const std::string& note : patch.notes) std::cout << note << "\n";
       return replace_file(options.why.patch, patch.diff);
     }

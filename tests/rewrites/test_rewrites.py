@@ -15,7 +15,7 @@ FOLDERS = sorted(path.parent for path in ROOT.glob("tests/pairs/*/pair.toml"))
 
 KNOWN_LIMITS = (
     # The trace takes a warp's 16-byte reads all at once, and so sees a conflict between two of its quarters.
-    r"BoxBlur/tuned/type:u8.* bank conflicts on odd \[odd\]: its count goes from (\d+) to \1$"
+    r"BoxBlur/tuned/type:u8.* bank conflicts on odd .*: its count goes from (\d+) to \1$"
     # Oclgrind has no 128-bit integers, which the optimiser makes of this unrolled loop.
     r"|TensorError/tuned.* leaving loops rolled .* Unsupported unsigned int size: 16 bytes"
 )
@@ -182,10 +182,10 @@ def test_a_bound_on_barriers_leaves_out_small_asynchronous_copies(tmp_path, even
     sum += staged[0] * staged[1];
     barrier(CLK_LOCAL_MEM_FENCE);
   }}"""
-    assert "[Each trip stages only a few values" in rewrites_of(body, tmp_path)
+    assert "Each iteration stages only a few values" in rewrites_of(body, tmp_path)
 
 
 def test_unused_local_memory_does_not_fix_the_group(tmp_path):
-    assert "groups of 64 in k [128]" in rewrites_of(
+    assert "[other groups for k] Launch it in groups of 128." in rewrites_of(
         "sum = in[i];", tmp_path, ", local float* spare", ", { local_bytes = 4 }"
     )

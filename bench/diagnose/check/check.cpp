@@ -9,8 +9,8 @@
 #include "diagnose/check/checker.hpp"
 #include "diagnose/check/mistakes.hpp"
 #include "diagnose/check/sizes.hpp"
-#include "diagnose/finding.hpp"
 #include "diagnose/simulator.hpp"
+#include "diagnose/simulator_message.hpp"
 #include "output/console.hpp"
 #include "run/preflight.hpp"
 #include "select/selection.hpp"
@@ -19,7 +19,7 @@
 namespace clwhy {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, what, kernel, lines, example, is_by_group)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SimulatorMessage, kind, what, kernel, lines, example, is_by_group)
 
 namespace {
 
@@ -79,12 +79,12 @@ std::vector<Subject> subjects_of(const std::vector<std::vector<Entry>>& passes, 
 enum class Result { clean, faulty, not_checked, skipped };
 
 struct Outcome {
-  std::vector<Finding> findings;
+  std::vector<SimulatorMessage> messages;
   std::optional<Stop> stop;
 
   [[nodiscard]] Result result() const {
-    const bool has_fault =
-        std::ranges::any_of(findings, [](const Finding& one) { return one.kind != Finding::kNote; });
+    const bool has_fault = std::ranges::any_of(
+        messages, [](const SimulatorMessage& one) { return one.kind != SimulatorMessage::kNote; });
     if (has_fault || (stop && stop->is_failure && !stop->ended_the_process)) return Result::faulty;
     return stop ? Result::not_checked : Result::clean;
   }
@@ -109,8 +109,8 @@ class Examiner {
     }
     const bool is_alone = has_unsound_control(variant, index);
     Outcome outcome = attempt(variant, index, is_alone ? Run::without_control : Run::as_it_is);
-    place_copies(outcome.findings, variant, index);
-    outcome.findings = one_for_each_mistake(outcome.findings);
+    place_copies(outcome.messages, variant, index);
+    outcome.messages = one_for_each_mistake(outcome.messages);
     results_[variant.name.text()] = outcome.result();
     say(report(subject, outcome, is_alone));
     return outcome.result();
@@ -123,7 +123,7 @@ class Examiner {
     outcome.stop = supervisor_.attempt(
         run == Run::its_control ? variant.problem->control->name.text() : variant.name.text(), {},
         {{"subject", index}, {"run", run}}, [](const Message&) {},
-        [&](const Message& news) { outcome.findings.push_back(news.get<Finding>()); });
+        [&](const Message& news) { outcome.messages.push_back(news.get<SimulatorMessage>()); });
     return outcome;
   }
 
@@ -132,7 +132,7 @@ class Examiner {
     if (!control || control->name == variant.name) return false;
     if (!results_.contains(control->name.text())) {  // the filter left it out
       Outcome outcome = attempt(variant, index, Run::its_control);
-      outcome.findings = one_for_each_mistake(outcome.findings);
+      outcome.messages = one_for_each_mistake(outcome.messages);
       results_[control->name.text()] = outcome.result();
       Case named = *control;
       named.problem = variant.problem;
@@ -144,16 +144,16 @@ class Examiner {
     return results_.at(control->name.text()) != Result::clean;
   }
 
-  void place_copies(std::vector<Finding>& findings, const Case& variant, std::size_t index) {
-    if (std::ranges::none_of(findings, [](const Finding& one) {
-          return one.is_copy_out_of_bounds() || one.kind == Finding::kNotAwaited;
+  void place_copies(std::vector<SimulatorMessage>& messages, const Case& variant, std::size_t index) {
+    if (std::ranges::none_of(messages, [](const SimulatorMessage& one) {
+          return one.is_copy_out_of_bounds() || one.kind == SimulatorMessage::kNotAwaited;
         }))
       return;
-    std::vector<Finding> copies = attempt(variant, index, Run::awaiting_copies).findings;
-    std::erase_if(copies, [](const Finding& one) { return !one.is_copy_out_of_bounds(); });
+    std::vector<SimulatorMessage> copies = attempt(variant, index, Run::awaiting_copies).messages;
+    std::erase_if(copies, [](const SimulatorMessage& one) { return !one.is_copy_out_of_bounds(); });
     if (copies.empty()) return;
-    std::erase_if(findings, [](const Finding& one) { return one.is_copy_out_of_bounds(); });
-    findings.insert(findings.begin(), copies.begin(), copies.end());
+    std::erase_if(messages, [](const SimulatorMessage& one) { return one.is_copy_out_of_bounds(); });
+    messages.insert(messages.begin(), copies.begin(), copies.end());
   }
 
   [[nodiscard]] std::string report(const Subject& subject, const Outcome& outcome, bool is_alone) const {
@@ -167,16 +167,16 @@ class Examiner {
     std::string text = outcome.result() == Result::faulty ? "FAULTY   " + subject.title() + "\n"
                        : stop ? fmt::format("not checked  {}: {}\n", subject.title(), reason)
                               : "clean    " + subject.title() + unverified + "\n";
-    for (const Finding& finding : outcome.findings) {
-      text += "    " + finding.headline() + (finding.example.empty() ? "" : ", first at " + finding.example) +
-              "\n";
-      for (const SourceLine& at : finding.lines) text += source_text(at, variant, files_);
+    for (const SimulatorMessage& reported : outcome.messages) {
+      text += "    " + reported.headline() +
+              (reported.example.empty() ? "" : ", first at " + reported.example) + "\n";
+      for (const SourceLine& at : reported.lines) text += source_text(at, variant, files_);
     }
     if (outcome.result() != Result::faulty) return text;
-    if (stop) return text + "    " + (outcome.findings.empty() ? "" : "Then: ") + reason + "\n";
+    if (stop) return text + "    " + (outcome.messages.empty() ? "" : "Then: ") + reason + "\n";
     const std::string rounding = rounding_caveat(default_launches(variant));
     const bool may_explain =
-        !rounding.empty() && std::ranges::any_of(outcome.findings, &Finding::is_out_of_bounds);
+        !rounding.empty() && std::ranges::any_of(outcome.messages, &SimulatorMessage::is_out_of_bounds);
     return text + (may_explain ? "    Note that " + rounding + "\n" : "");
   }
 
@@ -207,7 +207,7 @@ int check(CheckRequest request) {
       require_launchable(passes.front(), checker.programs());
     } else {
       checker.check(subjects.at(task.at("subject")), task.at("run"),
-                    [&](const Finding& finding) { tell(finding); });
+                    [&](const SimulatorMessage& reported) { tell(reported); });
     }
     return Message();
   });

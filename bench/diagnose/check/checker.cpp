@@ -60,7 +60,8 @@ void Checker::start(const Subject& subject, Run run) {
   Session(device_for(subject), {kernel_dir_}).start({&other});
 }
 
-void Checker::check(const Subject& subject, Run run, const std::function<void(const Finding&)>& tell) {
+void Checker::check(const Subject& subject, Run run,
+                    const std::function<void(const SimulatorMessage&)>& tell) {
   std::set<std::string> told;
   std::string fatal;  // it comes in pieces
   const SimulatorLog log([&](const std::string& message) {
@@ -70,10 +71,10 @@ void Checker::check(const Subject& subject, Run run, const std::function<void(co
     }
     if (run != Run::its_control && watchdog::blamed() != subject.variant->name.text())
       return;  // it is the control's
-    Finding finding = parse_finding(message);
-    if (finding.is_copy_out_of_bounds())
-      finding.what = "an asynchronous copy makes an i" + finding.what.substr(1);
-    if (told.insert(finding.headline()).second) tell(finding);
+    SimulatorMessage reported = parse_message(message);
+    if (reported.is_copy_out_of_bounds())
+      reported.what = "an asynchronous copy makes an i" + reported.what.substr(1);
+    if (told.insert(reported.headline()).second) tell(reported);
   });
   try {
     start(subject, run);
@@ -81,7 +82,7 @@ void Checker::check(const Subject& subject, Run run, const std::function<void(co
     if (fatal.empty()) throw;
   }
   if (fatal.empty()) return;
-  const std::string cause = parse_finding(fatal).what;
+  const std::string cause = parse_message(fatal).what;
   throw Unsupported(cause.substr(0, cause.find("When creating")));
 }
 

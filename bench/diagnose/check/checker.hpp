@@ -1,7 +1,7 @@
 // The worker's side of --check: it runs one case, and passes on what Oclgrind says of it.
 #pragma once
 
-#include "diagnose/finding.hpp"
+#include "diagnose/simulator_message.hpp"
 #include "run/session.hpp"
 
 namespace clwhy {
@@ -31,7 +31,7 @@ class Checker {
   Programs& programs() { return session_for({}).programs(); }
 
   // Throws Unsupported if the simulator cannot run it, and Failure at a wrong result.
-  void check(const Subject& subject, Run run, const std::function<void(const Finding&)>& tell);
+  void check(const Subject& subject, Run run, const std::function<void(const SimulatorMessage&)>& tell);
 
  private:
   const Device& device_for(const Subject& subject);

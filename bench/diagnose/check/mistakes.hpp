@@ -1,10 +1,10 @@
 // One mistake makes Oclgrind report many things. This tells them as one.
 #pragma once
 
-#include "diagnose/finding.hpp"
+#include "diagnose/simulator_message.hpp"
 
 namespace clwhy {
 
-std::vector<Finding> one_for_each_mistake(const std::vector<Finding>& findings);
+std::vector<SimulatorMessage> one_for_each_mistake(const std::vector<SimulatorMessage>& messages);
 
 }  // namespace clwhy

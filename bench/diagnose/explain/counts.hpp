@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "diagnose/finding.hpp"
+#include "diagnose/places.hpp"
 
 namespace clwhy {
 

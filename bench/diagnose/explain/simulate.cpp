@@ -7,8 +7,8 @@
 
 #include "describe/choices.hpp"
 #include "diagnose/explain/sampling.hpp"
-#include "diagnose/finding.hpp"
 #include "diagnose/simulator.hpp"
+#include "diagnose/simulator_message.hpp"
 #include "run/execution.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -87,7 +87,7 @@ std::string run(Job& job, const Case& variant, const std::vector<Launch>& launch
     return run(job, variant, launches, workspace, programs);
   }
   const std::string place = job.fault.line > 0 ? fmt::format("{}:{}: ", job.fault.file, job.fault.line) : "";
-  return place + parse_finding(first_message).headline() + ". --check says more" +
+  return place + parse_message(first_message).headline() + ". --check says more" +
          (execution->caveat().empty() ? "" : ". Note that " + execution->caveat());
 }
 

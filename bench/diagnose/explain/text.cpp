@@ -7,8 +7,8 @@
 #include <span>
 
 #include "diagnose/explain/findings.hpp"
+#include "diagnose/findings/wording.hpp"
 #include "diagnose/lessons.hpp"
-#include "diagnose/places.hpp"
 #include "output/layout.hpp"
 
 namespace clwhy {

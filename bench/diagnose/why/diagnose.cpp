@@ -1,5 +1,6 @@
 #include "diagnose/why/diagnose.hpp"
 
+#include "diagnose/findings/wording.hpp"
 #include "diagnose/why/search/launch_tests.hpp"
 #include "diagnose/why/search/ranking.hpp"
 #include "measure/statistics.hpp"
@@ -21,8 +22,8 @@ void add_limits(const Subject& subject, const Ceilings& ceilings, Diagnosis& dia
     const std::vector<Access>& accesses = subject.kernels[unit.typical()]->accesses();
     for (std::size_t index = 0; index < accesses.size(); ++index) {
       const Access& access = accesses[index];
-      if (!access.can_move() && access.target().space() == Space::global) return;  // it was not traced
-      if (access.loads && access.target().space() == Space::global)
+      if (!access.can_move() && access.target().space() == AddressSpace::global) return;  // it was not traced
+      if (access.loads && access.target().space() == AddressSpace::global)
         loaded += launches * items * unit.trace->accesses[index].per_item * static_cast<double>(access.bytes);
     }
     touched += launches * touched_bytes(unit);
@@ -35,7 +36,7 @@ void add_limits(const Subject& subject, const Ceilings& ceilings, Diagnosis& dia
 
 }  // namespace
 
-Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& conditions, Library& library,
+Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& conditions, KernelCache& cache,
                    Lab& lab) {
   const auto announce = [&](const std::string& step) {
     show_progress(fmt::format("{}: {}", variant.name.text(), step));
@@ -50,41 +51,41 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
   announce("tracing it");
   Subject subject{index, conditions.device, all_buffers(*variant.problem, variant), variant.launches};
   Meter meter(lab, subject, baseline);
-  std::vector<Remark> left_out = survey(subject, library, meter);
+  std::vector<Remark> left_out = survey(subject, cache, meter);
   const Plan plan = plan_for(subject);
-  Results results{.harmless = plan.harmless, .not_tried = plan.not_tried};
-  std::ranges::move(left_out, std::back_inserter(results.not_tried));
+  Ledger ledger{.harmless = plan.harmless, .not_tried = plan.not_tried};
+  std::ranges::move(left_out, std::back_inserter(ledger.not_tried));
 
   announce("testing the launch");
-  test_overhead(subject, baseline, conditions.ceilings, results);
+  test_overhead(subject, baseline, conditions.ceilings, ledger);
   for (const Unit& unit : subject.units)
-    test_filling(subject, unit, diagnosis.seconds, conditions.ceilings, meter, results);
+    test_filling(subject, unit, diagnosis.seconds, conditions.ceilings, meter, ledger);
   for (const Hypothesis& hypothesis : plan.hypotheses) {
     announce(fmt::format("{}/{} {}", &hypothesis - plan.hypotheses.data() + 1, plan.hypotheses.size(),
-                         hypothesis.subject));
-    examine(hypothesis, meter, results);
+                         words_of(facts_of(hypothesis)).subject));
+    examine(hypothesis, meter, ledger);
   }
 
   announce("combining");
-  join_patterns(meter, results);
-  join_repeats(meter, results);
-  rank(results.findings);
-  const std::optional<Combination> fixes = combine(results, Evidence::fix, meter);
-  const std::optional<Combination> all = combine(results, Evidence::what_if, meter);
-  if (fixes) diagnosis.best_fix = fixes->gain;
-  diagnosis.combined = all && (!fixes || (all->gain.evidence != Evidence::fix &&
-                                          all->gain.speedup.value > fixes->gain.speedup.value))
-                           ? all->gain
+  join_patterns(meter, ledger);
+  join_repeats(meter, ledger);
+  rank(ledger.findings);
+  const std::optional<Combined> fixes = combine(ledger, Evidence::fix, meter);
+  const std::optional<Combined> all = combine(ledger, Evidence::what_if, meter);
+  if (fixes) diagnosis.best_fix = fixes->combination;
+  diagnosis.combined = all && (!fixes || (all->combination.evidence() != Evidence::fix &&
+                                          all->combination.speedup.value > fixes->combination.speedup.value))
+                           ? all->combination
                            : diagnosis.best_fix;
-  for (const Measured& finding : results.findings) diagnosis.findings.push_back(finding.gain);
-  for (const std::optional<Combination>& combination : {fixes, all}) {
-    const bool is_shown = combination && (combination->gain.evidence == Evidence::fix ||
-                                          diagnosis.combined->evidence != Evidence::fix);
-    if (is_shown) drop_from_harmless(combination->members, results);
+  for (const Measured& measured : ledger.findings) diagnosis.findings.push_back(measured.finding);
+  for (const std::optional<Combined>& best : {fixes, all}) {
+    const bool is_shown = best && (best->combination.evidence() == Evidence::fix ||
+                                   diagnosis.combined->evidence() != Evidence::fix);
+    if (is_shown) drop_from_harmless(best->members, ledger);
   }
   diagnosis.ran_out_of_time = lab.seconds_left() <= 0;
-  diagnosis.harmless = results.harmless;
-  diagnosis.not_tried = results.not_tried;
+  diagnosis.harmless = ledger.harmless;
+  diagnosis.not_tried = ledger.not_tried;
   add_limits(subject, conditions.ceilings, diagnosis);
   for (const std::shared_ptr<const Kernel>& kernel : subject.kernels) {
     if (!kernel) continue;

@@ -1,6 +1,7 @@
 // Takes one case through every step.
 #pragma once
 
+#include "diagnose/why/diagnosis.hpp"
 #include "diagnose/why/patch/patch.hpp"
 #include "measure/roofline.hpp"
 
@@ -12,7 +13,7 @@ struct Diagnosed {
 };
 
 // Within the time that the lab allows. Throws Unsupported or a Failure if the case itself does not run.
-Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& conditions, Library& library,
+Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& conditions, KernelCache& cache,
                    Lab& lab);
 
 }  // namespace clwhy::why

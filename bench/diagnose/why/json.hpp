@@ -7,6 +7,4 @@ namespace clwhy::why {
 // The file of --why_out.
 std::string as_json(const std::vector<Diagnosis>& diagnoses, const DeviceInfo& device, bool is_complete);
 
-std::string kind_of(Fault fault);
-
 }  // namespace clwhy::why

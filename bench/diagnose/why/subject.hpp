@@ -3,7 +3,6 @@
 
 #include "describe/case.hpp"
 #include "describe/setup.hpp"
-#include "diagnose/why/diagnosis.hpp"
 #include "diagnose/why/source/kernel.hpp"
 
 namespace clwhy::why {

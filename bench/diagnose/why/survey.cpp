@@ -53,15 +53,15 @@ std::vector<Unit> units_of(const Subject& subject, const Meter& meter) {
 
 }  // namespace
 
-MacroProbe Library::probe_for(const Launch& launch) {
+MacroProbe KernelCache::probe_for(const Launch& launch) {
   return [this, launch](const std::set<std::string>& names) { return lab_.macros(names, launch); };
 }
 
-Sources Library::sources_of(const Launch& launch) {
+Sources KernelCache::sources_of(const Launch& launch) {
   return read_sources(launch, files_, parser_, probe_for(launch));
 }
 
-std::shared_ptr<const Kernel> Library::kernel_of(const Launch& launch) {
+std::shared_ptr<const Kernel> KernelCache::kernel_of(const Launch& launch) {
   std::string key = launch.file + " " + launch.kernel;
   for (const Define& define : launch.defines) key += " " + define.name + "=" + define.text;
   if (launch.user) key += " " + launch.user->folder + " " + launch.user->options;
@@ -72,20 +72,20 @@ std::shared_ptr<const Kernel> Library::kernel_of(const Launch& launch) {
   return kernel;
 }
 
-std::vector<Remark> survey(Subject& subject, Library& library, Meter& meter) {
+std::vector<Remark> survey(Subject& subject, KernelCache& cache, Meter& meter) {
   std::map<std::string, std::string> unread;
   for (const Launch& launch : subject.launches) {
     subject.kernels.emplace_back();
     try {
-      if (!unread.contains(launch.kernel)) subject.kernels.back() = library.kernel_of(launch);
+      if (!unread.contains(launch.kernel)) subject.kernels.back() = cache.kernel_of(launch);
     } catch (const std::runtime_error& error) {
       unread[launch.kernel] = error.what();
     }
   }
   std::vector<Remark> left_out;
   left_out.reserve(unread.size());
-  for (const auto& [kernel, reason] : unread)
-    left_out.push_back({.subject = "the kernel " + kernel, .reason = reason});
+  for (const auto& [kernel, trouble] : unread)
+    left_out.push_back({.facts = fact::WholeKernel{kernel}, .reason = reason::NotTried{trouble}});
   std::map<std::string, std::pair<std::size_t, double>> minor;  // launches and their share, by kernel
   for (Unit& unit : units_of(subject, meter)) {
     if (!subject.kernels[unit.typical()]) continue;
@@ -102,12 +102,9 @@ std::vector<Remark> survey(Subject& subject, Library& library, Meter& meter) {
     }
     subject.units.push_back(std::move(unit));
   }
-  for (const auto& [kernel, size] : minor) {
-    const bool is_one = size.first == 1;
-    left_out.push_back({.subject = fmt::format("{} launch{} of {}", size.first, is_one ? "" : "es", kernel),
-                        .reason = fmt::format("{} only {:.2g}% of the time",
-                                              is_one ? "it takes" : "they take", 100 * size.second)});
-  }
+  for (const auto& [kernel, size] : minor)
+    left_out.push_back(
+        {.facts = fact::SomeLaunches{kernel, size.first}, .reason = reason::SmallShare{size.second}});
   return left_out;
 }
 

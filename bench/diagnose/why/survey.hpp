@@ -2,14 +2,15 @@
 // time.
 #pragma once
 
+#include "diagnose/findings/finding.hpp"
 #include "diagnose/why/lab/meter.hpp"
 
 namespace clwhy::why {
 
 // Reads each kernel once.
-class Library {
+class KernelCache {
  public:
-  Library(Lab& lab, std::filesystem::path kernel_dir) : lab_(lab), files_(std::move(kernel_dir)) {}
+  KernelCache(Lab& lab, std::filesystem::path kernel_dir) : lab_(lab), files_(std::move(kernel_dir)) {}
 
   // Both throw Unsupported or a Failure.
   std::shared_ptr<const Kernel> kernel_of(const Launch& launch);
@@ -26,6 +27,6 @@ class Library {
 };
 
 // Adds the kernels and units to a subject that has its launches. Returns what it had to leave out.
-std::vector<Remark> survey(Subject& subject, Library& library, Meter& meter);
+std::vector<Remark> survey(Subject& subject, KernelCache& cache, Meter& meter);
 
 }  // namespace clwhy::why

@@ -5,9 +5,6 @@
 
 namespace clwhy::why {
 
-// "14.5× faster with a fix (verified)"
-std::string gain_text(const Gain& gain);
-
 // What limits the case, as far as it was measured.
 std::string limit_text(const Diagnosis& diagnosis);
 

@@ -48,7 +48,7 @@ class Run {
       : request_(request),
         lab_({request.cases.device, request.cases.kernel_dir, request.cases.limits, request.time_wrong},
              cases_),
-        library_(lab_, request.cases.kernel_dir) {
+        cache_(lab_, request.cases.kernel_dir) {
     add_cases(entries, winners, cases_);
     chosen_ = cases_.size();
     if (!request.patch.empty()) {
@@ -90,7 +90,7 @@ class Run {
       if (!variant.skip.empty()) throw Unsupported(variant.skip);
       if (!variant.uploads.empty() || !variant.downloads.empty())
         throw Unsupported("its time includes transfers, which no rewrite changes");
-      Diagnosed found = diagnose(variant, index, conditions_, library_, lab_);
+      Diagnosed found = diagnose(variant, index, conditions_, cache_, lab_);
       diagnosis = std::move(found.diagnosis);
       if (!diagnosis.wrong.empty()) {
         failures_.push_back({{true, diagnosis.wrong}, variant.name.text()});
@@ -121,7 +121,7 @@ class Run {
   void write_patch() {
     lab_.allow(request_.budget_seconds > 0 ? request_.budget_seconds - spent_.seconds()
                                            : kSecondsForACase * static_cast<double>(remedies_.size()));
-    const Patch patch = make_patch(request_.cases, cases_, remedies_, library_, lab_);
+    const Patch patch = make_patch(request_.cases, cases_, remedies_, cache_, lab_);
     if (patch.diff.empty() && status_ != 0) return;
     replace_file(request_.patch, patch.diff);
     const std::string file = request_.patch.string();
@@ -136,7 +136,7 @@ class Run {
   std::vector<Case> cases_;  // the chosen ones, then the others that a patch can reach
   std::size_t chosen_ = 0;
   Lab lab_;
-  Library library_;
+  KernelCache cache_;
   Conditions conditions_;
   std::vector<Diagnosis> diagnoses_;
   std::vector<Remedy> remedies_;

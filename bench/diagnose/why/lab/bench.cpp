@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "diagnose/why/rewrite/rewrite.hpp"
+#include "diagnose/why/probes/rewrite.hpp"
 #include "measure/statistics.hpp"
 #include "measure/timer.hpp"
 #include "run/capacity.hpp"

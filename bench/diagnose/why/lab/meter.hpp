@@ -1,8 +1,9 @@
 // Times the rewrites of one case against the case itself.
 #pragma once
 
+#include "diagnose/findings/speedup.hpp"
 #include "diagnose/why/lab/lab.hpp"
-#include "diagnose/why/rewrite/trace.hpp"
+#include "diagnose/why/probes/trace.hpp"
 
 namespace clwhy::why {
 

@@ -1,7 +1,7 @@
 // Writes changes of launches into an experiment file, in its own formatting.
 #pragma once
 
-#include "diagnose/why/rewrite/rewrite.hpp"
+#include "diagnose/why/probes/rewrite.hpp"
 #include "experiment/experiment.hpp"
 
 namespace clwhy::why {

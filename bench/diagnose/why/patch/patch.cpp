@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diagnose/findings/wording.hpp"
 #include "diagnose/why/patch/diff.hpp"
 #include "diagnose/why/patch/experiment_edits.hpp"
 #include "diagnose/why/patch/source_edits.hpp"
@@ -34,14 +35,14 @@ Rewrite by_position(const Rewrite& rewrite, const Subject& subject) {
 
 class Patcher {
  public:
-  Patcher(const CaseRequest& request, const std::vector<Case>& cases, Library& library, Lab& lab)
+  Patcher(const CaseRequest& request, const std::vector<Case>& cases, KernelCache& cache, Lab& lab)
       : path_(request.experiment),
         folder_(fs::absolute(path_).parent_path().lexically_normal()),
         text_(read_file(path_)),
         experiment_(read_experiment(path_, request.settings)),
         request_(request),
         cases_(cases),
-        library_(library),
+        cache_(cache),
         lab_(lab) {}
 
   void add(const Remedy& remedy) {
@@ -55,7 +56,7 @@ class Patcher {
         has_added = true;
       } catch (const std::runtime_error& reason) {
         notes_.push_back(fmt::format("Left out for {}: {}, because {}", variant.name.text(),
-                                     fix.gain.words.title, brief(reason.what())));
+                                     words_of(fix.finding).title, brief(reason.what())));
       }
     }
     if (has_added) patched_.push_back(remedy.subject.index);
@@ -85,9 +86,9 @@ class Patcher {
   Draft with(const Measured& fix, const Subject& subject) {
     // Other ids or another pitch, unlike another rounding, would break a kernel that the experiment does not
     // run.
-    const Fault fault = fix.gain.fault;
+    const Cause cause = fix.finding.cause;
     const bool is_structural =
-        fault == Fault::uncoalesced || fault == Fault::bank_conflicts || fault == Fault::local_pitch;
+        cause == Cause::uncoalesced || cause == Cause::bank_conflicts || cause == Cause::local_pitch;
     for (const auto& [launch, change] : fix.rewrite.changes) {
       if (is_structural) require_own_code(subject.kernels[launch]->program(), change.edits);
     }
@@ -142,8 +143,7 @@ class Patcher {
       return std::ranges::any_of(draft.sources,
                                  [&](const auto& edited) { return is_same_file(file, edited.first); });
     };
-    return std::ranges::any_of(files, is_edited) ? library_.sources_of(launch).joined(draft.sources).chars
-                                                 : "";
+    return std::ranges::any_of(files, is_edited) ? cache_.sources_of(launch).joined(draft.sources).chars : "";
   }
 
   bool can_judge(std::size_t index) {
@@ -201,7 +201,7 @@ class Patcher {
   Experiment experiment_;
   const CaseRequest& request_;
   const std::vector<Case>& cases_;
-  Library& library_;
+  KernelCache& cache_;
   Lab& lab_;
   Draft draft_;
   std::set<std::string> seen_;
@@ -212,10 +212,10 @@ class Patcher {
 }  // namespace
 
 Patch make_patch(const CaseRequest& request, const std::vector<Case>& cases, std::vector<Remedy> remedies,
-                 Library& library, Lab& lab) {
+                 KernelCache& cache, Lab& lab) {
   // Of a sweep, the slowest point decides.
   std::ranges::stable_sort(remedies, std::greater<>(), &Remedy::seconds);
-  Patcher patcher(request, cases, library, lab);
+  Patcher patcher(request, cases, cache, lab);
   for (const Remedy& remedy : remedies) patcher.add(remedy);
   return patcher.finish();
 }

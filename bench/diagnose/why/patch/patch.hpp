@@ -21,6 +21,6 @@ struct Patch {
 
 // `cases` are the lab's, and include all of the experiment's.
 Patch make_patch(const CaseRequest& request, const std::vector<Case>& cases, std::vector<Remedy> remedies,
-                 Library& library, Lab& lab);
+                 KernelCache& cache, Lab& lab);
 
 }  // namespace clwhy::why

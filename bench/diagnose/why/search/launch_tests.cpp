@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "diagnose/why/rewrite/filling.hpp"
+#include "diagnose/why/probes/filling.hpp"
 #include "measure/statistics.hpp"
-#include "output/words.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -22,17 +21,17 @@ constexpr std::size_t kItemsOnAUnit = 2048;
 
 class Filling {
  public:
-  Filling(const Planner& planner, double seconds, const Ceilings& ceilings, Meter& meter, Results& results)
+  Filling(const Planner& planner, double seconds, const Ceilings& ceilings, Meter& meter, Ledger& ledger)
       : planner_(planner),
         ceilings_(ceilings),
         meter_(meter),
-        results_(results),
+        ledger_(ledger),
         global_(planner.launch().rounded_global()),
         group_(group_of(planner.launch(), planner.subject.device)),
         groups_(product(global_) / product(group_)),
         seconds_(seconds * planner.unit.share),
         places_(planner.places_of({&planner.kernel().function()})),
-        subject_("the number of work-groups of " + planner.launch().kernel) {}
+        facts_{planner.launch().kernel, groups_, product(group_), planner.subject.device.compute_units} {}
 
   void run() {
     try {
@@ -40,17 +39,17 @@ class Filling {
         throw Unsupported("it takes little longer than an empty launch");
       if (groups_ > 1) {
         const double gain = meter_.own_speedup(with_half_the_groups(planner_), Effort::screen).value;
-        const std::string half = fmt::format("half as many take {:.0f}% of the time", 100 / gain);
         // The cost of launching does not halve.
         const double fixed = ceilings_.launch_seconds * launches();
         if (seconds_ - fixed > kFull * (seconds_ / gain - fixed))
-          return results_.harmless.push_back({Fault::underfilled, subject_, places_, half});
-        evidence_ = ", and " + half;
+          return ledger_.harmless.push_back(
+              {Cause::underfilled, facts_, places_, reason::FillsDevice{1 / gain}});
+        facts_.half_time = 1 / gain;
       }
       try_more_groups();
       bound_by_copies();
     } catch (const Unsupported& reason) {
-      results_.not_tried.push_back({Fault::underfilled, subject_, places_, reason.what()});
+      ledger_.not_tried.push_back({Cause::underfilled, facts_, places_, reason::NotTried{reason.what()}});
     }
   }
 
@@ -61,12 +60,6 @@ class Filling {
     const std::size_t units = planner_.subject.device.compute_units;
     return std::max<std::size_t>(
         planner_.on_cpu() ? ceil_div(units, groups_) : ceil_div(units * kItemsOnAUnit, product(global_)), 2);
-  }
-
-  [[nodiscard]] std::string title() const {
-    return fmt::format("too few work-groups: {} of {} work-item{} on {} compute units{}", groups_,
-                       product(group_), product(group_) == 1 ? "" : "s",
-                       planner_.subject.device.compute_units, evidence_);
   }
 
   // A grid-stride loop shares its work among however many there are.
@@ -82,15 +75,13 @@ class Filling {
     if (std::ranges::any_of(meter_.trace(planner_.unit.typical(), more).accesses,
                             &AccessTrace::is_out_of_bounds))
       return;
-    Results own;
-    examine({.fault = Fault::underfilled,
-             .subject = subject_,
-             .parts = {{"", for_launches(planner_.unit.launches, {.global = more}), places_}},
-             .words = always(
-                 title(),
-                 fmt::format("Its loop strides by the launch's size, so launch {} work-items.", more[0]))},
+    Ledger own;
+    fact::TooFewGroups facts = facts_;
+    facts.better_items = more[0];
+    examine({.cause = Cause::underfilled,
+             .parts = {{facts, for_launches(planner_.unit.launches, {.global = more}), places_}}},
             meter_, own);
-    std::ranges::move(own.findings, std::back_inserter(results_.findings));
+    std::ranges::move(own.findings, std::back_inserter(ledger_.findings));
   }
 
   // What the unit's launches take at the least, even as one.
@@ -124,30 +115,24 @@ class Filling {
         };
     const Speedup own{per_copy(slowed.value), per_copy(slowed.low), per_copy(slowed.high)};
     const bool are_many = planner_.unit.launches.size() >= kManyLaunches;
-    const Words words = are_many
-                            ? Words{fmt::format("{} small launches, each with {}", launches(), title()),
-                                    "Do the work of many in one launch."}
-                            : Words{title(),
-                                    "Split the work among more groups: fewer elements for each work-item, "
-                                    "and a second launch or an atomic to join partial results."};
-    record({{are_many ? Fault::launch_overhead : Fault::underfilled, Evidence::upper_bound,
-             over_the_whole(own, planner_.unit.share), words, places_},
-            subject_,
+    if (are_many) facts_.joinable_launches = planner_.unit.launches.size();
+    record({{are_many ? Cause::launch_overhead : Cause::underfilled, Evidence::upper_bound,
+             over_the_whole(own, planner_.unit.share), places_, facts_},
+            facts_,
             rewrite},
-           results_);
+           ledger_);
   }
 
   const Planner& planner_;
   const Ceilings& ceilings_;
   Meter& meter_;
-  Results& results_;
+  Ledger& ledger_;
   Sides global_;
   Sides group_;
   std::size_t groups_;
   double seconds_;  // of the unit
   Places places_;
-  std::string subject_;
-  std::string evidence_;
+  fact::TooFewGroups facts_;
 };
 
 }  // namespace
@@ -160,13 +145,13 @@ double touched_bytes(const Unit& unit) {
 }
 
 void test_filling(const Subject& subject, const Unit& unit, double seconds, const Ceilings& ceilings,
-                  Meter& meter, Results& results) {
+                  Meter& meter, Ledger& ledger) {
   Plan unused;
-  Filling({subject, unit, unused}, seconds, ceilings, meter, results).run();
+  Filling({subject, unit, unused}, seconds, ceilings, meter, ledger).run();
 }
 
 void test_overhead(const Subject& subject, const Baseline& baseline, const Ceilings& ceilings,
-                   Results& results) {
+                   Ledger& ledger) {
   const std::vector<double> shares = launch_shares(baseline);
   std::vector<std::size_t> short_ones;
   Places places;
@@ -184,12 +169,9 @@ void test_overhead(const Subject& subject, const Baseline& baseline, const Ceili
     as_one.push_back(whole.back() + ceilings.launch_seconds);
     for (const std::size_t index : short_ones) as_one.back() -= run[index];
   }
-  const Words words{fmt::format("{} launches that each take little more than an empty one ({})",
-                                short_ones.size(), duration_text(ceilings.launch_seconds)),
-                    "Do the work of many in one launch, or fuse the kernels."};
-  record({{Fault::launch_overhead, Evidence::upper_bound, speedup_of(whole, as_one), words, places},
-          "the short launches"},
-         results);
+  const fact::ShortLaunches facts{short_ones.size(), ceilings.launch_seconds};
+  record({{Cause::launch_overhead, Evidence::upper_bound, speedup_of(whole, as_one), places, facts}, facts},
+         ledger);
 }
 
 }  // namespace clwhy::why

@@ -8,11 +8,11 @@ namespace clwhy::why {
 
 // Times half the groups. If that is no faster, it times more groups, and copies of the launch side by side.
 void test_filling(const Subject& subject, const Unit& unit, double seconds, const Ceilings& ceilings,
-                  Meter& meter, Results& results);
+                  Meter& meter, Ledger& ledger);
 
 // Sets each launch beside an empty one.
 void test_overhead(const Subject& subject, const Baseline& baseline, const Ceilings& ceilings,
-                   Results& results);
+                   Ledger& ledger);
 
 // Of each launch of the unit, in whole sectors.
 double touched_bytes(const Unit& unit);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "output/words.hpp"
-
 namespace clwhy::why {
 namespace {
 
@@ -13,15 +11,15 @@ constexpr double kWorthAdding = 1.1;
 
 using Members = std::vector<Measured>;
 
-double value_of(const Measured& measured) { return measured.gain.speedup.value; }
+double value_of(const Measured& measured) { return measured.finding.speedup.value; }
 
-bool is_one_of(Fault fault, std::initializer_list<Fault> faults) {
-  return std::ranges::count(faults, fault) > 0;
+bool is_one_of(Cause cause, std::initializer_list<Cause> causes) {
+  return std::ranges::count(causes, cause) > 0;
 }
 
 // Whether leaving out the bound's part also takes away this other cost.
-bool covers(Fault bound, Fault other) {
-  using enum Fault;
+bool covers(Cause bound, Cause other) {
+  using enum Cause;
   if (bound == built_ins) return is_one_of(other, {built_ins, double_precision, denormals});
   if (bound == integer_division) return other == run_time_arguments;
   if (bound == divergence || bound == barriers) return is_one_of(other, {bank_conflicts, uncoalesced});
@@ -34,27 +32,26 @@ bool share_a_launch(const Measured& one, const Measured& other) {
 }
 
 bool is_relaxed_math(const Measured& measured) {
-  return std::ranges::any_of(measured.rewrite.changes, [](const auto& change) {
-    return change.second.options.contains("-cl-fast-relaxed-math");
-  });
+  return std::holds_alternative<fact::StrictMath>(measured.finding.facts);
 }
 
 bool repeats(const Measured& weak, const Measured& strong) {
   if (&weak == &strong || !share_a_launch(weak, strong)) return false;
-  const Gain& gain = weak.gain;
-  if (gain.evidence == Evidence::upper_bound) {
+  const Finding& finding = weak.finding;
+  if (finding.evidence == Evidence::upper_bound) {
     // No division is free, so a known divisor is about all that there is to gain.
-    const double enough = gain.fault == Fault::integer_division ? std::min(kAlike, std::sqrt(value_of(weak)))
-                                                                : std::sqrt(value_of(weak));
-    return strong.gain.evidence != Evidence::upper_bound && covers(gain.fault, strong.gain.fault) &&
+    const double enough = finding.cause == Cause::integer_division
+                              ? std::min(kAlike, std::sqrt(value_of(weak)))
+                              : std::sqrt(value_of(weak));
+    return strong.finding.evidence != Evidence::upper_bound && covers(finding.cause, strong.finding.cause) &&
            value_of(strong) >= enough;
   }
-  if (strong.gain.evidence != Evidence::fix) return false;
+  if (strong.finding.evidence != Evidence::fix) return false;
   if (is_relaxed_math(weak))
-    return covers(Fault::built_ins, strong.gain.fault) && value_of(strong) >= 0.9 * value_of(weak);
-  return gain.evidence == Evidence::what_if && gain.fault == strong.gain.fault &&
+    return covers(Cause::built_ins, strong.finding.cause) && value_of(strong) >= 0.9 * value_of(weak);
+  return finding.evidence == Evidence::what_if && finding.cause == strong.finding.cause &&
          value_of(weak) < kAlike * value_of(strong) &&
-         std::ranges::includes(strong.gain.places, gain.places, std::less<>());
+         std::ranges::includes(strong.finding.places, finding.places, std::less<>());
 }
 
 // A rewrite with state counts on the launch's sizes, and one that runs only the first launches on which it
@@ -72,36 +69,29 @@ std::optional<Rewrite> together(const Rewrite& first, const Rewrite& second) {
              : std::nullopt;
 }
 
-Gain gain_of(const std::vector<Measured>& members, Speedup speedup) {
-  Gain gain{.speedup = speedup};
-  std::vector<std::string> titles;
-  for (const Measured& member : members) {
-    gain.evidence = std::max(gain.evidence, member.gain.evidence);
-    gain.places.insert(member.gain.places.begin(), member.gain.places.end());
-    gain.parts.push_back(member.gain.fault);
-    if (std::ranges::count(titles, member.gain.words.title) == 0) titles.push_back(member.gain.words.title);
-    gain.words.advice += (gain.words.advice.empty() ? "" : " ") + member.gain.words.advice;
-  }
-  gain.words.title = fmt::to_string(fmt::join(titles, "; "));
-  return gain;
+Combined combined(const Members& members, Speedup speedup) {
+  Combined all{{.speedup = speedup}, members};
+  for (const Measured& member : members) all.combination.findings.push_back(member.finding);
+  return all;
 }
 
 class Combiner {
  public:
   explicit Combiner(Meter& meter) : meter_(meter) {}
 
-  void start_from(const Measured& finding) { best_ = {gain_of({finding}, finding.gain.speedup), {finding}}; }
+  void start_from(const Measured& first) { best_ = combined({first}, first.finding.speedup); }
 
   void try_adding(const Members& more) {
     const Members members = with(more);
-    if (screen(members) < kWorthAdding * best_.gain.speedup.value) return;
+    if (screen(members) < kWorthAdding * best_.combination.speedup.value) return;
     Members fixes = members;
-    std::erase_if(fixes, [](const Measured& one) { return one.gain.evidence != Evidence::fix; });
+    std::erase_if(fixes, [](const Measured& one) { return one.finding.evidence != Evidence::fix; });
     try {
       if (!fixes.empty() && !meter_.wrongness(rewrite_of(fixes)).empty()) return;
       const Speedup speedup = meter_.speedup(rewrite_of(members), Effort::confirm, have_controls(members));
-      if (speedup.value >= kWorthAdding * best_.gain.speedup.value && speedup.low > best_.gain.speedup.high)
-        best_ = {gain_of(members, speedup), members};
+      if (speedup.value >= kWorthAdding * best_.combination.speedup.value &&
+          speedup.low > best_.combination.speedup.high)
+        best_ = combined(members, speedup);
     } catch (const Unsupported&) {
       return;  // the best so far stands
     }
@@ -110,11 +100,13 @@ class Combiner {
   // A compiler may need several things before it vectorises, and no one of them gains.
   void try_all_at_once(Members idle) {
     std::erase_if(idle, [&](const Measured& one) {
-      return one.gain.evidence != Evidence::fix || one.rewrite.changes.begin()->second.reshapes() ||
-             std::ranges::count(best_.members, one.subject, &Measured::subject) > 0;
+      return one.finding.evidence != Evidence::fix || one.rewrite.changes.begin()->second.reshapes() ||
+             std::ranges::any_of(best_.members, [&](const Measured& member) {
+               return is_same_problem(member.finding, one.finding);
+             });
     });
     const double whole = idle.size() > 1 ? screen(with(idle)) : 0;
-    if (whole < kAlike * best_.gain.speedup.value) return;
+    if (whole < kAlike * best_.combination.speedup.value) return;
     for (std::size_t index = idle.size(); index-- > 0;) {
       Members fewer = idle;
       fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
@@ -123,7 +115,7 @@ class Combiner {
     try_adding(idle);
   }
 
-  [[nodiscard]] std::optional<Combination> best() const {
+  [[nodiscard]] std::optional<Combined> best() const {
     return best_.members.empty() ? std::nullopt : std::optional(best_);
   }
 
@@ -157,7 +149,7 @@ class Combiner {
   }
 
   Meter& meter_;
-  Combination best_;
+  Combined best_;
 };
 
 }  // namespace
@@ -172,24 +164,23 @@ void rank(std::vector<Measured>& findings) {
       ++index;
       continue;
     }
-    if (weak.gain.evidence == Evidence::upper_bound && value_of(weak) > kAlike * value_of(*strong))
-      strong->gain.words.advice +=
-          fmt::format(" No fix of {} gains more than {}×.", weak.subject, figure(value_of(weak)));
+    if (weak.finding.evidence == Evidence::upper_bound && value_of(weak) > kAlike * value_of(*strong))
+      strong->finding.limits.push_back({weak.tried, value_of(weak)});
     findings.erase(findings.begin() + static_cast<std::ptrdiff_t>(index));
   }
 }
 
-std::optional<Combination> combine(const Results& results, Evidence weakest, Meter& meter) {
-  Members candidates = results.findings;
-  const auto is_too_weak = [&](const Measured& one) { return one.gain.evidence > weakest; };
+std::optional<Combined> combine(const Ledger& ledger, Evidence weakest, Meter& meter) {
+  Members candidates = ledger.findings;
+  const auto is_too_weak = [&](const Measured& one) { return one.finding.evidence > weakest; };
   std::erase_if(candidates, is_too_weak);
   Combiner combiner(meter);
   if (!candidates.empty()) {
     combiner.start_from(candidates.front());
-    std::ranges::remove_copy_if(results.idle, std::back_inserter(candidates), is_too_weak);
+    std::ranges::remove_copy_if(ledger.idle, std::back_inserter(candidates), is_too_weak);
     for (const Measured& next : std::span(candidates).subspan(1)) combiner.try_adding({next});
   }
-  if (weakest == Evidence::fix) combiner.try_all_at_once(results.idle);
+  if (weakest == Evidence::fix) combiner.try_all_at_once(ledger.idle);
   return combiner.best();
 }
 

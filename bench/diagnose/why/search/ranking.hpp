@@ -8,12 +8,12 @@ namespace clwhy::why {
 // Sorts them, best first, and leaves out those that say again what a stronger kind of evidence says.
 void rank(std::vector<Measured>& findings);
 
-struct Combination {
-  Gain gain;
+struct Combined {
+  Combination combination;
   std::vector<Measured> members;
 };
 
 // Starts from the best finding whose evidence is at least `weakest`, and adds whatever still gains.
-std::optional<Combination> combine(const Results& results, Evidence weakest, Meter& meter);
+std::optional<Combined> combine(const Ledger& ledger, Evidence weakest, Meter& meter);
 
 }  // namespace clwhy::why

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "output/words.hpp"
-
 namespace clwhy::why {
 namespace {
 
@@ -35,8 +33,8 @@ Rewrite all_of(const Parts& parts) {
 
 class Examination {
  public:
-  Examination(const Hypothesis& hypothesis, Meter& meter, Results& results)
-      : hypothesis_(hypothesis), meter_(meter), results_(results) {}
+  Examination(const Hypothesis& hypothesis, Meter& meter, Ledger& ledger)
+      : hypothesis_(hypothesis), meter_(meter), ledger_(ledger) {}
 
   void run() {
     if (hypothesis_.gate) {
@@ -45,11 +43,11 @@ class Examination {
       if (gate.value < kGate || !is_a_gain(gate))
         return record(measured({hypothesis_.parts.back()},
                                {std::min(gate.value, kGate), std::min(gate.low, 1.0), gate.high}),
-                      results_);
+                      ledger_);
     }
-    if (hypothesis_.search == Search::one_of) one_of();
-    if (hypothesis_.search == Search::some_of) some_of();
-    if (hypothesis_.search == Search::all_of) every_part();
+    if (hypothesis_.choice == PartChoice::one_of) one_of();
+    if (hypothesis_.choice == PartChoice::some_of) some_of();
+    if (hypothesis_.choice == PartChoice::all_of) every_part();
   }
 
  private:
@@ -80,12 +78,12 @@ class Examination {
   }
 
   Measured measured(const Parts& parts, Speedup speedup) {
-    Gain gain{hypothesis_.fault, hypothesis_.evidence, speedup, hypothesis_.words(parts), places_of(parts)};
-    if (gain.evidence == Evidence::fix && !meter_.unverifiable().empty()) {
-      gain.evidence = Evidence::what_if;
-      gain.words.advice += " This could not be verified: " + meter_.unverifiable() + ".";
+    Finding finding{hypothesis_.cause, hypothesis_.evidence, speedup, places_of(parts), facts_of(parts)};
+    if (finding.evidence == Evidence::fix && !meter_.unverifiable().empty()) {
+      finding.evidence = Evidence::what_if;
+      finding.unverifiable = meter_.unverifiable();
     }
-    return {gain, hypothesis_.subject, all_of(parts), hypothesis_.has_control, hypothesis_.pattern};
+    return {finding, facts_of(hypothesis_), all_of(parts), hypothesis_.has_control, hypothesis_.pattern};
   }
 
   Measured confirmed(const Parts& parts) {
@@ -104,14 +102,14 @@ class Examination {
     for (const auto& [value, part] : ranked) {
       const bool is_idle = !is_promising(screen({part}));
       if (inexact && (is_idle || value < kHarmless)) break;
-      if (is_idle || is_right({part})) return record(confirmed({part}), results_);
+      if (is_idle || is_right({part})) return record(confirmed({part}), ledger_);
       if (!inexact) inexact = part;
     }
     if (!inexact || !hypothesis_.may_round) throw Unsupported(trouble_);
     Measured found = confirmed({*inexact});
-    found.gain.evidence = Evidence::what_if;
-    found.gain.words.advice += " The outputs then change by more than the tolerance, so no patch has it.";
-    record(found, results_);
+    found.finding.evidence = Evidence::what_if;
+    found.finding.exceeds_tolerance = true;
+    record(found, ledger_);
   }
 
   bool is_usable(const Parts& parts) {
@@ -124,8 +122,7 @@ class Examination {
     if (parts.size() > 1 && !is_usable(parts)) {
       std::erase_if(parts, [&](const Part& part) {
         if (try_screen({part}) && is_right({part})) return false;
-        results_.not_tried.push_back(
-            {hypothesis_.fault, hypothesis_.subject + ": " + part.name, part.places, trouble_});
+        ledger_.not_tried.push_back({hypothesis_.cause, part.facts, part.places, reason::NotTried{trouble_}});
         return true;
       });
       if (parts.empty()) return;
@@ -143,55 +140,54 @@ class Examination {
       parts = fewer;
     }
     if (!is_usable(parts)) throw Unsupported(trouble_);
-    record(confirmed(parts), results_);
+    record(confirmed(parts), ledger_);
   }
 
   void every_part() {
     Measured found = confirmed(hypothesis_.parts);
     Parts named = hypothesis_.parts;
-    if (named.size() > 1 && is_a_gain(found.gain.speedup))
+    if (named.size() > 1 && is_a_gain(found.finding.speedup))
       std::erase_if(named, [&](const Part& part) {
         return try_screen({part}).value_or(Speedup{}).value < kSmallestGain;
       });
     if (!named.empty())
-      std::tie(found.gain.words, found.gain.places) = std::pair(hypothesis_.words(named), places_of(named));
-    record(found, results_);
+      std::tie(found.finding.facts, found.finding.places) = std::pair(facts_of(named), places_of(named));
+    record(found, ledger_);
   }
 
   const Hypothesis& hypothesis_;
   Meter& meter_;
-  Results& results_;
+  Ledger& ledger_;
   std::string trouble_;
 };
 
 std::optional<Measured> joined(const std::vector<Measured>& members, Meter& meter) {
   Measured whole = members.front();
   Parts parts;
-  std::vector<std::string> subjects;
   for (const Measured& member : members) {
-    parts.push_back({"", member.rewrite, member.gain.places});
-    subjects.push_back(member.subject);
+    if (!parts.empty()) whole.finding.likewise.push_back(member.finding.facts);
+    parts.push_back({member.finding.facts, member.rewrite, member.finding.places});
   }
   whole.rewrite = all_of(parts);
-  const double to_beat = kHarmless * std::max(whole.gain.speedup.value, 1.0);
+  const double to_beat = kHarmless * std::max(whole.finding.speedup.value, 1.0);
   if (meter.speedup(whole.rewrite, Effort::screen, true).value < to_beat) return std::nullopt;
-  whole.gain.speedup = meter.speedup(whole.rewrite, Effort::confirm, true);
-  whole.gain.places = places_of(parts);
-  whole.subject = listed(subjects);
-  whole.gain.words.title += ", and likewise " + listed(std::vector(subjects.begin() + 1, subjects.end()));
-  return is_a_gain(whole.gain.speedup) ? std::optional(whole) : std::nullopt;
+  whole.finding.speedup = meter.speedup(whole.rewrite, Effort::confirm, true);
+  whole.finding.places = places_of(parts);
+  return is_a_gain(whole.finding.speedup) ? std::optional(whole) : std::nullopt;
 }
 
 // Returns whether `first` now stands for both.
 bool absorb_repeat(Measured& first, const Measured& other, Meter& meter) {
-  if (other.gain.words.title != first.gain.words.title || other.gain.evidence != first.gain.evidence ||
-      first.gain.fault == Fault::launch_overhead ||
-      !std::ranges::includes(first.gain.places, other.gain.places, std::less<>()))
+  if (other.finding.cause != first.finding.cause ||
+      !have_one_subject(other.finding.facts, first.finding.facts) ||
+      other.finding.likewise.size() != first.finding.likewise.size() ||
+      other.finding.evidence != first.finding.evidence || first.finding.cause == Cause::launch_overhead ||
+      !std::ranges::includes(first.finding.places, other.finding.places, std::less<>()))
     return false;
   const std::optional<Rewrite> both = merged(first.rewrite, other.rewrite);
   if (!both || both->launches_kept != SIZE_MAX) return false;
   try {
-    first.gain.speedup = meter.speedup(*both, Effort::confirm, first.has_control);
+    first.finding.speedup = meter.speedup(*both, Effort::confirm, first.has_control);
   } catch (const Unsupported&) {
     return false;
   }
@@ -203,52 +199,52 @@ bool absorb_repeat(Measured& first, const Measured& other, Meter& meter) {
 
 bool is_a_gain(const Speedup& speedup) { return speedup.value >= kSmallestGain && speedup.low > kNoise; }
 
-void record(const Measured& measured, Results& results) {
-  const Gain& gain = measured.gain;
-  if (is_a_gain(gain.speedup)) return results.findings.push_back(measured);
-  Remark remark{gain.fault, measured.subject, gain.places};
-  if (gain.evidence != Evidence::fix && gain.speedup.value < kSpoilt) {
-    remark.reason =
-        fmt::format("the rewrite that measures it is {}× slower than the kernel, and so says nothing",
-                    figure(1 / gain.speedup.value));
-  } else if (gain.speedup.high > kHarmless) {
-    remark.is_noisy = true;
-    remark.reason = fmt::format("the times are too noisy to tell: the gain is between {}× and {}×",
-                                figure(gain.speedup.low), figure(gain.speedup.high));
+void record(const Measured& measured, Ledger& ledger) {
+  const Finding& finding = measured.finding;
+  const Speedup& speedup = finding.speedup;
+  if (is_a_gain(speedup)) return ledger.findings.push_back(measured);
+  const auto remark = [&](const reason::AnyReason& reason) {
+    return Remark{finding.cause, measured.tried, finding.places, reason};
+  };
+  if (finding.evidence != Evidence::fix && speedup.value < kSpoilt) {
+    ledger.not_tried.push_back(remark(reason::SlowProbe{speedup.value}));
+  } else if (speedup.high > kHarmless) {
+    ledger.not_tried.push_back(remark(reason::TooNoisy{speedup}));
   } else {
-    remark.speedup = gain.speedup.value;
+    ledger.harmless.push_back(remark(reason::NoGain{speedup.value}));
   }
-  (remark.speedup ? results.harmless : results.not_tried).push_back(remark);
-  if (gain.evidence != Evidence::upper_bound && gain.speedup.value >= kSpoilt)
-    results.idle.push_back(measured);
+  if (finding.evidence != Evidence::upper_bound && speedup.value >= kSpoilt) ledger.idle.push_back(measured);
 }
 
-void examine(const Hypothesis& hypothesis, Meter& meter, Results& results) {
+void examine(const Hypothesis& hypothesis, Meter& meter, Ledger& ledger) {
   try {
-    Examination(hypothesis, meter, results).run();
+    Examination(hypothesis, meter, ledger).run();
   } catch (const Unsupported& reason) {
-    results.not_tried.push_back(
-        {hypothesis.fault, hypothesis.subject, places_of(hypothesis.parts), reason.what()});
+    ledger.not_tried.push_back({hypothesis.cause, facts_of(hypothesis), places_of(hypothesis.parts),
+                                reason::NotTried{reason.what()}});
   }
 }
 
-void drop_from_harmless(const std::vector<Measured>& members, Results& results) {
-  std::erase_if(results.harmless, [&](const Remark& remark) {
-    return std::ranges::count(members, remark.subject, &Measured::subject) > 0;
+void drop_from_harmless(const std::vector<Measured>& members, Ledger& ledger) {
+  std::erase_if(ledger.harmless, [&](const Remark& remark) {
+    return std::ranges::any_of(members, [&](const Measured& member) {
+      return member.finding.cause == remark.cause && member.finding.places == remark.places &&
+             have_one_subject(member.tried, remark.facts);
+    });
   });
 }
 
-void join_repeats(Meter& meter, Results& results) {
-  std::vector<Measured>& findings = results.findings;
+void join_repeats(Meter& meter, Ledger& ledger) {
+  std::vector<Measured>& findings = ledger.findings;
   for (auto first = findings.begin(); first != findings.end(); ++first) {
     for (auto other = first + 1; other != findings.end();)
       other = absorb_repeat(*first, *other, meter) ? findings.erase(other) : other + 1;
   }
 }
 
-void join_patterns(Meter& meter, Results& results) {
+void join_patterns(Meter& meter, Ledger& ledger) {
   std::map<std::string, std::vector<Measured>> patterns;
-  for (const std::vector<Measured>* list : {&results.findings, &results.idle}) {
+  for (const std::vector<Measured>* list : {&ledger.findings, &ledger.idle}) {
     for (const Measured& one : *list) {
       if (!one.pattern.empty()) patterns[one.pattern].push_back(one);
     }
@@ -256,16 +252,15 @@ void join_patterns(Meter& meter, Results& results) {
   for (auto& pattern : patterns) {
     std::vector<Measured>& members = pattern.second;
     std::ranges::stable_sort(members, std::greater<>(),
-                             [](const Measured& one) { return one.gain.speedup.value; });
+                             [](const Measured& one) { return one.finding.speedup.value; });
     try {
       const std::optional<Measured> whole = members.size() > 1 ? joined(members, meter) : std::nullopt;
       if (!whole) continue;
-      results.findings.push_back(*whole);
-      drop_from_harmless(members, results);
+      ledger.findings.push_back(*whole);
+      drop_from_harmless(members, ledger);
     } catch (const Unsupported& reason) {
-      results.not_tried.push_back({members.front().gain.fault,
-                                   members.front().subject + ", with all other costs of that kind",
-                                   members.front().gain.places, reason.what()});
+      ledger.not_tried.push_back({members.front().finding.cause, members.front().tried,
+                                  members.front().finding.places, reason::NotTried{reason.what(), true}});
     }
   }
 }

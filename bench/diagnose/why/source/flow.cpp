@@ -56,7 +56,7 @@ class Walk {
 
   void write(const Locations& places, bool is_value_false, const Control& control, const Node& writer) {
     for (const Location& place : places) {
-      const bool is_own = !place.is_pointee && place.space() == Space::in_private &&
+      const bool is_own = !place.is_pointee && place.space() == AddressSpace::in_private &&
                           place.declaration->enclosing(Kind::function) == writer.enclosing(Kind::function);
       const bool outlives = !is_own || (control.region && !control.region->holds(place.declaration->name_at));
       if (is_value_false || (control.is_false && outlives)) found_.contents.insert(place);
@@ -75,7 +75,7 @@ class Walk {
         endanger(node, "the condition of an access that cannot be clamped");
     }
     const bool is_fixed = node.kind != Kind::subscript || is_known_when_unrolled(node[1], kernel_);
-    const auto is_private = [](const Location& one) { return one.space() == Space::in_private; };
+    const auto is_private = [](const Location& one) { return one.space() == AddressSpace::in_private; };
     if (!is_listed && (is_address_false || !is_fixed) &&
         std::ranges::any_of(kernel_.locations(node), is_private) && !given_.tolerates_early_exits)
       endanger(node, "the condition of an access to a private array");

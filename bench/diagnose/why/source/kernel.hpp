@@ -13,7 +13,7 @@ struct Location {
   const Node* declaration = nullptr;
   bool is_pointee = false;
 
-  [[nodiscard]] Space space() const {
+  [[nodiscard]] AddressSpace space() const {
     return is_pointee ? declaration->type.target().space : declaration->type.space;
   }
   [[nodiscard]] const std::string& name() const { return declaration->name; }

@@ -14,12 +14,12 @@ namespace {
 constexpr int kOldestVersion = 14;
 constexpr int kNewestVersion = 30;
 
-struct Library {
+struct OpenedLibrary {
   void* handle = nullptr;
   fs::path path;
 };
 
-Library open_library() {
+OpenedLibrary open_library() {
   std::vector<fs::path> paths{CLWHY_LIBCLANG};
   for (int version = kNewestVersion; version >= kOldestVersion; --version)
     paths.emplace_back(fmt::format("/usr/lib/llvm-{0}/lib/libclang-{0}.so.1", version));
@@ -33,8 +33,8 @@ Library open_library() {
                   paths.front().string()));
 }
 
-const Library& library() {
-  static const Library opened = open_library();
+const OpenedLibrary& library() {
+  static const OpenedLibrary opened = open_library();
   return opened;
 }
 

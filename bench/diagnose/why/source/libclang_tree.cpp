@@ -97,10 +97,11 @@ Type type_of(CXType written) {
   const auto says = [&](const char* word) {
     return spelling.find(word, spelling.rfind('*') + 1) != std::string::npos;
   };
-  if (says("__global")) made.space = Space::global;
-  if (says("__local")) made.space = Space::local;
-  if (says("__constant")) made.space = Space::constant;
-  if (made.form == Type::Form::array && made.space != Space::in_private) made.inner[0].space = made.space;
+  if (says("__global")) made.space = AddressSpace::global;
+  if (says("__local")) made.space = AddressSpace::local;
+  if (says("__constant")) made.space = AddressSpace::constant;
+  if (made.form == Type::Form::array && made.space != AddressSpace::in_private)
+    made.inner[0].space = made.space;
   return made;
 }
 

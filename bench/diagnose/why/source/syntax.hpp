@@ -9,7 +9,7 @@
 
 namespace clwhy::why {
 
-enum class Space { in_private, global, local, constant };
+enum class AddressSpace { in_private, global, local, constant };
 
 struct Type {
   enum class Form { other, integer, real, pointer, array, record };
@@ -19,7 +19,7 @@ struct Type {
   std::size_t bytes = 0;
   std::size_t alignment = 0;
   std::size_t lanes = 1;  // or an array's elements
-  Space space = Space::in_private;
+  AddressSpace space = AddressSpace::in_private;
   bool is_volatile = false;
   std::vector<Type> inner;  // what a pointer points to, or an array or a vector holds
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "diagnose/finding.hpp"
+#include "diagnose/places.hpp"
 #include "diagnose/why/source/edit.hpp"
 
 namespace clwhy::why {

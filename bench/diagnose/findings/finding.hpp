@@ -1,0 +1,93 @@
+// What --why and --explain report.
+#pragma once
+
+#include "diagnose/findings/cause.hpp"
+#include "diagnose/findings/facts.hpp"
+#include "diagnose/findings/speedup.hpp"
+#include "diagnose/places.hpp"
+
+namespace clwhy {
+
+// From the strongest to the weakest.
+enum class Evidence { fix, what_if, upper_bound, estimate };
+
+// The most that any fix of something can gain.
+struct GainLimit {
+  Facts facts;
+  double speedup = 1;
+};
+
+struct Finding {
+  Cause cause = Cause::unknown;
+  Evidence evidence = Evidence::fix;
+  Speedup speedup;
+  Places places;
+  Facts facts;
+
+  std::vector<Facts> likewise;     // others with the same pattern, which the speedup includes
+  std::vector<GainLimit> limits;   // of the upper bounds that this finding stands for
+  std::string unverifiable;        // why a fix is only a what-if
+  bool exceeds_tolerance = false;  // the same, where it rounds the outputs too differently
+};
+
+// Whatever their evidence and their gains.
+inline bool is_same_problem(const Finding& one, const Finding& other) {
+  return one.cause == other.cause && one.places == other.places && have_one_subject(one.facts, other.facts);
+}
+
+// Findings that were measured together.
+struct Combination {
+  std::vector<Finding> findings;
+  Speedup speedup;
+
+  // The weakest among them.
+  [[nodiscard]] Evidence evidence() const {
+    Evidence weakest = Evidence::fix;
+    for (const Finding& finding : findings) weakest = std::max(weakest, finding.evidence);
+    return weakest;
+  }
+};
+
+// Why something is no finding.
+namespace reason {
+
+enum class AlreadyRight { coalesced, contiguous, free_of_conflicts };
+
+struct FillsDevice {
+  double half_time = 0;  // the share of the time that half of the groups take
+};
+
+struct NoGain {
+  double speedup = 1;
+};
+
+struct TooNoisy {
+  Speedup speedup;
+};
+
+// The probe measures its own scaffolding.
+struct SlowProbe {
+  double speedup = 1;
+};
+
+struct SmallShare {
+  double share = 0;  // of the case's time
+};
+
+struct NotTried {
+  std::string text;               // of the exception
+  bool with_its_pattern = false;  // it was tried alone, but not together with the others like it
+};
+
+using AnyReason = std::variant<NotTried, AlreadyRight, FillsDevice, NoGain, TooNoisy, SlowProbe, SmallShare>;
+
+}  // namespace reason
+
+struct Remark {
+  Cause cause = Cause::unknown;
+  Facts facts;
+  Places places;
+  reason::AnyReason reason;
+};
+
+}  // namespace clwhy

@@ -1,0 +1,80 @@
+// What can be said about a launch, and about how its work-items keep in step.
+#pragma once
+
+#include "diagnose/findings/memory_facts.hpp"
+
+namespace clwhy::fact {
+
+struct GroupShape {
+  std::string kernel;
+  std::vector<std::size_t> from;  // empty if the driver chooses
+  std::vector<std::size_t> to;
+  std::vector<BufferAccess> wasteful;  // those that the old shape spreads out
+  bool on_cpu = false;
+  bool is_below_a_warp = false;
+  bool operator==(const GroupShape&) const = default;
+};
+
+// Dimension 0 changes places with another.
+struct SwappedDimensions {
+  std::string kernel;
+  std::size_t dimension = 1;
+  bool swaps_group = false;
+  std::vector<BufferAccess> wasteful;
+  bool on_cpu = false;
+  bool operator==(const SwappedDimensions&) const = default;
+};
+
+struct TooFewGroups {
+  std::string kernel;
+  std::size_t groups = 0;
+  std::size_t group_items = 0;
+  std::size_t compute_units = 0;
+  std::optional<double> half_time;    // the share of the time that half of the groups take
+  std::size_t better_items = 0;       // to launch, if a grid-stride loop shares the work among any number
+  std::size_t joinable_launches = 0;  // if there are so many that they should become one
+  bool operator==(const TooFewGroups&) const = default;
+};
+
+struct ShortLaunches {
+  std::size_t count = 0;
+  double empty_seconds = 0;
+  bool operator==(const ShortLaunches&) const = default;
+};
+
+struct Barriers {
+  bool in_loop = false;
+  bool on_cpu = false;
+  bool stages_few_values = false;  // in each iteration
+  bool operator==(const Barriers&) const = default;
+};
+
+struct Branches {
+  bool operator==(const Branches&) const = default;
+};
+
+struct DivergentBranches {
+  std::size_t count = 1;
+  double busy_lanes = 1;
+  bool on_cpu = false;
+  bool operator==(const DivergentBranches&) const = default;
+};
+
+struct DivergentLoop {
+  double busy_lanes = 1;
+  bool with_outer_loops = false;
+  bool operator==(const DivergentLoop&) const = default;
+};
+
+struct WholeKernel {
+  std::string kernel;
+  bool operator==(const WholeKernel&) const = default;
+};
+
+struct SomeLaunches {
+  std::string kernel;
+  std::size_t count = 0;
+  bool operator==(const SomeLaunches&) const = default;
+};
+
+}  // namespace clwhy::fact

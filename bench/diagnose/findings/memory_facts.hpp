@@ -1,0 +1,101 @@
+// What can be said about a kernel's use of memory.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clwhy::fact {
+
+enum class AccessKind { loads, stores, updates };
+
+struct BufferAccess {
+  AccessKind kind = AccessKind::loads;
+  std::vector<std::string> buffers;  // several, if one pointer reaches them all
+  auto operator<=>(const BufferAccess&) const = default;
+};
+
+// Per request, in sectors or passes.
+struct RequestCost {
+  double actual = 0;
+  double ideal = 0;
+  bool operator==(const RequestCost&) const = default;
+};
+
+struct StridedAccess {
+  enum class Spread { own_stretches, interleaved_fields, across_rows };
+  BufferAccess access;
+  std::size_t stride = 0;              // in bytes; 0 if there is no regular one
+  std::optional<RequestCost> sectors;  // none on a CPU
+  Spread spread = Spread::across_rows;
+  bool operator==(const StridedAccess&) const = default;
+};
+
+struct ArrayOfStructs {
+  BufferAccess access;
+  std::size_t stride = 0;
+  std::optional<RequestCost> sectors;
+  bool is_struct = true;  // or else a vector
+  bool operator==(const ArrayOfStructs&) const = default;
+};
+
+struct Gather {
+  BufferAccess access;
+  std::optional<RequestCost> sectors;
+  bool operator==(const Gather&) const = default;
+};
+
+struct LocalArray {
+  std::string array;
+  bool operator==(const LocalArray&) const = default;
+};
+
+struct Conflict {
+  double ways = 1;
+  std::vector<AccessKind> kinds;
+  bool operator==(const Conflict&) const = default;
+};
+
+struct BankConflicts {
+  std::string array;
+  Conflict conflict;
+  bool operator==(const BankConflicts&) const = default;
+};
+
+struct PaddedRows {
+  std::string array;
+  std::optional<Conflict> conflict;  // none on a device without banks
+  std::size_t from = 0;              // elements per row
+  std::size_t to = 0;
+  bool operator==(const PaddedRows&) const = default;
+};
+
+struct ConstantTable {
+  enum class Move { make_global, copy_to_local, pass_as_buffer };
+  std::string array;
+  double addresses = 1;  // that one warp reads at once
+  Move move = Move::make_global;
+  bool operator==(const ConstantTable&) const = default;
+};
+
+struct PrivateArray {
+  enum class Replacement { selects, local_memory, shifted_ring };
+  std::string array;
+  Replacement replacement = Replacement::selects;
+  bool operator==(const PrivateArray&) const = default;
+};
+
+struct Aliasing {
+  std::vector<std::string> pointers;
+  std::vector<std::string> accumulated;  // the buffers that a loop stores to in every iteration
+  bool operator==(const Aliasing&) const = default;
+};
+
+struct ContendedAtomics {
+  std::string array;
+  bool is_global = true;
+  std::vector<std::string> functions;
+  bool operator==(const ContendedAtomics&) const = default;
+};
+
+}  // namespace clwhy::fact

@@ -1,0 +1,90 @@
+#include "diagnose/findings/text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "diagnose/findings/wording.hpp"
+#include "output/layout.hpp"
+
+namespace clwhy {
+namespace {
+
+constexpr std::size_t kLongestSourceLine = 110;
+constexpr std::size_t kMostLines = 4;
+constexpr std::size_t kIndent = 5;
+
+std::string source_at(const SourceLine& place, const SourceTexts& sources) {
+  std::istringstream lines(sources.at(place.file));
+  std::string line;
+  for (std::size_t number = 0; number < place.line; ++number) std::getline(lines >> std::noskipws, line);
+  std::ranges::replace_if(
+      line, [](unsigned char letter) { return letter < ' '; }, ' ');
+  line.erase(line.find_last_not_of(' ') + 1).erase(0, line.find_first_not_of(' '));
+  return line.size() > kLongestSourceLine
+             ? line.substr(0, line.rfind(' ', kLongestSourceLine)).substr(0, kLongestSourceLine) + " …"
+             : line;
+}
+
+}  // namespace
+
+std::string headed(const std::string& head, const std::string& text) {
+  return wrapped(text, kIndent, head + " ");
+}
+
+std::string finding_text(const Finding& finding, std::size_t number, const SourceTexts& sources) {
+  const Words words = words_of(finding);
+  std::string text =
+      headed(fmt::format("  {}. {}   {} ", number, gain_text(finding.evidence, finding.speedup.value),
+                         places_text(finding.places, kMostLines)),
+             words.title);
+  std::size_t shown = 0;
+  for (const SourceLine& place : finding.places) {
+    if (++shown <= kMostLines) text += "       " + source_at(place, sources) + "\n";
+  }
+  const std::string_view lesson = row_of(finding.cause).lesson;
+  return text + wrapped(words.advice, kIndent) +
+         (lesson.empty() ? "" : fmt::format("     The effect alone: --benchmark_filter='{}'\n", lesson));
+}
+
+std::string combination_text(const std::string& head, const Combination& combination) {
+  return headed(head, gain_text(combination.evidence(), combination.speedup.value) + ": " +
+                          words_of(combination).title);
+}
+
+std::string harmless_text(const std::vector<Remark>& remarks) {
+  std::vector<std::string> timed;
+  std::vector<std::string> traced;
+  for (const Remark& remark : remarks) {
+    const auto* timing = std::get_if<reason::NoGain>(&remark.reason);
+    const std::string subject = subject_of(remark);
+    const bool has_namesake = timing != nullptr && std::ranges::any_of(remarks, [&](const Remark& other) {
+                                return other.places != remark.places && subject_of(other) == subject;
+                              });
+    const std::string entry =
+        fmt::format("{}{} ({})", subject, has_namesake ? " at " + places_text(remark.places, kMostLines) : "",
+                    timing != nullptr ? fmt::format("{:.2f}×", timing->speedup) : reason_of(remark));
+    std::vector<std::string>& list = timing != nullptr ? timed : traced;
+    if (std::ranges::count(list, entry) == 0) list.push_back(entry);
+  }
+  return (timed.empty() ? "" : headed("  Cost nothing here:", fmt::to_string(fmt::join(timed, ", ")))) +
+         (traced.empty() ? "" : headed("  Already right:", fmt::to_string(fmt::join(traced, ", "))));
+}
+
+std::string not_tried_text(const std::vector<Remark>& remarks) {
+  std::map<std::pair<bool, std::string>, std::vector<std::string>> by_reason;
+  for (const Remark& remark : remarks) {
+    const std::string entry =
+        subject_of(remark) +
+        (remark.places.empty() ? "" : " (" + places_text(remark.places, kMostLines) + ")");
+    const bool is_noisy = std::holds_alternative<reason::TooNoisy>(remark.reason);
+    std::vector<std::string>& subjects = by_reason[{is_noisy, reason_of(remark)}];
+    if (std::ranges::count(subjects, entry) == 0) subjects.push_back(entry);
+  }
+  std::string text;
+  for (const auto& [why_not, subjects] : by_reason)
+    text += headed(why_not.first ? "  Unknown:" : "  Not tried:",
+                   fmt::format("{}, because {}", fmt::join(subjects, ", "), why_not.second));
+  return text;
+}
+
+}  // namespace clwhy

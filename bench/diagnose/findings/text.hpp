@@ -1,0 +1,23 @@
+// Findings and remarks, laid out for the console.
+#pragma once
+
+#include <map>
+
+#include "diagnose/findings/finding.hpp"
+
+namespace clwhy {
+
+// The text of each file, by its name.
+using SourceTexts = std::map<std::string, std::string>;
+
+// A numbered block, with the lines of source that it is about.
+std::string finding_text(const Finding& finding, std::size_t number, const SourceTexts& sources);
+
+std::string combination_text(const std::string& head, const Combination& combination);
+std::string harmless_text(const std::vector<Remark>& remarks);
+std::string not_tried_text(const std::vector<Remark>& remarks);
+
+// A paragraph that follows its head, and is indented as a finding's are.
+std::string headed(const std::string& head, const std::string& text);
+
+}  // namespace clwhy

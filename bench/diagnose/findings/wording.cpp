@@ -1,0 +1,121 @@
+#include "diagnose/findings/wording.hpp"
+
+#include <span>
+
+#include "diagnose/findings/wording_parts.hpp"
+#include "output/words.hpp"
+
+namespace clwhy {
+namespace {
+
+std::vector<std::string> distinct(const std::vector<std::string>& texts) {
+  std::vector<std::string> kept;
+  for (const std::string& text : texts) {
+    if (std::ranges::count(kept, text) == 0) kept.push_back(text);
+  }
+  return kept;
+}
+
+struct ReasonText {
+  const Facts& facts;
+
+  std::string operator()(const reason::NotTried& refusal) const { return refusal.text; }
+  std::string operator()(const reason::NoGain& /*timing*/) const { return ""; }
+
+  std::string operator()(reason::AlreadyRight way) const {
+    if (way == reason::AlreadyRight::free_of_conflicts) return "free of bank conflicts";
+    return way == reason::AlreadyRight::coalesced ? "coalesced" : "contiguous";
+  }
+
+  std::string operator()(const reason::FillsDevice& timing) const {
+    return fmt::format("half as many take {:.0f}% of the time", 100 * timing.half_time);
+  }
+
+  std::string operator()(const reason::TooNoisy& timing) const {
+    return fmt::format("the times are too noisy to tell: the gain is between {}× and {}×",
+                       figure(timing.speedup.low), figure(timing.speedup.high));
+  }
+
+  std::string operator()(const reason::SlowProbe& timing) const {
+    return fmt::format("the rewrite that measures it is {}× slower than the kernel, and so says nothing",
+                       figure(1 / timing.speedup));
+  }
+
+  std::string operator()(const reason::SmallShare& size) const {
+    const auto* launches = std::get_if<fact::SomeLaunches>(&facts);
+    return fmt::format("{} only {:.2g}% of the time",
+                       launches != nullptr && launches->count > 1 ? "they take" : "it takes",
+                       100 * size.share);
+  }
+};
+
+}  // namespace
+
+std::string fact::listed(const std::vector<std::string>& names) {
+  const std::vector<std::string> kept = distinct(names);
+  if (kept.size() < 2) return kept.empty() ? "" : kept.front();
+  return fmt::format("{} and {}", fmt::join(std::span(kept).first(kept.size() - 1), ", "), kept.back());
+}
+
+Words words_of(const Facts& facts) {
+  Words words = std::visit([](const auto& one) { return fact::words(one); }, facts);
+  if (words.subject.empty()) words.subject = words.title;
+  if (words.attempt.empty()) words.attempt = words.subject;
+  return words;
+}
+
+Words words_of(const Finding& finding) {
+  Words words = words_of(finding.facts);
+  if (!finding.likewise.empty())
+    words.title += ", and likewise " +
+                   fact::listed(finding.likewise, [](const Facts& other) { return words_of(other).subject; });
+  if (!finding.unverifiable.empty())
+    words.advice += " This could not be verified: " + finding.unverifiable + ".";
+  if (finding.exceeds_tolerance)
+    words.advice += " The outputs then change by more than the tolerance, so no patch has it.";
+  for (const GainLimit& limit : finding.limits)
+    words.advice += fmt::format(" No fix of {} gains more than {}×.", words_of(limit.facts).subject,
+                                figure(limit.speedup));
+  return words;
+}
+
+Words words_of(const Combination& combination) {
+  std::vector<std::string> titles;
+  std::vector<std::string> advice;
+  for (const Finding& finding : combination.findings) {
+    const Words words = words_of(finding);
+    titles.push_back(words.title);
+    advice.push_back(words.advice);
+  }
+  return {fmt::to_string(fmt::join(distinct(titles), "; ")), fmt::to_string(fmt::join(advice, " "))};
+}
+
+std::string subject_of(const Remark& remark) {
+  const Words words = words_of(remark.facts);
+  const auto* refusal = std::get_if<reason::NotTried>(&remark.reason);
+  if (refusal == nullptr) return words.subject;
+  return refusal->with_its_pattern ? words.subject + ", with all other costs of that kind" : words.attempt;
+}
+
+std::string reason_of(const Remark& remark) { return std::visit(ReasonText{remark.facts}, remark.reason); }
+
+std::string gain_text(Evidence evidence, double speedup) {
+  const std::string factor = figure(speedup);
+  if (evidence == Evidence::fix) return factor + "× faster with a fix (verified)";
+  return evidence == Evidence::what_if ? "about " + factor + "× faster if fixed (what-if)"
+                                       : "at most " + factor + "× faster (upper bound)";
+}
+
+std::string places_text(const Places& places, std::size_t most) {
+  std::string text;
+  const std::string* file = nullptr;
+  for (const SourceLine& place : places) {
+    if (most-- == 0) return text + ",…";
+    text += file != nullptr && *file == place.file ? "," : (text.empty() ? "" : " ") + place.file + ":";
+    text += std::to_string(place.line);
+    file = &place.file;
+  }
+  return text;
+}
+
+}  // namespace clwhy

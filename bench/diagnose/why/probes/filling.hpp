@@ -1,0 +1,18 @@
+// Launches with fewer or more work-items, each of which does just what one did before. They run no further
+// than the unit's first launch, since later ones would work on its spoilt outputs. Both throw Unsupported.
+#pragma once
+
+#include "diagnose/why/probes/plan.hpp"
+
+namespace clwhy::why {
+
+// get_global_size or get_num_groups
+bool asks_size(const Node& node);
+
+// Needs at least two groups.
+Rewrite with_half_the_groups(const Planner& planner);
+
+// About so many, in one more dimension, which the kernel never asks about.
+Rewrite with_copies(const Planner& planner, std::size_t copies);
+
+}  // namespace clwhy::why
