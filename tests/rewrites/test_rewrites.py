@@ -14,10 +14,8 @@ BUILD = Path(os.environ.get("CLWHY_BUILD", ROOT / "build"))
 FOLDERS = sorted(path.parent for path in ROOT.glob("tests/pairs/*/pair.toml"))
 
 KNOWN_LIMITS = (
-    # The trace takes a warp's 16-byte reads all at once, and so sees a conflict between two of its quarters.
-    r"BoxBlur/tuned/type:u8.* bank conflicts on odd .*: its count goes from (\d+) to \1$"
     # Oclgrind has no 128-bit integers, which the optimiser makes of this unrolled loop.
-    r"|TensorError/tuned.* leaving loops rolled .* Unsupported unsigned int size: 16 bytes"
+    r"TensorError/tuned.* leaving loops rolled .* Unsupported unsigned int size: 16 bytes"
 )
 
 

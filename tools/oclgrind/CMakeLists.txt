@@ -15,7 +15,7 @@ if(NOT llvm_library OR NOT OCLGRIND_LLVM_INCLUDE_DIR)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(counters MODULE ${sources})
+add_library(counters MODULE ${sources} "${PROJECT_SOURCE_DIR}/bench/diagnose/request_cost.cpp")
 target_include_directories(counters PRIVATE "${PROJECT_SOURCE_DIR}/bench")
 target_include_directories(counters SYSTEM PRIVATE "${OCLGRIND_INCLUDE_DIR}" "${OCLGRIND_LLVM_INCLUDE_DIR}")
 target_compile_options(counters PRIVATE -fno-rtti) # as Oclgrind is built

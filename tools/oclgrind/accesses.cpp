@@ -124,7 +124,7 @@ void set_widths(const Instruction& instruction, Site& site) {
     site.value_bytes = std::min(alignment, alignment > sizeof(double) ? sizeof(float) : sizeof(double));
     if (callee_name(instruction).starts_with("async_work_group")) site.copied_bytes = alignment;
   }
-  site.access_bytes = std::min(alignment, Model::kWidestAccess);
+  site.access_bytes = std::min(alignment, kWidestAccess);
 }
 
 std::uint64_t unused_words(const Instruction& load) {

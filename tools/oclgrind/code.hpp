@@ -32,12 +32,6 @@ struct Target {
   std::size_t row_bytes = 0;      // of one with several dimensions
 };
 
-struct Touch {
-  std::size_t lane = 0;
-  std::size_t address = 0;
-  std::size_t bytes = 0;
-};
-
 // A Use, while it is being counted.
 struct Tally {
   Use use;

@@ -1,4 +1,4 @@
-// What one request costs, from its lanes' addresses alone.
+// Counts one request by the model of diagnose/request_cost.hpp, and adds atomics and private arrays to it.
 #pragma once
 
 #include "code.hpp"

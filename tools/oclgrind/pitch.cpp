@@ -44,7 +44,7 @@ std::optional<Pitch> better_pitch(const Tallies& tallies, const Model& model) {
   std::size_t step = array.element_bytes;  // wider accesses have to stay aligned
   for (const Tally* tally : tallies) step = std::max(step, tally->samples.front().front().bytes);
   Pitch best{row_bytes / array.element_bytes, 0, ways_with(tallies, row_bytes, 0, model)};
-  for (std::size_t padding = step; padding < model.banks * Model::kBankBytes; padding += step) {
+  for (std::size_t padding = step; padding < model.banks * kBankBytes; padding += step) {
     const double ways = ways_with(tallies, row_bytes, padding, model);
     if (ways < 0.9 * best.ways) best = {best.now, (row_bytes + padding) / array.element_bytes, ways};
   }

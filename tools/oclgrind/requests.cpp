@@ -88,7 +88,7 @@ struct Counter {
     Requests request{.count = 1, .least = 1, .values = static_cast<double>(touches.size())};
     if (tally.use.space == Space::local) {
       std::vector<double> banks(model.banks);
-      for (const Touch& touch : touches) ++banks[touch.address / Model::kBankBytes % model.banks];
+      for (const Touch& touch : touches) ++banks[touch.address / kBankBytes % model.banks];
       request.cost = is_one_address(touches) ? 1 : std::ranges::max(banks);
     } else {
       through_cache(touches);
@@ -107,7 +107,7 @@ struct Counter {
     std::uint64_t unused = site.unused_words;
     for (std::vector<Touch>& pieces : pieces_of(touches, site.access_bytes)) {
       Requests request = price(access_of(use), pieces, model);
-      request.split = site.access_bytes < std::min(touches.front().bytes, Model::kWidestAccess) ? 1 : 0;
+      request.split = site.access_bytes < std::min(touches.front().bytes, kWidestAccess) ? 1 : 0;
       for (const Touch& piece : pieces)
         request.values += static_cast<double>(piece.bytes) / static_cast<double>(site.value_bytes);
       site.counts.requests[access_of(use)].add(request, weight);

@@ -9,13 +9,11 @@
 #include <vector>
 
 #include "diagnose/places.hpp"
+#include "diagnose/request_cost.hpp"
 
 namespace clwhy {
 
 struct Model {
-  static constexpr std::size_t kBankBytes = 4;
-  static constexpr std::size_t kWidestAccess = 16;  // in bytes; a wider one takes several instructions
-
   std::size_t warp = 32;
   std::size_t sector = 32;
   std::size_t banks = 32;

@@ -19,7 +19,7 @@ bool is_cached(const Use& use, const Costs& costs) {
 double passes_of(const Use& use, const Model& model, const Costs& costs) {
   const Requests& requests = use.requests;
   if (is_cached(use, costs)) {
-    const auto row = static_cast<double>(model.banks * Model::kBankBytes);
+    const auto row = static_cast<double>(model.banks * kBankBytes);
     return std::max({requests.count, kPassesPerLine * (use.lines - requests.count), requests.bytes / row});
   }
   if (use.space == Space::constant_table)

@@ -43,7 +43,7 @@ void make_contiguous(Use& use, double used_share, const Model& model) {
   const auto sector = static_cast<double>(model.sector);
   if (requests.split > 0)
     requests.count =
-        std::max(requests.count / 4, requests.bytes / static_cast<double>(model.warp * Model::kWidestAccess));
+        std::max(requests.count / 4, requests.bytes / static_cast<double>(model.warp * kWidestAccess));
   requests.cost = requests.least;
   const double used_bytes = use.fresh_sectors * sector * used_share;
   const double lines = std::max(requests.count, requests.least * sector / Model::kLineBytes);

@@ -132,7 +132,7 @@ std::string preface(const Model& model, const Costs& costs) {
   return wrapped(fmt::format("These are a model's counts and estimates, not timings: warps of {} lanes, "
                              "sectors of {} bytes, {} banks of {} bytes, and the costs of {}. "
                              "With the device at hand, --why measures.",
-                             model.warp, model.sector, model.banks, Model::kBankBytes, costs.device),
+                             model.warp, model.sector, model.banks, kBankBytes, costs.device),
                  0);
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "diagnose/request_cost.hpp"
+
 namespace clwhy::fact {
 
 enum class AccessKind { loads, stores, updates };
@@ -13,13 +15,6 @@ struct BufferAccess {
   AccessKind kind = AccessKind::loads;
   std::vector<std::string> buffers;  // several, if one pointer reaches them all
   auto operator<=>(const BufferAccess&) const = default;
-};
-
-// Per request, in sectors or passes.
-struct RequestCost {
-  double actual = 0;
-  double ideal = 0;
-  bool operator==(const RequestCost&) const = default;
 };
 
 struct StridedAccess {

@@ -121,7 +121,7 @@ Facts waste_of(const Access& access, const Planner& planner) {
   const std::size_t stride = stride_of(access, planner).value_or(0);
   const AccessTrace& trace = planner.trace_of(access);
   const Cost cost = cost_of(trace.requests, grain_of(access), AddressSpace::global, planner.gauge());
-  std::optional<fact::RequestCost> sectors;
+  std::optional<RequestCost> sectors;
   if (!planner.on_cpu()) sectors = {cost.actual, cost.ideal};
   const Cause cause = cause_of(access, planner);
   if (cause == Cause::gather) return fact::Gather{facts_of(access), sectors};

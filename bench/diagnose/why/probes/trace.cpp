@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "diagnose/request_cost.hpp"
 #include "diagnose/why/probes/scaffold.hpp"
 
 namespace clwhy::why {
@@ -300,25 +301,16 @@ Trace Tracer::read(std::span<const std::uint32_t> log) const {
 
 Cost cost_of(const std::vector<Request>& requests, std::size_t bytes, AddressSpace space,
              const Gauge& gauge) {
-  constexpr std::size_t kBankBytes = 4;
-  const std::size_t grain = space == AddressSpace::local ? kBankBytes : gauge.sector_bytes;
   // Without banks, it still finds the pitches that meet in a few sets of a cache.
   const std::size_t bank_count = gauge.banks > 0 ? gauge.banks : Gauge().banks;
   Cost cost;
   for (const Request& request : requests) {
-    const std::set<std::uint32_t> offsets(request.begin(), request.end());
-    std::set<std::size_t> grains;
-    for (const std::size_t offset : offsets) {
-      for (std::size_t one = offset / grain; one <= (offset + bytes - 1) / grain; ++one) grains.insert(one);
-    }
-    std::vector<std::size_t> banks(bank_count);
-    for (const std::size_t word : grains) ++banks.at(word % bank_count);
-    cost.actual += space == AddressSpace::global  ? grains.size()
-                   : space == AddressSpace::local ? std::ranges::max(banks)
-                                                  : offsets.size();
-    cost.ideal += space == AddressSpace::global  ? ceil_div(offsets.size() * bytes, grain)
-                  : space == AddressSpace::local ? ceil_div(grains.size(), bank_count)
-                                                 : 1;
+    const RequestCost own =
+        space == AddressSpace::global  ? global_cost(side_by_side(request, bytes), gauge.sector_bytes)
+        : space == AddressSpace::local ? traced_local_cost(request, bytes, gauge.lanes, bank_count)
+                                       : constant_cost(side_by_side(request, bytes));
+    cost.actual += own.actual;
+    cost.ideal += own.ideal;
   }
   const auto count = static_cast<double>(std::max<std::size_t>(requests.size(), 1));
   return {cost.actual / count, cost.ideal / count};
