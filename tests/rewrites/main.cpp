@@ -18,7 +18,7 @@ namespace clwhy::why {
 namespace {
 
 std::optional<double> claimed_count(const Hypothesis& hypothesis, const Counts& counts, bool on_cpu) {
-  const auto cost = [&](clwhy::Access load, clwhy::Access store) {
+  const auto cost = [&](RequestKind load, RequestKind store) {
     return counts.requests[load].cost + counts.requests[store].cost;
   };
   switch (hypothesis.cause) {

@@ -4,7 +4,7 @@
 
 namespace clwhy {
 
-Requests price(Access access, const std::vector<Touch>& touches, const Model& model) {
+Requests price(RequestKind access, const std::vector<Touch>& touches, const Model& model) {
   const bool is_global = access == kGlobalLoad || access == kGlobalStore;
   const RequestCost cost = is_global                 ? global_cost(touches, model.sector)
                            : access == kConstantLoad ? constant_cost(touches)

@@ -6,7 +6,7 @@
 namespace clwhy {
 
 // `touches` has one entry for each active lane, in the order of the lanes. Leaves `values` and `split` at 0.
-Requests price(Access access, const std::vector<Touch>& touches, const Model& model);
+Requests price(RequestKind access, const std::vector<Touch>& touches, const Model& model);
 
 // Compilers add the values of such a warp up first, and make one atomic.
 bool is_one_address(const std::vector<Touch>& touches);

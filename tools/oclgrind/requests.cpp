@@ -34,7 +34,7 @@ Space space_of(const Target& target, unsigned address_space) {
                                                        : Space::global;
 }
 
-Access access_of(const Use& use) {
+RequestKind access_of(const Use& use) {
   const bool loads = use.direction == Direction::load;
   if (use.space == Space::global) return loads ? kGlobalLoad : kGlobalStore;
   return use.space != Space::local ? kConstantLoad : loads ? kLocalLoad : kLocalStore;

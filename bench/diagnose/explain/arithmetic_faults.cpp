@@ -1,9 +1,6 @@
-#include <fmt/format.h>
-
-#include <cmath>
 #include <utility>
 
-#include "diagnose/explain/causes.hpp"
+#include "diagnose/explain/faults.hpp"
 
 namespace clwhy {
 namespace {
@@ -17,49 +14,39 @@ struct Replacement {
 };
 
 struct Rule {
-  const char* kind;
-  const char* what;
-  const char* cure;
+  Cause cause;
+  Facts (*facts)(double per_item);
   std::vector<Replacement> fix;
 };
 
+// Integer divisions and rolled loops are counted by their cost, so their counts are not quoted.
 const std::vector<Rule>& rules() {
   static const std::vector<Rule> all{
-      {"double_precision",
-       "Double-precision instructions",
-       "if floats are enough, use them in variables and casts, and write literals with an f: 0.1f, not 0.1",
+      {Cause::double_precision,
+       [](double each) -> Facts { return fact::DoubleArithmetic{.per_item = each}; },
        {{kDoubleArithmetic, kPlain, 1},
         {kDoubleConversion, kPlain, 0},
         {kDoubleBuiltIn, kTrigonometric, 0.5}}},
-      {"built_ins",
-       "Costly built-ins",
-       "write small powers as products and a / sqrt(b) with rsqrt; where less accuracy will do, use the "
-       "native_ forms",
+      {Cause::built_ins,
+       [](double each) -> Facts { return fact::CostlyOperations{.per_item = each}; },
        {{kPower, kNative, 2},
         {kTrigonometric, kNative, 1},
         {kExponential, kNative, 1},
         {kRoot, kNative, 0.5}}},
-      {"division",
-       "Float division",
-       "divide once outside the loop, or multiply by the reciprocal",
+      {Cause::division,
+       [](double each) -> Facts { return fact::FloatDivision{each}; },
        {{kFloatDivision, kPlain, 1}}},
-      {"integer_division",
-       "Integer division by a run-time value",
-       "compile the divisor in, shift and mask for a power of two, or take coordinates from a 2-D or 3-D "
-       "launch",
+      {Cause::integer_division,
+       [](double) -> Facts { return fact::IntegerDivision{}; },
        {{kIntegerDivision, kPlain, 3}}},
-      {"integer_division",
-       "64-bit integer division by a run-time value",
-       "keep it to 32 bits (get_global_id gives 64), or compile the divisor in",
+      {Cause::integer_division,
+       [](double) -> Facts { return fact::IntegerDivision{.is_wide = true}; },
        {{kWideDivision, kPlain, 20}}},
-      {"loop_overhead",
-       "Counting and jumping in a loop that is kept rolled",
-       "let the compiler unroll it",
+      {Cause::loop_overhead,
+       [](double) -> Facts { return fact::RolledLoops{}; },
        {{kRolledLoop, kPlain, 0.25}}},
-      {"barriers",
-       "Barriers in a loop",
-       "take out those that guard nothing, or stage a whole tile between two barriers in place of one "
-       "element",
+      {Cause::barriers,
+       [](double each) -> Facts { return fact::Barriers{.in_loop = true, .per_item = each}; },
        {{kBarrierInLoop, kBarrier, 0}}}};
   return all;
 }
@@ -80,21 +67,15 @@ std::vector<Fault> arithmetic_faults(const KernelCounts& kernel, const Costs& co
     const Operation first = rule.fix.front().from;
     if (each < kFewOperations || (kernel.has_relaxed_math && (first == kPower || first == kFloatDivision)))
       continue;
-    const bool is_rough =
-        first == kIntegerDivision || first == kWideDivision || first == kRolledLoop;  // counted by their cost
-    faults.push_back(
-        {{.kind = rule.kind,
-          .places = main_places(kernel, [&](const Counts& line) { return count(line, true); }),
-          .what = is_rough ? rule.what
-                           : fmt::format("{}: {:.6g} per work-item", rule.what, std::round(100 * each) / 100),
-          .cure = rule.cure},
-         [&rule](KernelCounts& counts) {
-           for (auto& line : counts.lines) {
-             auto& operations = line.second.operations;
-             for (const auto& [from, to, times] : rule.fix)
-               operations[to] += times * std::exchange(operations[from], 0);
-           }
-         }});
+    const auto weight = [&](const Counts& line) { return count(line, true); };
+    faults.push_back({estimate_of(rule.cause, rule.facts(each), main_places(kernel, weight)),
+                      [&rule](KernelCounts& counts) {
+                        for (auto& line : counts.lines) {
+                          auto& operations = line.second.operations;
+                          for (const auto& [from, to, times] : rule.fix)
+                            operations[to] += times * std::exchange(operations[from], 0);
+                        }
+                      }});
   }
   return faults;
 }

@@ -31,7 +31,7 @@ inline double resident_groups(double group_items, double local_bytes) {
                                  Model::kCacheBytes / std::max(local_bytes, 1.0)}));
 }
 
-enum Access : std::size_t { kGlobalLoad, kGlobalStore, kLocalLoad, kLocalStore, kConstantLoad };
+enum RequestKind : std::size_t { kGlobalLoad, kGlobalStore, kLocalLoad, kLocalStore, kConstantLoad };
 constexpr std::array kAccesses{kGlobalLoad, kGlobalStore, kLocalLoad, kLocalStore, kConstantLoad};
 
 // A request is one memory instruction of one warp. Its cost is in sectors for global memory, else in passes.
@@ -90,7 +90,7 @@ struct Counts {
                              &Counts::divisions, &Counts::barriers, &Counts::atomics, &Counts::pixels}) {
       this->*field += other.*field * times;
     }
-    for (const Access access : kAccesses) requests[access].add(other.requests[access], times);
+    for (const RequestKind access : kAccesses) requests[access].add(other.requests[access], times);
     for (std::size_t kind = 0; kind < kOperations; ++kind) operations[kind] += other.operations[kind] * times;
   }
 };

@@ -1,7 +1,7 @@
 #include "diagnose/explain/explain.hpp"
 
-#include "diagnose/explain/findings.hpp"
 #include "diagnose/explain/json.hpp"
+#include "diagnose/explain/ranking.hpp"
 #include "diagnose/explain/simulate.hpp"
 #include "diagnose/explain/text.hpp"
 #include "diagnose/explain/widths.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnose/explain/counts.hpp"
+#include "diagnose/findings/finding.hpp"
 
 namespace clwhy {
 
@@ -46,28 +47,18 @@ struct KernelCounts {
   [[nodiscard]] bool is_whole() const { return groups_run == groups && !cut_short && !skips_trips; }
 };
 
-struct Advice {
-  std::string kind;
-  std::size_t launch = 0;  // an index into the case's kernels
-  std::string buffer;
-  std::vector<SourceLine> places;  // the costliest first
-  std::string what;
-  std::string cure;    // the fix, named as its JSON key is
-  double speedup = 1;  // of the whole case, together with the major findings before it
-  bool is_minor = true;
-  bool is_computed = false;  // the fix is worked out for this kernel, and so worth telling even if minor
-};
-
 struct Explanation {
   std::string name;
   std::vector<KernelCounts> kernels;
-  std::vector<Advice> findings;  // the worst first
-  double seconds = 0;            // estimated, as the bound is
+  std::vector<Finding> findings;  // the worst first
+  double seconds = 0;             // estimated, as the bound is
   std::string bound;
   std::string unknown;  // why the counts do not tell all, and what to change
   std::map<std::string, std::vector<std::string>> sources;  // each file's lines
 
-  [[nodiscard]] bool has_major_finding() const { return !findings.empty() && !findings.front().is_minor; }
+  [[nodiscard]] bool has_major_finding() const {
+    return !findings.empty() && !findings.front().standing.is_minor;
+  }
   [[nodiscard]] std::string source_at(const SourceLine& place) const {
     const auto file = sources.find(place.file);
     const bool is_known = file != sources.end() && place.line >= 1 && place.line <= file->second.size();

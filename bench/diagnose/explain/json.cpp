@@ -1,9 +1,8 @@
 #include "diagnose/explain/json.hpp"
 
 #include <cmath>
-#include <set>
 
-#include "diagnose/lessons.hpp"
+#include "diagnose/findings/json.hpp"
 #include "output/json_file.hpp"
 
 namespace clwhy {
@@ -12,7 +11,7 @@ namespace {
 constexpr int kFormat = 1;
 
 Json with_counts(Json object, const Counts& counts, const Model& model) {
-  for (const Access access : kAccesses) {
+  for (const RequestKind access : kAccesses) {
     const std::string key = kAccessNames[access].key;
     const Requests& requests = counts.requests[access];
     object[key + "_requests"] = std::llround(requests.count);
@@ -51,27 +50,7 @@ ExplanationFile::ExplanationFile(const Model& model, const Costs& costs)
 
 void ExplanationFile::add(const Explanation& explanation) {
   Json findings = Json::array();
-  for (const Advice& finding : explanation.findings) {
-    const SourceLine& worst = finding.places.front();
-    std::set<std::size_t> lines;
-    Json places = Json::array();
-    for (const SourceLine& place : finding.places) {
-      if (place.file == worst.file) lines.insert(place.line);
-      places.push_back({{"file", place.file}, {"line", place.line}});
-    }
-    findings.push_back({{"kind", finding.kind},
-                        {"minor", finding.is_minor},
-                        {"estimated_speedup", finding.speedup},
-                        {"launch", finding.launch},
-                        {"buffer", finding.buffer},
-                        {"file", worst.file},
-                        {"line", worst.line},
-                        {"lines", lines},
-                        {"places", places},
-                        {"text", finding.what},
-                        {"cure", finding.cure},
-                        {"fixture", lesson_for(finding.kind)}});
-  }
+  for (const Finding& finding : explanation.findings) findings.push_back(as_json(finding));
   Json kernels = Json::array();
   Json lines = Json::array();
   Counts total;

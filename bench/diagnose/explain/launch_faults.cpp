@@ -1,9 +1,7 @@
-#include <fmt/format.h>
-
 #include <cmath>
 
-#include "diagnose/explain/causes.hpp"
 #include "diagnose/explain/estimate.hpp"
+#include "diagnose/explain/faults.hpp"
 
 namespace clwhy {
 namespace {
@@ -47,20 +45,14 @@ void add_divergence(const KernelCounts& kernel, const Costs& costs, std::vector<
   if (!has_straggler && 1 - overall < (worst <= 1.0 / 3 ? kIdleShareIfLopsided : kIdleShare) &&
       (kernel.imbalance < kLopsidedWarps || worst > 0.5))
     return;
-  faults.push_back(
-      {{.kind = "divergence",
-        .places = places,
-        .what = fmt::format("Divergence: {:.0f}% of a warp's work-items are active on the worst line, and "
-                            "{:.0f}% over the kernel",
-                            100 * worst, 100 * overall) +
-                (has_straggler ? fmt::format(". One group takes {:.0f} times the mean", kernel.slowest_group)
-                               : ""),
-        .cure = "let whole warps take the same branch, and distribute loops evenly among the work-items"},
-       [](KernelCounts& counts) {
-         counts.imbalance = counts.slowest_group = 1;
-         for (Use& use : counts.uses) scale_requests(use, active_part(counts.lines.at(use.place)));
-         for (auto& line : counts.lines) scale_warps(line.second, active_part(line.second));
-       }});
+  fact::IdleLanes facts{worst, overall};
+  if (has_straggler) facts.slowest_group = kernel.slowest_group;
+  faults.push_back({estimate_of(Cause::divergence, facts, places), [](KernelCounts& counts) {
+                      counts.imbalance = counts.slowest_group = 1;
+                      for (Use& use : counts.uses)
+                        scale_requests(use, active_part(counts.lines.at(use.place)));
+                      for (auto& line : counts.lines) scale_warps(line.second, active_part(line.second));
+                    }});
 }
 
 void add_occupancy(const KernelCounts& kernel, const std::vector<SourceLine>& busiest,
@@ -69,13 +61,9 @@ void add_occupancy(const KernelCounts& kernel, const std::vector<SourceLine>& bu
   const double resident = std::floor(resident_groups(items, kernel.local_bytes));
   const double possible = resident_groups(items, 0);
   if (resident > possible / 4) return;
-  faults.push_back({{.kind = "occupancy",
-                     .places = busiest,
-                     .what = fmt::format("Low occupancy: with {:.3g} KiB of local memory each, {} groups fit "
-                                         "on a compute unit in place of {:.0f}",
-                                         kernel.local_bytes / 1024, resident, possible),
-                     .cure = "take half the local memory, or share it among a larger group"},
-                    [](KernelCounts& counts) { counts.local_bytes /= 2; }});
+  faults.push_back(
+      {estimate_of(Cause::occupancy, fact::LowOccupancy{kernel.local_bytes, resident, possible}, busiest),
+       [](KernelCounts& counts) { counts.local_bytes /= 2; }});
 }
 
 void regroup(KernelCounts& kernel, double items) {
@@ -93,20 +81,15 @@ void add_small_groups(const KernelCounts& kernel, const Model& model, const std:
       items / (static_cast<double>(model.warp) * std::ceil(items / static_cast<double>(model.warp)));
   const bool is_partial = 1 - filled >= kIdleShare;
   if (kernel.groups < 2 || (!is_partial && kernel.group_items > kSmallGroup)) return;
-  faults.push_back(
-      {{.kind = is_partial ? "partial_warps" : "small_groups",
-        .places = busiest,
-        .what = is_partial ? fmt::format("Partial warps: groups of {} leave {:.0f}% of the lanes empty",
-                                         kernel.group_items, 100 * (1 - filled))
-                           : fmt::format("Small groups: the device has to start {} groups of only {}",
-                                         kernel.groups, kernel.group_items),
-        .cure =
-            fmt::format("make the group a multiple of {} work-items, such as {}", model.warp, kUsualGroup)},
-       [filled](KernelCounts& counts) {
-         if (counts.items() >= kUsualGroup * kUsualGroup) regroup(counts, counts.items());
-         for (Use& use : counts.uses) scale_requests(use, filled);
-         for (auto& line : counts.lines) scale_warps(line.second, filled);
-       }});
+  const fact::SmallGroups facts{kernel.groups, kernel.group_items,
+                                is_partial ? std::optional(1 - filled) : std::nullopt, model.warp,
+                                kUsualGroup};
+  faults.push_back({estimate_of(is_partial ? Cause::partial_warps : Cause::small_groups, facts, busiest),
+                    [filled](KernelCounts& counts) {
+                      if (counts.items() >= kUsualGroup * kUsualGroup) regroup(counts, counts.items());
+                      for (Use& use : counts.uses) scale_requests(use, filled);
+                      for (auto& line : counts.lines) scale_warps(line.second, filled);
+                    }});
 }
 
 }  // namespace
@@ -122,14 +105,13 @@ std::vector<Fault> launch_faults(const KernelCounts& kernel, const Model& model,
   const double each =
       slots_of(kernel.total, kernel, costs) * static_cast<double>(model.warp) / kernel.items();
   if (kernel.items() < full / 2 && each > 100) {
-    faults.push_back(
-        {{.kind = "few_work_items",
-          .places = {busiest.front()},
-          .what = fmt::format(
-              "Too few work-items: {:.0f} in {} group{}, where this GPU needs about {:.0f} to keep busy",
-              kernel.items(), kernel.groups, kernel.groups == 1 ? "" : "s", full),
-          .cure = "split each work-item's share among several, or put more problems into one launch"},
-         [full](KernelCounts& counts) { regroup(counts, 2 * full); }});
+    const fact::TooFewGroups facts{.kernel = kernel.name,
+                                   .groups = kernel.groups,
+                                   .group_items = kernel.group_items,
+                                   .compute_units = static_cast<std::size_t>(costs.units),
+                                   .better_items = static_cast<std::size_t>(full)};
+    faults.push_back({estimate_of(Cause::underfilled, facts, {busiest.front()}),
+                      [full](KernelCounts& counts) { regroup(counts, 2 * full); }});
   }
   return faults;
 }

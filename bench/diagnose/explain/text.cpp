@@ -3,28 +3,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <set>
-#include <span>
-
-#include "diagnose/explain/findings.hpp"
+#include "diagnose/explain/ranking.hpp"
+#include "diagnose/findings/text.hpp"
 #include "diagnose/findings/wording.hpp"
-#include "diagnose/lessons.hpp"
 #include "output/layout.hpp"
 
 namespace clwhy {
 namespace {
 
-std::string two_digits(double value) { return fmt::format("{:g}", std::stod(fmt::format("{:.2g}", value))); }
-
-// The model is good to a factor of about two.
 std::string rough_time(double seconds) {
   return seconds < 1e-3 ? two_digits(1e6 * seconds) + " us" : two_digits(1e3 * seconds) + " ms";
-}
-
-std::string kind_text(const Advice& finding) {
-  std::string words = finding.kind;
-  std::ranges::replace(words, '_', ' ');
-  return finding.buffer.empty() ? words : words + " on " + finding.buffer;
 }
 
 std::string quoted(const Explanation& explanation, const SourceLine& place) {
@@ -33,33 +21,18 @@ std::string quoted(const Explanation& explanation, const SourceLine& place) {
   return fmt::format("{}:{} | {}", place.file, place.line, source);
 }
 
-std::string all_places(const Advice& finding) {
-  return places_text({finding.places.begin(), finding.places.end()}, finding.places.size());
-}
-
-std::string major_text(const Advice& finding, std::size_t number, const Explanation& explanation) {
-  constexpr std::size_t kMostQuoted = 3;
-  std::string text = fmt::format("  {}. {}\n", number, finding.what);
-  for (const SourceLine& place :
-       std::span(finding.places).first(std::min(finding.places.size(), kMostQuoted)))
-    text += "     " + quoted(explanation, place) + "\n";
-  if (finding.places.size() > kMostQuoted) text += "     All lines: " + all_places(finding) + "\n";
-  return text +
-         fmt::format("     Fix: {}\n     Estimate: {}× faster{}. The effect alone: --benchmark_filter='{}'\n",
-                     finding.cure, two_digits(finding.speedup), number > 1 ? " with the fixes above" : "",
-                     lesson_for(finding.kind));
-}
-
 std::string findings_text(const Explanation& explanation) {
+  SourceTexts sources;
+  for (const auto& [file, lines] : explanation.sources)
+    sources[file] = fmt::format("{}\n", fmt::join(lines, "\n"));
   std::string text;
-  std::vector<std::string> minor;
+  std::vector<Finding> minor;
   std::size_t number = 0;
-  for (const Advice& finding : explanation.findings) {
-    if (!finding.is_minor) {
-      text += major_text(finding, ++number, explanation);
+  for (const Finding& finding : explanation.findings) {
+    if (finding.standing.is_minor) {
+      minor.push_back(finding);
     } else {
-      minor.push_back(fmt::format("{} ({}{})", kind_text(finding), all_places(finding),
-                                  finding.is_computed ? "; " + finding.cure : ""));
+      text += finding_text(finding, ++number, sources);
     }
   }
   if (!explanation.unknown.empty()) {
@@ -72,7 +45,7 @@ std::string findings_text(const Explanation& explanation) {
   if (explanation.unknown.empty())
     text += fmt::format("  Probably bound by {}; roughly {}\n", explanation.bound,
                         rough_time(explanation.seconds));
-  return text + (minor.empty() ? "" : fmt::format("  Minor: {}\n", fmt::join(minor, ", ")));
+  return text + minor_text(minor);
 }
 
 std::string coverage(const KernelCounts& kernel) {
@@ -81,13 +54,13 @@ std::string coverage(const KernelCounts& kernel) {
       kernel.groups_run == kernel.groups
           ? "every group simulated"
           : fmt::format("sampled: {} of {} groups, at the true size", kernel.groups_run, kernel.groups);
-  if (kernel.skips_trips) text += "; long loops are counted from some of their trips";
+  if (kernel.skips_trips) text += "; long loops are counted from some of their iterations";
   return kernel.cut_short ? text + "; one was too long to finish, so the totals are too low" : text;
 }
 
 std::string line_text(const Counts& line, const Model& model) {
   std::vector<std::string> parts;
-  for (const Access access : kAccesses) {
+  for (const RequestKind access : kAccesses) {
     const Requests& requests = line.requests[access];
     if (requests.count == 0) continue;
     parts.push_back(fmt::format("{} {:.3g} {} per request (ideal {:.3g})", kAccessNames[access].words,
@@ -142,8 +115,8 @@ std::string summary(const std::vector<Explanation>& explanations) {
   std::string text = "\nSummary, as estimated\n" + rule();
   for (const Explanation& one : explanations) {
     const std::string first = one.has_major_finding()
-                                  ? fmt::format("{}, {}×", kind_text(one.findings.front()),
-                                                two_digits(one.findings.front().speedup))
+                                  ? fmt::format("{}, {}×", label_of(one.findings.front()),
+                                                two_digits(one.findings.front().speedup.value))
                                   : "";
     text += one.unknown.empty() ? fmt::format("{:{}} {:>9}  {}\n", one.name, width, rough_time(one.seconds),
                                               first.empty() ? "clean, bound by " + one.bound : first)

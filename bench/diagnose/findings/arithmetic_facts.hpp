@@ -11,6 +11,7 @@ constexpr const char* kDivision = "/";
 
 struct DoubleArithmetic {
   std::optional<std::string> literal;  // an example, if only the literals need to change
+  double per_item = 0;
   bool operator==(const DoubleArithmetic&) const = default;
 };
 
@@ -29,7 +30,13 @@ struct CheaperBuiltIns {
 // With no cheaper form to offer.
 struct CostlyOperations {
   std::vector<std::string> items;
+  double per_item = 0;
   bool operator==(const CostlyOperations&) const = default;
+};
+
+struct FloatDivision {
+  double per_item = 0;
+  bool operator==(const FloatDivision&) const = default;
 };
 
 struct IntegerDivision {

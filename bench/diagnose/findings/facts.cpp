@@ -44,6 +44,16 @@ bool have_one_subject(const Facts& one, const Facts& other) {
       one);
 }
 
+std::string buffer_of(const Facts& facts) {
+  return std::visit(
+      [](const auto& fact) -> std::string {
+        if constexpr (requires { fact.access; }) return fact.access.buffers.at(0);
+        if constexpr (requires { fact.array; }) return fact.array;
+        return "";
+      },
+      facts);
+}
+
 void add_items(Facts& facts, const Facts& more) {
   std::visit(
       [&]<class Fact>(Fact& own) {

@@ -1,4 +1,5 @@
 // Everything that a finding or a remark can say, as fields. wording.hpp turns it into text.
+// Counts such as `per_item` come from the simulator, and only estimates have them.
 #pragma once
 
 #include <variant>
@@ -15,7 +16,9 @@ using Any =
                  Barriers, Branches, DivergentBranches, DivergentLoop, BufferAccess, StridedAccess,
                  ArrayOfStructs, Gather, LocalArray, BankConflicts, PaddedRows, ConstantTable, PrivateArray,
                  Aliasing, ContendedAtomics, DoubleArithmetic, CheaperBuiltIns, CostlyOperations,
-                 IntegerDivision, Denormals, StrictMath, RunTimeArguments, RolledLoops>;
+                 IntegerDivision, Denormals, StrictMath, RunTimeArguments, RolledLoops, Misaligned,
+                 SplitVector, StoreInLoop, Reloads, RepeatedLoads, FloatDivision, SmallJob, SmallGroups,
+                 LowOccupancy, IdleSample, IdleLanes>;
 
 }  // namespace fact
 
@@ -35,6 +38,9 @@ struct Facts : fact::Any {
 // Whether both are about the same thing in the source, whatever was measured of it and whichever fix is
 // offered.
 bool have_one_subject(const Facts& one, const Facts& other);
+
+// The buffer or array that they are about; empty if there is none.
+std::string buffer_of(const Facts& facts);
 
 // Appends the `items` of facts that list several things of one kind. Other facts stay as they are.
 void add_items(Facts& facts, const Facts& more);

@@ -17,6 +17,15 @@ struct GainLimit {
   double speedup = 1;
 };
 
+// Where an estimate stands. Its speedup is that of the whole case, with the major findings before it fixed
+// too.
+struct Standing {
+  std::vector<SourceLine> by_cost;  // the finding's places, the costliest first
+  std::size_t launch = 0;
+  bool is_minor = true;
+  bool may_be_the_assumed_group = false;
+};
+
 struct Finding {
   Cause cause = Cause::unknown;
   Evidence evidence = Evidence::fix;
@@ -28,7 +37,13 @@ struct Finding {
   std::vector<GainLimit> limits;   // of the upper bounds that this finding stands for
   std::string unverifiable;        // why a fix is only a what-if
   bool exceeds_tolerance = false;  // the same, where it rounds the outputs too differently
+  Standing standing;
 };
+
+inline std::string_view kind_of(const Finding& finding) {
+  const CauseRow& row = row_of(finding.cause);
+  return finding.evidence == Evidence::estimate && !row.estimate_key.empty() ? row.estimate_key : row.key;
+}
 
 // Whatever their evidence and their gains.
 inline bool is_same_problem(const Finding& one, const Finding& other) {

@@ -11,16 +11,16 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Evidence, {{Evidence::fix, "fix"},
 
 namespace {
 
-// `lines` are those in `file`, and `places` has them all.
-Json located(Cause cause, const Places& places) {
-  const std::string file = places.empty() ? "" : places.begin()->file;
-  Json object{
-      {"kind", row_of(cause).key}, {"file", file}, {"lines", Json::array()}, {"places", Json::array()}};
+// `lines` are those in `file`, which is that of the first place.
+Json located(std::string_view kind, const std::vector<SourceLine>& places) {
+  const std::string file = places.empty() ? "" : places.front().file;
+  std::set<std::size_t> lines;
+  Json all = Json::array();
   for (const SourceLine& place : places) {
-    if (place.file == file) object["lines"].push_back(place.line);
-    object["places"].push_back({{"file", place.file}, {"line", place.line}});
+    if (place.file == file) lines.insert(place.line);
+    all.push_back({{"file", place.file}, {"line", place.line}});
   }
-  return object;
+  return {{"kind", kind}, {"file", file}, {"lines", lines}, {"places", all}};
 }
 
 Json measured(Evidence evidence, const Speedup& speedup) {
@@ -34,26 +34,39 @@ Json measured(Evidence evidence, const Speedup& speedup) {
 
 Json as_json(const Finding& finding) {
   const Words words = words_of(finding);
-  Json object = located(finding.cause, finding.places);
-  object.update(measured(finding.evidence, finding.speedup));
-  object.update({{"title", words.title},
-                 {"advice", words.advice},
-                 {"text", words.title + ". " + words.advice},
-                 {"fixture", row_of(finding.cause).lesson}});
+  const Standing& standing = finding.standing;
+  const bool is_estimate = finding.evidence == Evidence::estimate;
+  Json object =
+      located(kind_of(finding),
+              is_estimate ? standing.by_cost : std::vector(finding.places.begin(), finding.places.end()));
+  if (is_estimate) {
+    object.update({{"line", standing.by_cost.at(0).line},
+                   {"minor", standing.is_minor},
+                   {"estimated_speedup", finding.speedup.value},
+                   {"launch", standing.launch},
+                   {"buffer", buffer_of(finding.facts)},
+                   {"text", words.title},
+                   {"cure", words.advice}});
+  } else {
+    object.update(measured(finding.evidence, finding.speedup));
+    object.update(
+        {{"title", words.title}, {"advice", words.advice}, {"text", words.title + ". " + words.advice}});
+  }
+  object["fixture"] = row_of(finding.cause).lesson;
   return object;
 }
 
 Json as_json(const Combination& combination) {
   const Words words = words_of(combination);
   Json kinds = Json::array();
-  for (const Finding& finding : combination.findings) kinds.push_back(row_of(finding.cause).key);
+  for (const Finding& finding : combination.findings) kinds.push_back(kind_of(finding));
   Json object = measured(combination.evidence(), combination.speedup);
   object.update({{"kinds", kinds}, {"text", words.title}, {"advice", words.advice}});
   return object;
 }
 
 Json as_json(const Remark& remark) {
-  Json object = located(remark.cause, remark.places);
+  Json object = located(row_of(remark.cause).key, {remark.places.begin(), remark.places.end()});
   object.update({{"text", subject_of(remark)}, {"reason", without_folders(reason_of(remark))}});
   if (const auto* timing = std::get_if<reason::NoGain>(&remark.reason)) object["speedup"] = timing->speedup;
   return object;

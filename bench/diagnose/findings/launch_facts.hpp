@@ -31,7 +31,7 @@ struct TooFewGroups {
   std::size_t group_items = 0;
   std::size_t compute_units = 0;
   std::optional<double> half_time;    // the share of the time that half of the groups take
-  std::size_t better_items = 0;       // to launch, if a grid-stride loop shares the work among any number
+  std::size_t better_items = 0;       // to launch, where that is known
   std::size_t joinable_launches = 0;  // if there are so many that they should become one
   bool operator==(const TooFewGroups&) const = default;
 };
@@ -39,13 +39,42 @@ struct TooFewGroups {
 struct ShortLaunches {
   std::size_t count = 0;
   double empty_seconds = 0;
+  double work_seconds = 0;  // of each
   bool operator==(const ShortLaunches&) const = default;
+};
+
+struct SmallJob {
+  double empty_seconds = 0;
+  double work_seconds = 0;
+  bool operator==(const SmallJob&) const = default;
+};
+
+struct SmallGroups {
+  std::size_t groups = 0;
+  std::size_t group_items = 0;
+  std::optional<double> empty_lanes;  // their share, where it is large
+  std::size_t warp = 0;
+  std::size_t better_items = 0;
+  bool operator==(const SmallGroups&) const = default;
+};
+
+struct LowOccupancy {
+  double local_bytes = 0;
+  double resident_groups = 0;
+  double possible_groups = 0;  // without local memory
+  bool operator==(const LowOccupancy&) const = default;
+};
+
+// No group that was simulated touches memory.
+struct IdleSample {
+  bool operator==(const IdleSample&) const = default;
 };
 
 struct Barriers {
   bool in_loop = false;
   bool on_cpu = false;
   bool stages_few_values = false;  // in each iteration
+  double per_item = 0;
   bool operator==(const Barriers&) const = default;
 };
 
@@ -64,6 +93,14 @@ struct DivergentLoop {
   double busy_lanes = 1;
   bool with_outer_loops = false;
   bool operator==(const DivergentLoop&) const = default;
+};
+
+// Over all of a kernel's branches and loops.
+struct IdleLanes {
+  double busy_on_worst_line = 1;
+  double busy_overall = 1;
+  std::optional<double> slowest_group;  // its time over the mean, if it holds the others up
+  bool operator==(const IdleLanes&) const = default;
 };
 
 struct WholeKernel {

@@ -30,7 +30,8 @@ struct ArrayOfStructs {
   BufferAccess access;
   std::size_t stride = 0;
   std::optional<RequestCost> sectors;
-  bool is_struct = true;  // or else a vector
+  bool is_struct = true;               // or else a vector
+  std::optional<double> unused_share;  // of the bytes moved, where it is large
   bool operator==(const ArrayOfStructs&) const = default;
 };
 
@@ -38,6 +39,40 @@ struct Gather {
   BufferAccess access;
   std::optional<RequestCost> sectors;
   bool operator==(const Gather&) const = default;
+};
+
+struct Misaligned {
+  BufferAccess access;
+  RequestCost sectors;
+  std::size_t sector_bytes = 0;
+  bool operator==(const Misaligned&) const = default;
+};
+
+// For want of alignment, it moves one member at a time.
+struct SplitVector {
+  BufferAccess access;
+  RequestCost cost;
+  bool is_global = true;
+  bool operator==(const SplitVector&) const = default;
+};
+
+struct StoreInLoop {
+  std::string array;
+  double per_item = 0;
+  bool operator==(const StoreInLoop&) const = default;
+};
+
+// Of the same elements, in every iteration of a loop.
+struct Reloads {
+  std::string array;
+  bool operator==(const Reloads&) const = default;
+};
+
+// By different warps.
+struct RepeatedLoads {
+  std::string array;
+  double per_byte = 0;
+  bool operator==(const RepeatedLoads&) const = default;
 };
 
 struct LocalArray {
@@ -48,12 +83,14 @@ struct LocalArray {
 struct Conflict {
   double ways = 1;
   std::vector<AccessKind> kinds;
+  RequestCost passes;
   bool operator==(const Conflict&) const = default;
 };
 
 struct BankConflicts {
   std::string array;
   Conflict conflict;
+  bool is_indexed_by_data = false;
   bool operator==(const BankConflicts&) const = default;
 };
 
@@ -62,6 +99,7 @@ struct PaddedRows {
   std::optional<Conflict> conflict;  // none on a device without banks
   std::size_t from = 0;              // elements per row
   std::size_t to = 0;
+  double ways_left = 1;
   bool operator==(const PaddedRows&) const = default;
 };
 
@@ -77,6 +115,7 @@ struct PrivateArray {
   enum class Replacement { selects, local_memory, shifted_ring };
   std::string array;
   Replacement replacement = Replacement::selects;
+  double per_item = 0;  // accesses
   bool operator==(const PrivateArray&) const = default;
 };
 
@@ -90,6 +129,8 @@ struct ContendedAtomics {
   std::string array;
   bool is_global = true;
   std::vector<std::string> functions;
+  double per_item = 0;
+  double sharing = 0;  // the cache lines that global ones share, or 0; the lanes that meet in local ones
   bool operator==(const ContendedAtomics&) const = default;
 };
 

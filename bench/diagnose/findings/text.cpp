@@ -11,10 +11,11 @@ namespace {
 
 constexpr std::size_t kLongestSourceLine = 110;
 constexpr std::size_t kMostLines = 4;
+constexpr std::size_t kMostEstimatedLines = 3;
 constexpr std::size_t kIndent = 5;
 
 std::string source_at(const SourceLine& place, const SourceTexts& sources) {
-  std::istringstream lines(sources.at(place.file));
+  std::istringstream lines(sources.contains(place.file) ? sources.at(place.file) : "");
   std::string line;
   for (std::size_t number = 0; number < place.line; ++number) std::getline(lines >> std::noskipws, line);
   std::ranges::replace_if(
@@ -25,13 +26,11 @@ std::string source_at(const SourceLine& place, const SourceTexts& sources) {
              : line;
 }
 
-}  // namespace
-
-std::string headed(const std::string& head, const std::string& text) {
-  return wrapped(text, kIndent, head + " ");
+std::string lesson_text(Cause cause) {
+  return fmt::format("The effect alone: --benchmark_filter='{}'\n", row_of(cause).lesson);
 }
 
-std::string finding_text(const Finding& finding, std::size_t number, const SourceTexts& sources) {
+std::string measured_text(const Finding& finding, std::size_t number, const SourceTexts& sources) {
   const Words words = words_of(finding);
   std::string text =
       headed(fmt::format("  {}. {}   {} ", number, gain_text(finding.evidence, finding.speedup.value),
@@ -41,9 +40,46 @@ std::string finding_text(const Finding& finding, std::size_t number, const Sourc
   for (const SourceLine& place : finding.places) {
     if (++shown <= kMostLines) text += "       " + source_at(place, sources) + "\n";
   }
-  const std::string_view lesson = row_of(finding.cause).lesson;
   return text + wrapped(words.advice, kIndent) +
-         (lesson.empty() ? "" : fmt::format("     The effect alone: --benchmark_filter='{}'\n", lesson));
+         (finding.cause == Cause::unknown ? "" : "     " + lesson_text(finding.cause));
+}
+
+// The gain comes last, since it is the least certain part.
+std::string estimated_text(const Finding& finding, std::size_t number, const SourceTexts& sources) {
+  const Words words = words_of(finding);
+  std::string text = fmt::format("  {}. {}\n", number, words.title);
+  std::size_t shown = 0;
+  for (const SourceLine& place : finding.standing.by_cost) {
+    if (++shown <= kMostEstimatedLines)
+      text += fmt::format("     {}:{} | {}\n", place.file, place.line, source_at(place, sources));
+  }
+  if (shown > kMostEstimatedLines) text += "     All lines: " + places_text(finding.places, shown) + "\n";
+  return text + fmt::format("     Fix: {}\n     Estimate: {}× faster{}. {}", words.advice,
+                            two_digits(finding.speedup.value), number > 1 ? " with the fixes above" : "",
+                            lesson_text(finding.cause));
+}
+
+}  // namespace
+
+std::string headed(const std::string& head, const std::string& text) {
+  return wrapped(text, kIndent, head + " ");
+}
+
+std::string finding_text(const Finding& finding, std::size_t number, const SourceTexts& sources) {
+  return finding.evidence == Evidence::estimate ? estimated_text(finding, number, sources)
+                                                : measured_text(finding, number, sources);
+}
+
+std::string minor_text(const std::vector<Finding>& findings) {
+  std::vector<std::string> entries;
+  for (const Finding& finding : findings) {
+    // This fix is worked out for the kernel, and so is worth telling.
+    const bool is_computed = std::holds_alternative<fact::PaddedRows>(finding.facts);
+    entries.push_back(fmt::format("{} ({}{})", label_of(finding),
+                                  places_text(finding.places, finding.places.size()),
+                                  is_computed ? "; " + words_of(finding).advice : ""));
+  }
+  return entries.empty() ? "" : fmt::format("  Minor: {}\n", fmt::join(entries, ", "));
 }
 
 std::string combination_text(const std::string& head, const Combination& combination) {

@@ -13,6 +13,9 @@ using SourceTexts = std::map<std::string, std::string>;
 // A numbered block, with the lines of source that it is about.
 std::string finding_text(const Finding& finding, std::size_t number, const SourceTexts& sources);
 
+// Estimates that are too small to rank, in one line.
+std::string minor_text(const std::vector<Finding>& findings);
+
 std::string combination_text(const std::string& head, const Combination& combination);
 std::string harmless_text(const std::vector<Remark>& remarks);
 std::string not_tried_text(const std::vector<Remark>& remarks);

@@ -58,14 +58,24 @@ std::string fact::listed(const std::vector<std::string>& names) {
 }
 
 Words words_of(const Facts& facts) {
-  Words words = std::visit([](const auto& one) { return fact::words(one); }, facts);
+  Words words = std::visit(
+      [&](const auto& one) {
+        if constexpr (requires { fact::words(one); })
+          return fact::words(one);
+        else
+          return fact::estimate_words(facts);
+      },
+      facts);
   if (words.subject.empty()) words.subject = words.title;
   if (words.attempt.empty()) words.attempt = words.subject;
   return words;
 }
 
 Words words_of(const Finding& finding) {
-  Words words = words_of(finding.facts);
+  Words words =
+      finding.evidence == Evidence::estimate ? fact::estimate_words(finding.facts) : words_of(finding.facts);
+  if (finding.standing.may_be_the_assumed_group)
+    words.title += ". The assumed group may be the cause: give the launch its own";
   if (!finding.likewise.empty())
     words.title += ", and likewise " +
                    fact::listed(finding.likewise, [](const Facts& other) { return words_of(other).subject; });
@@ -105,6 +115,15 @@ std::string gain_text(Evidence evidence, double speedup) {
   return evidence == Evidence::what_if ? "about " + factor + "× faster if fixed (what-if)"
                                        : "at most " + factor + "× faster (upper bound)";
 }
+
+std::string label_of(const Finding& estimate) {
+  std::string kind(kind_of(estimate));
+  std::ranges::replace(kind, '_', ' ');
+  const std::string buffer = buffer_of(estimate.facts);
+  return buffer.empty() ? kind : kind + " on " + buffer;
+}
+
+std::string two_digits(double value) { return fmt::format("{:g}", std::stod(fmt::format("{:.2g}", value))); }
 
 std::string places_text(const Places& places, std::size_t most) {
   std::string text;

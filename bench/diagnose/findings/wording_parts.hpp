@@ -56,4 +56,7 @@ Words words(const Branches& fact);
 Words words(const DivergentBranches& fact);
 Words words(const DivergentLoop& fact);
 
+// In wording_estimates.cpp. They quote the counts, and offer every fix that may apply, since none was tried.
+Words estimate_words(const Facts& facts);
+
 }  // namespace clwhy::fact

@@ -9,9 +9,12 @@
 namespace clwhy {
 
 struct Fault {
-  Advice advice;
-  std::function<void(KernelCounts&)> mend;  // makes the counts what they would be after the fix
+  Finding finding;
+  std::function<void(KernelCounts&)> fix;  // makes the counts what they would be afterwards
 };
+
+// Its speedup is left to the ranking.
+Finding estimate_of(Cause cause, const Facts& facts, const std::vector<SourceLine>& by_cost);
 
 std::vector<Fault> memory_faults(const KernelCounts& kernel, const Model& model);
 std::vector<Fault> arithmetic_faults(const KernelCounts& kernel, const Costs& costs);

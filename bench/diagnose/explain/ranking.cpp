@@ -1,21 +1,21 @@
-#include "diagnose/explain/findings.hpp"
+#include "diagnose/explain/ranking.hpp"
 
 #include <fmt/format.h>
 
 #include <span>
 
-#include "diagnose/explain/causes.hpp"
 #include "diagnose/explain/estimate.hpp"
+#include "diagnose/explain/faults.hpp"
 
 namespace clwhy {
 namespace {
 
 constexpr double kNamedShare = 0.05;  // of the costliest line's part
-constexpr double kOwnPartOfAKind =
-    0.15;  // of the saving, for a buffer's fault to be major with the others of its kind
+constexpr double kOwnPartOfACause =
+    0.15;  // of the saving, for a buffer's fault to be major with the others of its cause
 constexpr std::size_t kManyLaunches = 4;
 
-// The case, as far as it has been mended.
+// The case, as far as it has been fixed.
 struct State {
   std::vector<KernelCounts> kernels;
   double launches_saved = 0;
@@ -23,13 +23,16 @@ struct State {
 
 // One fault, in every launch of its kernel.
 struct Candidate {
-  Advice advice;
-  std::vector<std::function<void(State&)>> mends;
+  Finding finding;
+  std::vector<std::function<void(State&)>> fixes;
 };
 
-class Ranking {
+// An estimate has no interval.
+Speedup estimated(double speedup) { return {speedup, speedup, speedup}; }
+
+class CauseRanking {
  public:
-  Ranking(const std::vector<KernelCounts>& kernels, const Model& model, const Costs& costs)
+  CauseRanking(const std::vector<KernelCounts>& kernels, const Model& model, const Costs& costs)
       : model_(model), costs_(costs), state_{kernels} {
     for (std::size_t launch = 0; launch < kernels.size(); ++launch) add_faults(launch);
     add_launches();
@@ -38,25 +41,27 @@ class Ranking {
 
   [[nodiscard]] double whole() const { return whole_; }
 
-  // Kind by kind, since one fault can hide another, and ten buffers with one fault hide each other.
-  std::vector<Advice> findings() {
-    std::vector<Advice> found;
+  // Cause by cause, since one fault can hide another, and ten buffers with one fault hide each other.
+  std::vector<Finding> findings() {
+    std::vector<Finding> found;
     while (!left_.empty()) {
       const double now = seconds(state_);
-      std::map<std::string, double> times;
+      std::map<Cause, double> times;
       for (const Candidate& one : left_) {
-        if (!times.contains(one.advice.kind))
-          times[one.advice.kind] = seconds(without(one.advice.kind, nullptr));
+        if (!times.contains(one.finding.cause))
+          times[one.finding.cause] = seconds(without(one.finding.cause, nullptr));
       }
-      const auto [kind, time] = *std::ranges::min_element(times, {}, &decltype(times)::value_type::second);
+      const auto [cause, time] = *std::ranges::min_element(times, {}, &decltype(times)::value_type::second);
       if (now < kMajorSpeedup * time) break;
-      take_major(kind, now, time, found);
+      take_major(cause, now, time, found);
     }
     const std::size_t majors = found.size();
     left_.insert(left_.end(), lesser_.begin(), lesser_.end());
     for (const Candidate& one : left_)
-      found.emplace_back(one.advice).speedup = std::max(1.0, seconds(state_) / seconds(mended(state_, one)));
-    std::ranges::stable_sort(std::span(found).subspan(majors), std::greater{}, &Advice::speedup);
+      found.emplace_back(one.finding).speedup =
+          estimated(std::max(1.0, seconds(state_) / seconds(fixed(state_, one))));
+    std::ranges::stable_sort(std::span(found).subspan(majors), std::greater{},
+                             [](const Finding& one) { return one.speedup.value; });
     return found;
   }
 
@@ -68,36 +73,36 @@ class Ranking {
     return total;
   }
 
-  static State mended(State state, const Candidate& one) {
-    for (const auto& mend : one.mends) mend(state);
+  static State fixed(State state, const Candidate& one) {
+    for (const auto& fix : one.fixes) fix(state);
     return state;
   }
 
-  [[nodiscard]] State without(const std::string& kind, const Candidate* kept) const {
+  [[nodiscard]] State without(Cause cause, const Candidate* kept) const {
     State state = state_;
     for (const Candidate& one : left_) {
-      if (one.advice.kind == kind && &one != kept) state = mended(std::move(state), one);
+      if (one.finding.cause == cause && &one != kept) state = fixed(std::move(state), one);
     }
     return state;
   }
 
-  void take_major(const std::string& kind, double now, double time, std::vector<Advice>& found) {
+  void take_major(Cause cause, double now, double time, std::vector<Finding>& found) {
     std::multimap<double, Candidate, std::greater<>> by_part;
     for (const Candidate& one : left_) {
-      if (one.advice.kind == kind)
-        by_part.emplace(std::max(now - seconds(mended(state_, one)), seconds(without(kind, &one)) - time),
+      if (one.finding.cause == cause)
+        by_part.emplace(std::max(now - seconds(fixed(state_, one)), seconds(without(cause, &one)) - time),
                         one);
     }
-    std::erase_if(left_, [&](const Candidate& one) { return one.advice.kind == kind; });
+    std::erase_if(left_, [&](const Candidate& one) { return one.finding.cause == cause; });
     for (auto& [part, one] : by_part) {
-      if (part < kOwnPartOfAKind * by_part.begin()->first) {
+      if (part < kOwnPartOfACause * by_part.begin()->first) {
         lesser_.push_back(one);
         continue;
       }
-      state_ = mended(state_, one);
-      one.advice.speedup = whole_ / seconds(state_);
-      one.advice.is_minor = false;
-      found.push_back(one.advice);
+      state_ = fixed(state_, one);
+      one.finding.speedup = estimated(whole_ / seconds(state_));
+      one.finding.standing.is_minor = false;
+      found.push_back(one.finding);
     }
   }
 
@@ -107,23 +112,21 @@ class Ranking {
     for (const std::vector<Fault>& faults : {memory_faults(kernel, model_), arithmetic_faults(kernel, costs_),
                                              launch_faults(kernel, model_, costs_)}) {
       for (const Fault& fault : faults) {
+        const Cause cause = fault.finding.cause;
         auto same = std::ranges::find_if(left_, [&](const Candidate& one) {
-          const Advice& other = one.advice;
-          return other.kind == fault.advice.kind && other.buffer == fault.advice.buffer &&
-                 other.launch != launch && state_.kernels[other.launch].name == kernel.name;
+          const Finding& other = one.finding;
+          return other.cause == cause && buffer_of(other.facts) == buffer_of(fault.finding.facts) &&
+                 other.standing.launch != launch && state_.kernels[other.standing.launch].name == kernel.name;
         });
         if (same == left_.end()) {
-          same = left_.insert(same, {fault.advice});
-          same->advice.launch = launch;
-          const bool follows_groups = fault.advice.kind == "uncoalesced" ||
-                                      fault.advice.kind == "misaligned" ||
-                                      fault.advice.kind == "partial_warps";
-          if (follows_groups && kernel.is_group_assumed &&
-              (kernel.group.size() > 1 || fault.advice.kind != "uncoalesced") &&
-              kernel.group.front() % model_.warp != 0)
-            same->advice.what += ". The assumed group may be the cause: give the launch its own";
+          same = left_.insert(same, {fault.finding});
+          same->finding.standing.launch = launch;
+          const bool follows_groups = cause == Cause::misaligned || cause == Cause::partial_warps ||
+                                      (cause == Cause::uncoalesced && kernel.group.size() > 1);
+          same->finding.standing.may_be_the_assumed_group =
+              follows_groups && kernel.is_group_assumed && kernel.group.front() % model_.warp != 0;
         }
-        same->mends.emplace_back([launch, mend = fault.mend](State& state) { mend(state.kernels[launch]); });
+        same->fixes.emplace_back([launch, fix = fault.fix](State& state) { fix(state.kernels[launch]); });
       }
     }
   }
@@ -139,20 +142,16 @@ class Ranking {
     const bool are_many = launches >= kManyLaunches;
     const KernelCounts& kernel = state_.kernels[commonest];
     if (kernel.lines.empty() || work > (are_many ? 10 * launches : 1) * costs_.launch) return;
-    const std::string times = fmt::format("about {:.2g} us of work, beside {:.2g} us for the launch itself",
-                                          1e6 * work / launches, 1e6 * costs_.launch);
     const double saved = are_many ? launches - 1 : 0.9 * launches;
-    left_.push_back(
-        {{.kind = are_many ? "launch_overhead" : "small_job",
-          .launch = commonest,
-          .places = {main_places(kernel, &Counts::instructions).front()},
-          .what = are_many ? fmt::format("Many small launches: each of {} has {}", launches, times)
-                           : "The job is too small to outlast its launch: " + times,
-          .cure = are_many
-                      ? "join them in one launch. Steps that need other groups' results cannot be: no "
-                        "barrier spans groups, so do several steps on a tile with a halo, or use one group"
-                      : "put ten or more such jobs into one launch, or fuse it with the next kernel"},
-         {[saved](State& state) { state.launches_saved = saved; }}});
+    const std::vector<SourceLine> busiest{main_places(kernel, &Counts::instructions).front()};
+    Finding finding =
+        are_many ? estimate_of(Cause::launch_overhead,
+                               fact::ShortLaunches{static_cast<std::size_t>(launches), costs_.launch,
+                                                   work / launches},
+                               busiest)
+                 : estimate_of(Cause::small_job, fact::SmallJob{costs_.launch, work / launches}, busiest);
+    finding.standing.launch = commonest;
+    left_.push_back({finding, {[saved](State& state) { state.launches_saved = saved; }}});
   }
 
   const Model& model_;
@@ -183,7 +182,7 @@ std::string unknown_of(const KernelCounts& kernel) {
   if (kernel.cut_short && kernel.unknown_indices.empty())
     return fmt::format(
         "a group of {} was too long to finish, so what follows its long loop is not counted. Give that loop "
-        "fewer trips, with --set or in the file",
+        "fewer iterations, with --set or in the file",
         kernel.name);
   if (!kernel.unknown_indices.empty())
     return fmt::format(
@@ -200,6 +199,14 @@ std::string unknown_of(const KernelCounts& kernel) {
 }
 
 }  // namespace
+
+Finding estimate_of(Cause cause, const Facts& facts, const std::vector<SourceLine>& by_cost) {
+  return {.cause = cause,
+          .evidence = Evidence::estimate,
+          .places = {by_cost.begin(), by_cost.end()},
+          .facts = facts,
+          .standing = {by_cost}};
+}
 
 std::vector<SourceLine> main_places(const std::map<SourceLine, double>& amounts) {
   std::multimap<double, SourceLine, std::greater<>> by_amount;
@@ -219,7 +226,7 @@ std::vector<SourceLine> main_places(const KernelCounts& kernel,
 }
 
 void conclude(Explanation& explanation, const Model& model, const Costs& costs) {
-  Ranking ranking(explanation.kernels, model, costs);
+  CauseRanking ranking(explanation.kernels, model, costs);
   explanation.findings = ranking.findings();
   explanation.seconds = ranking.whole();
   explanation.bound = bound_of(explanation.kernels, model, costs);
@@ -227,15 +234,13 @@ void conclude(Explanation& explanation, const Model& model, const Costs& costs) 
     const KernelCounts& kernel = explanation.kernels[launch];
     if (explanation.unknown.empty()) explanation.unknown = unknown_of(kernel);
     if (!is_idle(kernel) || kernel.lines.empty()) continue;
-    explanation.findings.push_back({.kind = "idle_sample",
-                                    .launch = launch,
-                                    .places = {main_places(kernel, &Counts::instructions).front()},
-                                    .what = "No sampled group touches memory",
-                                    .cure = "launch only the work-items that have work"});
+    explanation.findings.push_back(estimate_of(Cause::idle_sample, fact::IdleSample{},
+                                               {main_places(kernel, &Counts::instructions).front()}));
+    explanation.findings.back().standing.launch = launch;
   }
   // Counts that are too low make any job look small.
   if (!explanation.unknown.empty())
-    std::erase_if(explanation.findings, [](const Advice& one) { return one.kind == "small_job"; });
+    std::erase_if(explanation.findings, [](const Finding& one) { return one.cause == Cause::small_job; });
 }
 
 }  // namespace clwhy
