@@ -56,7 +56,7 @@ set(busiest describe/element.cpp describe/problem.cpp measure/probes.cpp run/dif
 set_source_files_properties(${busiest} PROPERTIES COMPILE_OPTIONS "${optimised}" SKIP_PRECOMPILE_HEADERS ON)
 set(busy ${busiest} effects/ parts/ workloads/
     "measure/(ceilings|timer)" "run/(control|execution|scales|storage|verify|workspace)"
-    "experiment/(buffers|data_files|npy)" "diagnose/why/(analysis/|source/|lab/bench)" "diagnose/.*(banks|trace)")
+    "experiment/(buffers|data_files|npy)" "diagnose/why/(analysis/|source/|lab/bench)" "diagnose/.*(request_cost|trace)")
 list(JOIN busy | busy)
 set(busy_sources ${sources})
 list(FILTER busy_sources INCLUDE REGEX "^(${busy})")
