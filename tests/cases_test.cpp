@@ -164,6 +164,12 @@ TEST(KernelFiles, BuildWithoutAnyDefine) {
   }
 }
 
+TEST(Names, AreSpelledFromFieldsAndNeverParsed) {
+  const Name name = Name("tiled").in("Blur", true).with(kGroupAxis(64));
+  EXPECT_EQ(name.text(), "Blur/compare/tiled/group:64");
+  EXPECT_THROW(std::ignore = Name("tiled/group:64"), std::logic_error);
+}
+
 TEST(Names, FollowThePublicPattern) {
   std::set<std::string> fixtures;
   for (const Entry& entry : entries_of({})) {

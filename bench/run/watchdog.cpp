@@ -12,11 +12,11 @@ namespace clwhy::watchdog {
 namespace {
 
 using SteadyClock = std::chrono::steady_clock;
-using SharedText = std::array<char, 1024>;
+using FixedText = std::array<char, 1024>;
 
 struct Shared {
-  SharedText blamed{};
-  SharedText caveat{};
+  FixedText blamed{};
+  FixedText caveat{};
   std::array<std::atomic<SteadyClock::time_point>, 2> started{};  // by Scope; the epoch while none is running
 };
 
@@ -29,7 +29,7 @@ Shared& shared() {
   return *state;
 }
 
-void store(SharedText& to, const std::string& text) { to.at(text.copy(to.data(), to.size() - 1)) = '\0'; }
+void store(FixedText& to, const std::string& text) { to.at(text.copy(to.data(), to.size() - 1)) = '\0'; }
 
 std::atomic<SteadyClock::time_point>& start_of(Scope scope) {
   return shared().started[static_cast<std::size_t>(scope)];

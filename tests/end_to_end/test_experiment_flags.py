@@ -147,3 +147,9 @@ def test_init_overwrites_nothing_and_asks_for_defines(bench):
     run = bench("--init=k.cl", "--set=TILE=4")
     assert run.returncode == 2 and "overwrites nothing" in run.stderr
     assert (bench.folder / "k.toml").read_text() == written
+
+
+def test_why_inexact_needs_why(bench):
+    run = bench("--why_inexact")
+    assert run.returncode == 2 and "requires --why" in run.stderr
+    assert bench("--why", "--why_inexact", "--benchmark_list_tests").returncode == 0
