@@ -52,15 +52,27 @@ endif()
 
 # Most of the code only describes and reports, and is barely optimised. Busy code is timed, or walks whole
 # buffers, traces or syntax trees. The busiest is vectorised too.
-set(busiest describe/element.cpp describe/problem.cpp measure/probes.cpp run/differences.cpp run/poison.cpp)
+set(busiest describe/element.cpp describe/problem.cpp diagnose/why/lab/other_data.cpp measure/probes.cpp
+            run/differences.cpp run/poison.cpp)
 set_source_files_properties(${busiest} PROPERTIES COMPILE_OPTIONS "${optimised}" SKIP_PRECOMPILE_HEADERS ON)
 set(busy ${busiest} effects/ parts/ workloads/
     "measure/(ceilings|timer)" "run/(control|execution|scales|storage|verify|workspace)"
-    "experiment/(buffers|data_files|npy)" "diagnose/why/(analysis/|source/|lab/bench)" "diagnose/.*(request_cost|trace)")
+    "experiment/(buffers|data_files|npy)" "diagnose/why/(source/|lab/bench)" "diagnose/.*(request_cost|trace)")
 list(JOIN busy | busy)
 set(busy_sources ${sources})
 list(FILTER busy_sources INCLUDE REGEX "^(${busy})")
 list(FILTER sources EXCLUDE REGEX "^(${busy})")
+
+# The diagnoses are many small files that use the same templates, so a folder's are compiled ten at a time.
+foreach(source IN LISTS sources busy_sources)
+  get_filename_component(folder "${source}" DIRECTORY)
+  if(folder MATCHES "^diagnose/")
+    string(MAKE_C_IDENTIFIER "${folder}" folder)
+    math(EXPR ${folder}_files "${${folder}_files} + 1")
+    math(EXPR batch "(${${folder}_files} - 1) / 10")
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}_${batch}")
+  endif()
+endforeach()
 
 # Objects, not archives: nothing refers to a fixture, so a linker would leave it out.
 add_library(busy_code OBJECT ${busy_sources})
@@ -72,6 +84,9 @@ foreach(target busy_code plain_code)
                                          PkgConfig::toml ${CMAKE_DL_LIBS})
   target_precompile_headers(${target} PRIVATE ${standard_headers} <random> <regex> <CL/opencl.hpp> <fmt/format.h>
                                               <fmt/ranges.h>)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  endif()
 endforeach()
 
 # All but main(). The linker keeps the first copy of a template that it sees, so the optimised objects come first.

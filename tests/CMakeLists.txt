@@ -33,12 +33,15 @@ target_include_directories(mock_driver SYSTEM PRIVATE "${OpenCL_INCLUDE_DIR}")
 target_link_libraries(mock_driver PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(mock_driver PRIVATE LINKER:-Bsymbolic-functions) # as a layer, it hands out its own functions
 
-# It stands beside the Oclgrind plugin.
-add_executable(check_rewrites rewrites/main.cpp)
-target_compile_options(check_rewrites PRIVATE ${barely_optimised})
-target_link_libraries(check_rewrites PRIVATE program)
-set_target_properties(check_rewrites PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-add_dependencies(check_rewrites bench)
+# They stand beside the Oclgrind plugin.
+foreach(part rewrites steps)
+  add_executable(check_${part} ${part}/main.cpp)
+  target_compile_options(check_${part} PRIVATE ${barely_optimised})
+  target_link_libraries(check_${part} PRIVATE program)
+  target_precompile_headers(check_${part} REUSE_FROM plain_code)
+  set_target_properties(check_${part} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  add_dependencies(check_${part} bench)
+endforeach()
 
 # Programs for --capture to watch.
 add_executable(launch_loop hosts/launch_loop.cpp)

@@ -174,7 +174,7 @@ void add_why_flags(CLI::App& app, Options& options) {
                "double variables, which change range and special values")
       ->needs(why);
   add_seconds(app, "--why_budget", options.why.budget_seconds,
-              "how long the whole run may take (default: 110 for each case)")
+              "how long the whole run may take (default: 170 for each case)")
       ->needs(why);
 }
 

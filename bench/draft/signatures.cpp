@@ -1,7 +1,7 @@
 #include "draft/signatures.hpp"
 
-#include "diagnose/why/probes/work_items.hpp"
-#include "diagnose/why/source/flow.hpp"
+#include "diagnose/why/analysis/flow.hpp"
+#include "diagnose/why/analysis/work_items.hpp"
 #include "diagnose/why/survey.hpp"
 #include "run/nvidia.hpp"
 #include "support/json.hpp"
@@ -93,7 +93,7 @@ std::vector<Signature> signatures_in(const Launch& source, const std::string& wa
   const std::vector<Case> no_cases;
   why::Lab lab({wanted_device, {}, limits}, no_cases);
   lab.allow(limits.case_seconds);
-  why::KernelCache cache(lab, {});
+  why::KernelCache cache(std::bind_front(&why::Lab::macros, &lab), {});
   for (Signature& signature : signatures) {
     Launch launch = of_kernel(signature.kernel);
     launch.args.resize(signature.parameters.size(), Number{});

@@ -30,6 +30,9 @@ struct Expression {
   std::optional<double> plain;  // its value, where the file has a number and not a string
 };
 
+// A formula for a side of `local` can give this name, which leaves the groups to the driver.
+constexpr const char* kDriversChoice = "auto";
+
 // A double holds every whole number up to this one.
 constexpr double kLargestExact = 0x1p53;
 

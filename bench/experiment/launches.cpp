@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kGlobalBits = 40;
 constexpr int kLocalBits = 30;
+constexpr double kLeftOpen = -0.125;  // no size can be that by mistake
 constexpr std::size_t kMostLaunchesRun = 10000;
 
 Define define_of(const std::string& name, const Expression& value, const Bindings& scope) {
@@ -58,7 +59,10 @@ void add_arguments_and_sizes(const LaunchSpec& spec, const Experiment& experimen
     launch.args.push_back(argument_of(argument, experiment, scope));
   }
   for (const Expression& side : spec.global) launch.global.push_back(scope.size(side, "global", kGlobalBits));
-  for (const Expression& side : spec.local) launch.local.push_back(scope.size(side, "local", kLocalBits));
+  const auto is_left_open = [&](const Expression& side) { return scope.number(side) == kLeftOpen; };
+  for (const Expression& side :
+       std::ranges::any_of(spec.local, is_left_open) ? std::vector<Expression>{} : spec.local)
+    launch.local.push_back(scope.size(side, "local", kLocalBits));
   for (const Expression& side : spec.global_offset)
     launch.global_offset.push_back(scope.offset(side, "global_offset", kGlobalBits));
   launch.rounds_up = spec.rounds_up;
@@ -96,6 +100,8 @@ std::size_t times_of(const std::optional<Expression>& repeat, std::size_t launch
 std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec& variant,
                                 const SweepPoint& point) {
   Bindings scope = scope_at(experiment, point);
+  if (std::ranges::count(experiment.variables, kDriversChoice, &Variable::name) == 0)
+    scope.define(kDriversChoice, kLeftOpen);
   std::vector<Define> defines;
   for (std::size_t i = 0; i < point.size(); ++i) {
     const Variable& variable = experiment.variables[i];

@@ -1,6 +1,5 @@
-// Runs every rewrite that --why would time under Oclgrind, for a GPU and for a CPU. Each must stay in bounds,
-// end, and lower the count that it is about; a fix must also keep the outputs. Takes the program's own flags.
-// With --why_patch, it writes every fix of the first case there instead.
+// Runs every probe that --why would time under Oclgrind, for a GPU and for a CPU. Each must stay in bounds,
+// end, and lower the count that it is about. Takes the program's own flags.
 #include <iostream>
 
 #include "cli/options.hpp"
@@ -9,10 +8,9 @@
 #include "diagnose/explain/simulate.hpp"
 #include "diagnose/findings/wording.hpp"
 #include "diagnose/simulator.hpp"
-#include "diagnose/why/patch/patch.hpp"
 #include "diagnose/why/probes/filling.hpp"
+#include "diagnose/why/survey.hpp"
 #include "select/selection.hpp"
-#include "support/files.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -25,9 +23,7 @@ std::optional<double> claimed_count(const Hypothesis& hypothesis, const Counts& 
     case Cause::uncoalesced:
     case Cause::array_of_structs:
     case Cause::gather:
-      if (on_cpu || hypothesis.evidence == Evidence::fix)
-        return std::nullopt;  // a search, in which most shapes lose
-      return cost(kGlobalLoad, kGlobalStore);
+      return on_cpu ? std::nullopt : std::optional(cost(kGlobalLoad, kGlobalStore));
     case Cause::bank_conflicts:
       return cost(kLocalLoad, kLocalStore);
     case Cause::constant_memory:
@@ -124,8 +120,7 @@ class Trial {
         on_cpu);
     if (after && before && *before > 0 && *after >= *before)
       throw Failure(fmt::format("its count goes from {} to {}", *before, *after));
-    const bool is_exact = hypothesis.cause != Cause::built_ins && !hypothesis.may_round;
-    if ((hypothesis.evidence != Evidence::fix && !hypothesis.keeps_values) || !is_exact) return;
+    if (!hypothesis.keeps_values) return;
     if (const std::string wrong = meter_.wrongness(rewrite); !wrong.empty()) throw Failure(wrong);
   }
 
@@ -136,19 +131,6 @@ class Trial {
   Workspace workspace_;
   std::vector<std::pair<Launches, Counts>> counted_;
 };
-
-// As if every fix had gained.
-Remedy with_every_fix(const Subject& subject) {
-  Remedy remedy{subject, 1};
-  for (const Hypothesis& hypothesis : plan_for(subject).hypotheses) {
-    if (hypothesis.evidence != Evidence::fix) continue;
-    for (const Part& part : hypothesis.parts) {
-      remedy.fixes.push_back({{.cause = hypothesis.cause, .facts = part.facts}, part.facts, part.rewrite});
-      if (hypothesis.choice == PartChoice::one_of) break;
-    }
-  }
-  return remedy;
-}
 
 // One case for each kernel, but all of an experiment's.
 std::vector<Case> distinct_cases(const std::vector<Entry>& entries) {
@@ -179,7 +161,7 @@ void check_rewrites(Options options) {
   const std::vector<Case> cases = distinct_cases(entries_to_check(options.cases));
   Lab lab({kSimulator}, cases);
   lab.allow(1e6);
-  KernelCache cache(lab, {});
+  KernelCache cache(std::bind_front(&Lab::macros, &lab), {});
   const Device device(find_device(kSimulator, false));
   Programs programs(device, {});
   for (std::size_t index = 0; index < cases.size(); ++index) {
@@ -190,11 +172,6 @@ void check_rewrites(Options options) {
     for (const Remark& remark : survey(subject, cache, meter)) {
       if (std::holds_alternative<fact::WholeKernel>(remark.facts))
         std::cout << "FAILED  " << variant.name.text() << ": " << reason_of(remark) << "\n";
-    }
-    if (!options.why.patch.empty()) {
-      const Patch patch = make_patch(options.cases, cases, {with_every_fix(subject)}, cache, lab);
-      for (const std::string& note : patch.notes) std::cout << note << "\n";
-      return replace_file(options.why.patch, patch.diff);
     }
     Trial trial(variant, subject, meter, programs);
     for (const bool on_cpu : {false, true}) {

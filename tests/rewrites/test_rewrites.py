@@ -1,10 +1,8 @@
-"""The rewrites and patches of --why under Oclgrind, which needs no gain to be measured."""
+"""The probes of --why under Oclgrind, which needs no gain to be measured."""
 
 import os
 import re
-import shutil
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -42,92 +40,6 @@ def test_rewrites_of_the_built_in_kernels(kernels, names):
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_rewrites_of_a_pair(folder):
     assert check_rewrites("--experiment=pair.toml", folder=folder).count("passed") >= 8
-
-
-def at_check_values(folder, copy):
-    shutil.copytree(folder, copy)
-    text = (copy / "pair.toml").read_text()
-    for name, value in tomllib.loads(text).get("check", {}).items():
-        text = re.sub(rf"^{name} = .*", f"{name} = {value!r}", text, flags=re.MULTILINE)
-    (copy / "pair.toml").write_text(text)
-    return copy
-
-
-def patch_and_check(folder):
-    """Returns the diff of every fix, once the patched experiment has been found clean."""
-    notes = check_rewrites("--experiment=pair.toml", "--why", "--why_patch=fix.diff", folder=folder)
-    for note in notes.splitlines():
-        is_inexact = re.search("built-ins|floating-point|double|denormals", note) and "be wrong" in note
-        assert "verified" in note or is_inexact or "reshapes the same launch" in note, notes
-    assert "fuzz" not in run("patch", "-p1", "--binary", "-i", "fix.diff", folder=folder).stdout
-    assert (
-        "0 faulty, 0 skipped"
-        in run(BUILD / "bench", "--check", "--experiment=pair.toml", folder=folder).stdout
-    )
-    return (folder / "fix.diff").read_bytes().decode()
-
-
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_the_patch_of_a_pair_applies_and_verifies(folder, tmp_path):
-    assert "\n+" in patch_and_check(at_check_values(folder, tmp_path / "copy"))
-
-
-KERNEL = """\
-#define SCALE 0.5 // é
-kernel void scale(global const float* in, global float* out, const int n) {
-\tconst int x = get_global_id(1), y = get_global_id(0);
-\tout[y * n + x] = in[y * n + x] * SCALE;
-}"""
-HEAD = """\
-name = "Mine"
-source = "my kernel.cl"
-buffers.in = { type = "float", count = 8192, fill = "random" }
-buffers.out = { type = "float", count = 8192, output = true }
-"""
-LAUNCH = ['kernel = "scale"', 'args = ["in", "out", 128]', 'global = [64, "2*64"]', "local = [32, 2]"]
-STYLES = {
-    "inline": "variant = [{ name = 'é', " + ", ".join(LAUNCH) + " }]",
-    "options_and_defines": "[[variant]]\n"
-    + "\n".join(LAUNCH)
-    + "\noptions = '-w' # quiet\ndefines = { A = 1 }",
-    "tables": "[[variant]]\noptions = ['-w']\n[variant.defines]\nA = 1\n[[variant.launch]]\n  "
-    + "\n  ".join(LAUNCH),
-    "dotted": "[[variant]]\ndefines.A = 1\n" + "\n".join(LAUNCH[:3]) + " # rows first\n",
-    "shared_kernel": "".join(f"[[variant]]\nname = '{name}'\n" + "\n".join(LAUNCH) + "\n" for name in "ab"),
-}
-
-
-@pytest.mark.parametrize("style", STYLES)
-@pytest.mark.parametrize(("mark", "line_end"), [("", "\n"), ("\ufeff", "\r\n")], ids=["plain", "windows"])
-def test_a_patch_keeps_the_formatting(tmp_path, style, mark, line_end):
-    for name, text in {"my kernel.cl": KERNEL, "pair.toml": HEAD + STYLES[style]}.items():
-        (tmp_path / name).write_text(mark + text, newline=line_end)
-    diff = patch_and_check(tmp_path)
-    assert f"+{mark}#define SCALE 0.5f // é{line_end}" in diff
-    assert f"+\tn = SCALE_N;{line_end}" in diff
-    patched = (tmp_path / "pair.toml").read_bytes().decode()
-    assert patched.count('global = ["2*64", 64]') == STYLES[style].count("global")
-    assert "SCALE_N = 128" in patched and "-cl-fast-relaxed-math" in patched
-    assert patched.count("\n") == patched.count(line_end)
-
-
-def test_a_patch_leaves_other_kernels_alone(tmp_path):
-    shared = """\
-#define ROW get_global_id(0)
-#define COLUMN get_global_id(1)
-#define AT(n) (ROW * (n) + COLUMN)
-#define THIRD 0.25
-kernel void other(global double* out) { out[AT(8)] = THIRD; }
-"""
-    own = """kernel void scale(global const float* in, global float* out, int n) {
-  out[AT(n)] = in[AT(n)] * THIRD;
-}
-"""
-    (tmp_path / "my kernel.cl").write_text(shared + own)
-    (tmp_path / "pair.toml").write_text(HEAD + STYLES["inline"])
-    diff = patch_and_check(tmp_path)
-    assert "0.25f" in diff and "(get_global_id(1) * (n) + get_global_id(0))" in diff
-    assert (tmp_path / "my kernel.cl").read_text().startswith(shared)
 
 
 def rewrites_of(body, folder, parameters="", arguments=""):
@@ -181,9 +93,3 @@ def test_a_bound_on_barriers_leaves_out_small_asynchronous_copies(tmp_path, even
     barrier(CLK_LOCAL_MEM_FENCE);
   }}"""
     assert "Each iteration stages only a few values" in rewrites_of(body, tmp_path)
-
-
-def test_unused_local_memory_does_not_fix_the_group(tmp_path):
-    assert "[other groups for k] Launch it in groups of 128." in rewrites_of(
-        "sum = in[i];", tmp_path, ", local float* spare", ", { local_bytes = 4 }"
-    )

@@ -7,6 +7,7 @@
 #include "diagnose/findings/arithmetic_facts.hpp"
 #include "diagnose/findings/launch_facts.hpp"
 #include "diagnose/findings/memory_facts.hpp"
+#include "diagnose/findings/restructuring_facts.hpp"
 
 namespace clwhy {
 namespace fact {
@@ -18,7 +19,8 @@ using Any =
                  Aliasing, ContendedAtomics, DoubleArithmetic, CheaperBuiltIns, CostlyOperations,
                  IntegerDivision, Denormals, StrictMath, RunTimeArguments, RolledLoops, Misaligned,
                  SplitVector, StoreInLoop, Reloads, RepeatedLoads, FloatDivision, SmallJob, SmallGroups,
-                 LowOccupancy, IdleSample, IdleLanes>;
+                 LowOccupancy, IdleSample, IdleLanes, UpdatedInMemory, OneOutputEach, Untiled,
+                 SerialReduction, LoopOverOutputs, LoopOrder, OversizedArray, SerialSum>;
 
 }  // namespace fact
 

@@ -38,6 +38,12 @@ struct Finding {
   std::string unverifiable;        // why a fix is only a what-if
   bool exceeds_tolerance = false;  // the same, where it rounds the outputs too differently
   Standing standing;
+
+  // Of a fix.
+  std::string transform;
+  bool is_inexact = false;  // it changes range or special values
+  std::string unwritable;   // why no patch can hold it, which makes it a what-if
+  std::vector<fact::HostChange> host;
 };
 
 inline std::string_view kind_of(const Finding& finding) {
@@ -50,10 +56,14 @@ inline bool is_same_problem(const Finding& one, const Finding& other) {
   return one.cause == other.cause && one.places == other.places && have_one_subject(one.facts, other.facts);
 }
 
-// Findings that were measured together.
+// Findings that were measured together. Each has the speedup of itself with those before it.
 struct Combination {
   std::vector<Finding> findings;
   Speedup speedup;
+  std::vector<fact::HostChange> host;
+  bool rounds = false;  // its results can differ by rounding
+
+  [[nodiscard]] bool is_inexact() const { return std::ranges::any_of(findings, &Finding::is_inexact); }
 
   // The weakest among them.
   [[nodiscard]] Evidence evidence() const {
@@ -103,6 +113,7 @@ struct Remark {
   Facts facts;
   Places places;
   reason::AnyReason reason;
+  bool is_routine = false;  // a restructuring that does not apply, which only the JSON lists
 };
 
 }  // namespace clwhy

@@ -49,8 +49,12 @@ Json as_json(const Finding& finding) {
                    {"cure", words.advice}});
   } else {
     object.update(measured(finding.evidence, finding.speedup));
-    object.update(
-        {{"title", words.title}, {"advice", words.advice}, {"text", words.title + ". " + words.advice}});
+    object.update({{"title", words.title},
+                   {"advice", words.advice},
+                   {"text", words.title + ". " + words.advice},
+                   {"inexact", finding.is_inexact},
+                   {"gives_up", words.gives_up},
+                   {"host", host_text(finding.host)}});
   }
   object["fixture"] = row_of(finding.cause).lesson;
   return object;
@@ -59,9 +63,26 @@ Json as_json(const Finding& finding) {
 Json as_json(const Combination& combination) {
   const Words words = words_of(combination);
   Json kinds = Json::array();
-  for (const Finding& finding : combination.findings) kinds.push_back(kind_of(finding));
+  Json steps = Json::array();
+  for (const Finding& finding : combination.findings) {
+    const Words own = words_of(finding);
+    kinds.push_back(kind_of(finding));
+    steps.push_back({{"kind", kind_of(finding)},
+                     {"transform", finding.transform},
+                     {"text", own.step},
+                     {"speedup", finding.speedup.value},
+                     {"inexact", finding.is_inexact},
+                     {"gives_up", own.gives_up},
+                     {"fixture", row_of(finding.cause).lesson}});
+  }
   Json object = measured(combination.evidence(), combination.speedup);
-  object.update({{"kinds", kinds}, {"text", words.title}, {"advice", words.advice}});
+  object.update({{"kinds", kinds},
+                 {"text", words.title},
+                 {"advice", words.advice},
+                 {"steps", steps},
+                 {"inexact", combination.is_inexact()},
+                 {"gives_up", words.gives_up},
+                 {"host", host_text(combination.host)}});
   return object;
 }
 

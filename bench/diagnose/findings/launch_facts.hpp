@@ -12,6 +12,7 @@ struct GroupShape {
   std::vector<BufferAccess> wasteful;  // those that the old shape spreads out
   bool on_cpu = false;
   bool is_below_a_warp = false;
+  std::vector<std::size_t> awkward_size;  // of a launch that the new groups do not divide
   bool operator==(const GroupShape&) const = default;
 };
 

@@ -121,7 +121,6 @@ struct PrivateArray {
 
 struct Aliasing {
   std::vector<std::string> pointers;
-  std::vector<std::string> accumulated;  // the buffers that a loop stores to in every iteration
   bool operator==(const Aliasing&) const = default;
 };
 
@@ -131,6 +130,7 @@ struct ContendedAtomics {
   std::vector<std::string> functions;
   double per_item = 0;
   double sharing = 0;  // the cache lines that global ones share, or 0; the lanes that meet in local ones
+  bool is_privatised = false;  // by the fix
   bool operator==(const ContendedAtomics&) const = default;
 };
 

@@ -5,6 +5,7 @@
 
 #include "diagnose/findings/wording.hpp"
 #include "output/layout.hpp"
+#include "output/words.hpp"
 
 namespace clwhy {
 namespace {
@@ -30,17 +31,29 @@ std::string lesson_text(Cause cause) {
   return fmt::format("The effect alone: --benchmark_filter='{}'\n", row_of(cause).lesson);
 }
 
-std::string measured_text(const Finding& finding, std::size_t number, const SourceTexts& sources) {
-  const Words words = words_of(finding);
+std::string heading_text(const Finding& finding, const std::string& gain, std::size_t number,
+                         const SourceTexts& sources) {
   std::string text =
-      headed(fmt::format("  {}. {}   {} ", number, gain_text(finding.evidence, finding.speedup.value),
-                         places_text(finding.places, kMostLines)),
-             words.title);
+      headed(fmt::format("  {}. {}   {} ", number, gain, places_text(finding.places, kMostLines)),
+             words_of(finding).title);
   std::size_t shown = 0;
   for (const SourceLine& place : finding.places) {
     if (++shown <= kMostLines) text += "       " + source_at(place, sources) + "\n";
   }
-  return text + wrapped(words.advice, kIndent) +
+  return text;
+}
+
+std::string terms_text(const std::string& gives_up, const std::vector<fact::HostChange>& host) {
+  return (gives_up.empty()
+              ? ""
+              : wrapped(gives_up + " A patch has it only with --why_inexact.", kIndent, "     Inexact: ")) +
+         (host.empty() ? "" : wrapped(host_text(host), kIndent, "     Host: "));
+}
+
+std::string measured_text(const Finding& finding, std::size_t number, const SourceTexts& sources) {
+  const Words words = words_of(finding);
+  return heading_text(finding, gain_text(finding.evidence, finding.speedup.value), number, sources) +
+         wrapped(words.advice, kIndent) + terms_text(words.gives_up, finding.host) +
          (finding.cause == Cause::unknown ? "" : "     " + lesson_text(finding.cause));
 }
 
@@ -84,7 +97,31 @@ std::string minor_text(const std::vector<Finding>& findings) {
 
 std::string combination_text(const std::string& head, const Combination& combination) {
   return headed(head, gain_text(combination.evidence(), combination.speedup.value) + ": " +
-                          words_of(combination).title);
+                          words_of(combination).title) +
+         terms_text(words_of(combination).gives_up, {});
+}
+
+std::string ladder_text(const Combination& steps, std::size_t number, const SourceTexts& sources) {
+  std::vector<std::string> names;
+  std::size_t width = 0;
+  const Finding* largest = nullptr;
+  double factor = 0;
+  double so_far = 1;
+  for (const Finding& step : steps.findings) {
+    names.push_back((names.empty() ? "" : "and ") + words_of(step).step);
+    width = std::max(width, names.back().size());
+    if (step.speedup.value / so_far > factor)
+      std::tie(largest, factor) = std::pair(&step, step.speedup.value / so_far);
+    so_far = step.speedup.value;
+  }
+  std::string text =
+      heading_text(*largest, gain_text(steps.evidence(), steps.speedup.value), number, sources);
+  for (std::size_t step = 0; step < names.size(); ++step) {
+    const Finding& finding = steps.findings[step];
+    text += fmt::format("     {:{}}  {:>5}×   lesson: {}\n", names[step], width,
+                        figure(finding.speedup.value), row_of(finding.cause).lesson);
+  }
+  return text + terms_text(words_of(steps).gives_up, steps.host);
 }
 
 std::string harmless_text(const std::vector<Remark>& remarks) {
@@ -109,6 +146,7 @@ std::string harmless_text(const std::vector<Remark>& remarks) {
 std::string not_tried_text(const std::vector<Remark>& remarks) {
   std::map<std::pair<bool, std::string>, std::vector<std::string>> by_reason;
   for (const Remark& remark : remarks) {
+    if (remark.is_routine) continue;
     const std::string entry =
         subject_of(remark) +
         (remark.places.empty() ? "" : " (" + places_text(remark.places, kMostLines) + ")");

@@ -68,6 +68,7 @@ Words words_of(const Facts& facts) {
       facts);
   if (words.subject.empty()) words.subject = words.title;
   if (words.attempt.empty()) words.attempt = words.subject;
+  if (words.step.empty()) words.step = "a fix of " + words.subject;
   return words;
 }
 
@@ -81,6 +82,7 @@ Words words_of(const Finding& finding) {
                    fact::listed(finding.likewise, [](const Facts& other) { return words_of(other).subject; });
   if (!finding.unverifiable.empty())
     words.advice += " This could not be verified: " + finding.unverifiable + ".";
+  if (!finding.unwritable.empty()) words.advice += " No patch has it, because " + finding.unwritable + ".";
   if (finding.exceeds_tolerance)
     words.advice += " The outputs then change by more than the tolerance, so no patch has it.";
   for (const GainLimit& limit : finding.limits)
@@ -92,12 +94,22 @@ Words words_of(const Finding& finding) {
 Words words_of(const Combination& combination) {
   std::vector<std::string> titles;
   std::vector<std::string> advice;
+  std::vector<std::string> losses;
   for (const Finding& finding : combination.findings) {
     const Words words = words_of(finding);
     titles.push_back(words.title);
     advice.push_back(words.advice);
+    if (!words.gives_up.empty()) losses.push_back(words.gives_up);
   }
-  return {fmt::to_string(fmt::join(distinct(titles), "; ")), fmt::to_string(fmt::join(advice, " "))};
+  return {.title = fmt::to_string(fmt::join(distinct(titles), "; ")),
+          .advice = fmt::to_string(fmt::join(advice, " ")),
+          .gives_up = fmt::to_string(fmt::join(distinct(losses), " "))};
+}
+
+std::string host_text(const std::vector<fact::HostChange>& changes) {
+  std::string text;
+  for (const fact::HostChange& change : changes) text += (text.empty() ? "" : " Also ") + host_text(change);
+  return text;
 }
 
 std::string subject_of(const Remark& remark) {

@@ -6,15 +6,21 @@
 namespace clwhy {
 
 struct Words {
-  std::string title;    // "uncoalesced loads of a"
-  std::string advice;   // in sentences; an estimate has a clause
-  std::string subject;  // "the loads of a", for a remark
-  std::string attempt;  // "other groups for k", where it was not tried; the subject, unless it differs
+  std::string title;     // "uncoalesced loads of a"
+  std::string advice;    // in sentences; an estimate has a clause
+  std::string subject;   // "the loads of a", for a remark
+  std::string attempt;   // "other groups for k", where it was not tried; the subject, unless it differs
+  std::string step;      // "4×8 outputs per work-item", among the steps of a patch
+  std::string gives_up;  // in a sentence, where the fix is inexact
 };
 
 Words words_of(const Facts& facts);  // as --why says them
 Words words_of(const Finding& finding);
 Words words_of(const Combination& combination);
+
+// "launch blur with the local size (32, 8) …", as a sentence that follows "Host:".
+std::string host_text(const fact::HostChange& change);
+std::string host_text(const std::vector<fact::HostChange>& changes);
 
 std::string subject_of(const Remark& remark);
 

@@ -32,22 +32,27 @@ std::string pragma_text(const RolledLoop& loop) {
 Words words(const DoubleArithmetic& fact) {
   const std::string subject = "the double-precision arithmetic";
   if (!fact.literal)
-    return {"double-precision arithmetic", "Use float for its variables and literals.", subject};
+    return {.title = "double-precision arithmetic",
+            .advice = "Use float for its variables and literals.",
+            .subject = subject,
+            .step = "float in place of double",
+            .gives_up = "In float it keeps 7 digits in place of 16, and overflows above 3e38."};
   return {"double literals in float arithmetic",
           fmt::format("A literal such as {} is a double, and takes the expression with it. End each with f.",
                       *fact.literal),
-          subject};
+          subject, "", "float literals"};
 }
 
 Words words(const CheaperBuiltIns& fact) {
   const bool has_native = std::ranges::count(fact.items, Form::native, &CheaperForm::form) > 0;
-  return {"costly built-ins: " + listed(fact.items, costly_text),
-          "Use " + listed(fact.items, cheaper_text) + "." +
-              (has_native ? " The native_ forms' accuracy depends on the device and on the argument's range."
-                          : ""),
-          "cheaper built-ins", "a cheaper form of " + listed(fact.items, [](const CheaperForm& item) {
-                                 return operation_text(item.operation);
-                               })};
+  const auto operation = [](const CheaperForm& item) { return operation_text(item.operation); };
+  return {
+      .title = "costly built-ins: " + listed(fact.items, costly_text),
+      .advice = "Use " + listed(fact.items, cheaper_text) + ".",
+      .subject = has_native ? "native_ forms" : "cheaper built-ins",
+      .attempt = "a cheaper form of " + listed(fact.items, operation),
+      .step = listed(fact.items, cheaper_text),
+      .gives_up = has_native ? "The device chooses the accuracy and the range of native_ functions." : ""};
 }
 
 Words words(const CostlyOperations& fact) {
@@ -70,17 +75,21 @@ Words words(const IntegerDivision& fact) {
 
 Words words(const Denormals& /*fact*/) {
   return {.title = "the handling of denormals",
-          .advice = "Build with -cl-denorms-are-zero. Values below 1e-38 then become 0.",
-          .attempt = "-cl-denorms-are-zero"};
+          .advice = "Build with -cl-denorms-are-zero.",
+          .attempt = "-cl-denorms-are-zero",
+          .step = "denormals flushed to zero",
+          .gives_up = "Values below 1e-38 become 0, in every kernel of the program."};
 }
 
 Words words(const StrictMath& fact) {
   return {.title = "strict floating-point rules" +
                    (fact.operations.empty() ? "" : " for " + listed(fact.operations, operation_text)),
-          .advice =
-              "Build with -cl-fast-relaxed-math. It assumes that there are no NaNs or infinities, reorders "
-              "sums, and makes built-ins less exact.",
-          .attempt = "-cl-fast-relaxed-math"};
+          .advice = "Build with -cl-fast-relaxed-math.",
+          .attempt = "-cl-fast-relaxed-math",
+          .step = "relaxed math",
+          .gives_up =
+              "Every kernel of the program then assumes that there are no NaNs or infinities, reorders sums, "
+              "and has less exact built-ins."};
 }
 
 Words words(const RunTimeArguments& fact) {
@@ -95,14 +104,15 @@ Words words(const RunTimeArguments& fact) {
   };
   const std::string names = listed(fact.items, &RunTimeArgument::name);
   return {listed(fact.items, with_purpose) + ", known only at run time",
-          fmt::format("Compile the value in as a define{}. The kernel then serves that value alone.",
+          fmt::format("Specialise the kernel for the value, behind a test that keeps other values working{}.",
                       gains.empty() ? "" : ": " + listed(gains)),
-          "passing " + names + " at run time", "compiling in " + names};
+          "passing " + names + " at run time", "specialising for " + names,
+          "a copy specialised for " + names};
 }
 
 Words words(const RolledLoops& fact) {
   return {fact.items.size() > 1 ? "loops that are not unrolled" : "a loop that is not unrolled",
-          "Write " + listed(fact.items, pragma_text) + ".", "leaving loops rolled"};
+          "Write " + listed(fact.items, pragma_text) + ".", "leaving loops rolled", "", "unrolled loops"};
 }
 
 }  // namespace clwhy::fact

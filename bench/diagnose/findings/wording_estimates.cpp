@@ -19,7 +19,7 @@ std::string sectors_text(const Fact& fact) {
   return cost_text("global", fact.access, std::optional(fact.sectors).value_or(RequestCost{}));
 }
 
-std::string conflict_text(const std::string& array, const Conflict& conflict) {
+std::string estimated_conflict_text(const std::string& array, const Conflict& conflict) {
   return fmt::format("{:.3g}-way bank conflict: {}", conflict.ways,
                      cost_text("local", {conflict.kinds.at(0), {array}}, conflict.passes));
 }
@@ -87,7 +87,7 @@ Words estimated(const RepeatedLoads& fact) {
 }
 
 Words estimated(const BankConflicts& fact) {
-  return {conflict_text(fact.array, fact.conflict),
+  return {estimated_conflict_text(fact.array, fact.conflict),
           fact.is_indexed_by_data ? "the indices are data, so no padding helps: keep a copy of the array for "
                                     "each bank, or sort the indices"
                                   : "no longer row helps here: let neighbouring work-items take neighbouring "
@@ -96,7 +96,7 @@ Words estimated(const BankConflicts& fact) {
 
 Words estimated(const PaddedRows& fact) {
   if (!fact.conflict) return words(fact);
-  return {conflict_text(fact.array, *fact.conflict),
+  return {estimated_conflict_text(fact.array, *fact.conflict),
           fmt::format("make the rows of {} {} elements long in place of {}, which {}", fact.array, fact.to,
                       fact.from,
                       fact.ways_left < 1.01 ? "removes the conflict"

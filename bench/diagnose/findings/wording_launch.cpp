@@ -29,12 +29,21 @@ Words words(const GroupShape& fact) {
   const std::string before =
       fact.from.empty() ? "the driver's choice of groups" : "groups of " + shape_text(fact.from);
   const std::string subject = before + " in " + fact.kernel;
+  if (!fact.awkward_size.empty())
+    return {
+        .title = fmt::format("an awkward global size, {}, which good groups do not divide",
+                             shape_text(fact.awkward_size)),
+        .advice = fmt::format("Round it up to groups of {}, and let the surplus work-items return at once.",
+                              shape_text(fact.to)),
+        .subject = "the global size of " + fact.kernel,
+        .attempt = "rounding up the launch of " + fact.kernel,
+        .step = "the launch rounded up to groups of " + shape_text(fact.to)};
   return {fact.wasteful.empty() ? "the work-group size: " + subject
                                 : waste_text(fact.wasteful, fact.on_cpu) + ", with " + before,
           fmt::format("{}Launch it in groups of {}.",
                       fact.is_below_a_warp ? "A group that small leaves most lanes of its warp idle. " : "",
                       shape_text(fact.to)),
-          subject, "other groups for " + fact.kernel};
+          subject, "other groups for " + fact.kernel, "groups of " + shape_text(fact.to)};
 }
 
 Words words(const SwappedDimensions& fact) {
@@ -43,7 +52,8 @@ Words words(const SwappedDimensions& fact) {
       fmt::format("Swap dimensions 0 and {}, in the kernel's ids and in global{}, so that get_global_id(0) "
                   "runs along memory.",
                   fact.dimension, fact.swaps_group ? " and local" : ""),
-      "the order of " + fact.kernel + "'s dimensions"};
+      "the order of " + fact.kernel + "'s dimensions", "",
+      fmt::format("dimensions 0 and {} swapped", fact.dimension)};
 }
 
 Words words(const TooFewGroups& fact) {

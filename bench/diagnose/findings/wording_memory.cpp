@@ -124,22 +124,23 @@ Words words(const PrivateArray& fact) {
 }
 
 Words words(const Aliasing& fact) {
-  const bool accumulates = !fact.accumulated.empty();
-  return {accumulates
-              ? fmt::format("a global store to {} in every iteration of a loop, since the pointers may alias",
-                            listed(fact.accumulated))
-              : "pointers that may alias",
-          fmt::format("Declare {} restrict{}. That assumes that the buffers never overlap.",
-                      listed(fact.pointers), accumulates ? ", or accumulate in a private variable" : ""),
-          "the lack of restrict", "restrict"};
+  return {
+      "pointers that may alias",
+      fmt::format(
+          "Declare {} restrict, behind a comparison of the pointers where one buffer may be passed twice.",
+          listed(fact.pointers)),
+      "the lack of restrict", "restrict", "restrict pointers"};
 }
 
 Words words(const ContendedAtomics& fact) {
   return {fmt::format("{} atomics on {} ({})", fact.is_global ? "global" : "local", fact.array,
                       listed(fact.functions)),
-          fact.is_global ? "Sum in a private variable or in local memory first, and update it once per group."
-                         : "Sum in a private variable first, reduce in a tree, or keep several copies of it.",
-          "the atomics on " + fact.array};
+          fact.is_privatised ? "Privatise them: update a copy in local memory, and merge it once per group."
+          : fact.is_global
+              ? "Sum in a private variable or in local memory first, and update it once per group."
+              : "Sum in a private variable first, reduce in a tree, or keep several copies of it.",
+          "the atomics on " + fact.array, fact.is_privatised ? "privatising " + fact.array : "",
+          "a copy of " + fact.array + " for each group"};
 }
 
 }  // namespace clwhy::fact

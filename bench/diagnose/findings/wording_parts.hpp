@@ -44,6 +44,16 @@ Words words(const StrictMath& fact);
 Words words(const RunTimeArguments& fact);
 Words words(const RolledLoops& fact);
 
+// In wording_restructuring.cpp.
+Words words(const UpdatedInMemory& fact);
+Words words(const OneOutputEach& fact);
+Words words(const Untiled& fact);
+Words words(const SerialReduction& fact);
+Words words(const LoopOverOutputs& fact);
+Words words(const LoopOrder& fact);
+Words words(const OversizedArray& fact);
+Words words(const SerialSum& fact);
+
 // In wording_launch.cpp.
 Words words(const WholeKernel& fact);
 Words words(const SomeLaunches& fact);

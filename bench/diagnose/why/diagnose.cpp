@@ -3,6 +3,9 @@
 #include "diagnose/findings/wording.hpp"
 #include "diagnose/why/search/launch_tests.hpp"
 #include "diagnose/why/search/ranking.hpp"
+#include "diagnose/why/search/single_fixes.hpp"
+#include "diagnose/why/search/what_ifs.hpp"
+#include "diagnose/why/survey.hpp"
 #include "measure/statistics.hpp"
 #include "output/console.hpp"
 
@@ -34,10 +37,43 @@ void add_limits(const Subject& subject, const Ceilings& ceilings, Diagnosis& dia
   diagnosis.reuse = loaded / touched;
 }
 
+struct Means {
+  const Subject& subject;
+  const Baseline& baseline;
+  Workshop& workshop;
+  KernelCache& cache;
+  Lab& lab;
+};
+
+// The fixed kernels are traced and probed afresh, and timed against the original.
+Combination with_what_ifs_on_top(const Ladder& fixes, const std::vector<Measured>& what_ifs,
+                                 const Means& means) {
+  const Subject& original = means.subject;
+  Subject fixed{original.index, original.device, original.buffers,
+                means.workshop.launches_of(fixes.candidate, original.launches)};
+  Meter meter(means.lab, fixed, means.baseline);
+  survey(fixed, means.cache, meter, fixes.candidate.files);
+  meter.measure_against(original.launches);
+  return with_what_ifs(fixes.steps, counterparts(what_ifs, plan_for(fixed)), meter);
+}
+
+// The best of the what-ifs together, and of the fixes with what-ifs on top.
+std::optional<Combination> combined(const std::optional<Ladder>& fixes, const Means& means, Meter& meter,
+                                    const Ledger& ledger) {
+  const std::vector<Measured> what_ifs = what_ifs_in(ledger);
+  Combination best = with_what_ifs({}, what_ifs, meter);
+  if (fixes) {
+    const bool may_add = !what_ifs.empty() && means.lab.seconds_left() > 0;
+    const Combination both = may_add ? with_what_ifs_on_top(*fixes, what_ifs, means) : fixes->steps;
+    if (both.speedup.value >= best.speedup.value) best = both;
+  }
+  return best.findings.empty() ? std::nullopt : std::optional(best);
+}
+
 }  // namespace
 
 Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& conditions, KernelCache& cache,
-                   Lab& lab) {
+                   Lab& lab, bool allows_inexact) {
   const auto announce = [&](const std::string& step) {
     show_progress(fmt::format("{}: {}", variant.name.text(), step));
   };
@@ -60,6 +96,10 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
   test_overhead(subject, baseline, conditions.ceilings, ledger);
   for (const Unit& unit : subject.units)
     test_filling(subject, unit, diagnosis.seconds, conditions.ceilings, meter, ledger);
+  Workshop workshop(subject, cache);
+  Verifier verifier(subject, baseline, workshop, lab);
+  DeviceTrials trials(subject, workshop, meter, verifier, lab);
+  const std::vector<Attempt> singles = examine_single_fixes(trials, ledger);
   for (const Hypothesis& hypothesis : plan.hypotheses) {
     announce(fmt::format("{}/{} {}", &hypothesis - plan.hypotheses.data() + 1, plan.hypotheses.size(),
                          words_of(facts_of(hypothesis)).subject));
@@ -69,21 +109,19 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
   announce("combining");
   join_patterns(meter, ledger);
   join_repeats(meter, ledger);
+  const std::optional<Ladder> exact = best_ladder(singles, trials);
+  const std::optional<Ladder> inexact = with_inexact_steps(exact, singles, trials);
+  const std::optional<Ladder>& patched = allows_inexact && inexact ? inexact : exact;
   rank(ledger.findings);
-  const std::optional<Combined> fixes = combine(ledger, Evidence::fix, meter);
-  const std::optional<Combined> all = combine(ledger, Evidence::what_if, meter);
-  if (fixes) diagnosis.best_fix = fixes->combination;
-  diagnosis.combined = all && (!fixes || (all->combination.evidence() != Evidence::fix &&
-                                          all->combination.speedup.value > fixes->combination.speedup.value))
-                           ? all->combination
-                           : diagnosis.best_fix;
   for (const Measured& measured : ledger.findings) diagnosis.findings.push_back(measured.finding);
-  for (const std::optional<Combined>& best : {fixes, all}) {
-    const bool is_shown = best && (best->combination.evidence() == Evidence::fix ||
-                                   diagnosis.combined->evidence() != Evidence::fix);
-    if (is_shown) drop_from_harmless(best->members, ledger);
+  if (patched) diagnosis.best_fix = patched->steps;
+  diagnosis.combined =
+      combined(inexact ? inexact : exact, {subject, baseline, workshop, cache, lab}, meter, ledger);
+  for (const std::optional<Combination>& best : {diagnosis.best_fix, diagnosis.combined}) {
+    for (const Finding& step : best ? best->findings : std::vector<Finding>{})
+      drop_from_harmless(step, ledger);
   }
-  diagnosis.ran_out_of_time = lab.seconds_left() <= 0;
+  diagnosis.ran_out_of_time = !trials.has_time();
   diagnosis.harmless = ledger.harmless;
   diagnosis.not_tried = ledger.not_tried;
   add_limits(subject, conditions.ceilings, diagnosis);
@@ -91,7 +129,7 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
     if (!kernel) continue;
     for (const SourceFile& file : kernel->program().sources.files) diagnosis.sources[file.name] = file.text;
   }
-  return {diagnosis, {subject, diagnosis.seconds, fixes ? fixes->members : std::vector<Measured>{}}};
+  return {diagnosis, patched ? std::optional(Remedy{subject, baseline, *patched}) : std::nullopt};
 }
 
 }  // namespace clwhy::why

@@ -9,11 +9,11 @@ namespace clwhy::why {
 
 struct Diagnosed {
   Diagnosis diagnosis;
-  Remedy remedy;
+  std::optional<Remedy> remedy;
 };
 
 // Within the time that the lab allows. Throws Unsupported or a Failure if the case itself does not run.
 Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& conditions, KernelCache& cache,
-                   Lab& lab);
+                   Lab& lab, bool allows_inexact);
 
 }  // namespace clwhy::why

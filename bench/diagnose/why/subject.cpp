@@ -24,6 +24,27 @@ std::size_t Subject::bytes_of(const Location& memory, std::size_t launch) const 
   return local != nullptr ? local->bytes : 0;  // or a null pointer
 }
 
+Places Focus::places_of(const std::vector<const Node*>& nodes) const {
+  Places places;
+  for (const Node* node : nodes) places.insert(program().line_of(*node));
+  return places;
+}
+
+std::vector<std::size_t> Focus::siblings() const {
+  std::vector<std::size_t> found;
+  for (std::size_t index = 0; index < subject.kernels.size(); ++index) {
+    if (subject.kernels[index] && &subject.kernels[index]->program() == &program()) found.push_back(index);
+  }
+  return found;
+}
+
+bool Focus::is_first_of_its_kernel() const {
+  const auto shares_it = [&](const Unit& other) {
+    return &subject.kernels[other.typical()]->program() == &program();
+  };
+  return &*std::ranges::find_if(subject.units, shares_it) == &unit;
+}
+
 std::size_t product(const std::vector<std::size_t>& sides) {
   return std::reduce(sides.begin(), sides.end(), std::size_t{1}, std::multiplies<>());
 }

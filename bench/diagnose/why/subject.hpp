@@ -7,6 +7,11 @@
 
 namespace clwhy::why {
 
+using Sides = std::vector<std::size_t>;
+
+// The work-items that fill a compute unit of a GPU.
+constexpr std::size_t kItemsOnAUnit = 2048;
+
 // The byte offsets that the lanes of one warp give to one instruction.
 using Request = std::vector<std::uint32_t>;
 
@@ -67,5 +72,33 @@ std::size_t product(const std::vector<std::size_t>& sides);
 
 // The launch's own, or one like those that drivers choose.
 std::vector<std::size_t> group_of(const Launch& launch, const DeviceInfo& device);
+
+// One unit of a subject.
+struct Focus {
+  const Subject& subject;
+  const Unit& unit;
+
+  [[nodiscard]] const Launch& launch() const { return subject.launches[unit.typical()]; }
+  [[nodiscard]] const Kernel& kernel() const { return *subject.kernels[unit.typical()]; }
+  [[nodiscard]] const Program& program() const { return kernel().program(); }
+  [[nodiscard]] bool on_cpu() const { return subject.device.is_cpu; }
+  [[nodiscard]] const Gauge& gauge() const { return subject.device.gauge; }
+  [[nodiscard]] bool has_banks() const { return !on_cpu() && gauge().banks > 0; }
+  [[nodiscard]] std::size_t group_items() const { return product(group_of(launch(), subject.device)); }
+  [[nodiscard]] std::size_t bytes_of(const Location& memory) const {
+    return subject.bytes_of(memory, unit.typical());
+  }
+  [[nodiscard]] std::size_t index_of(const Access& access) const {
+    return &access - kernel().accesses().data();
+  }
+  [[nodiscard]] const AccessTrace& trace_of(const Access& access) const {
+    return unit.trace->accesses.at(index_of(access));
+  }
+  [[nodiscard]] Places places_of(const std::vector<const Node*>& nodes) const;
+
+  // Every launch of this kernel, which a change to its file would reach.
+  [[nodiscard]] std::vector<std::size_t> siblings() const;
+  [[nodiscard]] bool is_first_of_its_kernel() const;
+};
 
 }  // namespace clwhy::why

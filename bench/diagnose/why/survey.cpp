@@ -9,21 +9,6 @@ namespace {
 constexpr double kSmallestShare = 0.04;
 constexpr std::size_t kMostUnits = 6;
 
-// Accesses are measured from the argument with the lowest offset, so that none lies before it.
-std::vector<std::size_t> same_buffers(const Launch& launch) {
-  std::vector<std::size_t> first(launch.args.size());
-  for (std::size_t index = 0; index < first.size(); ++index) {
-    first[index] = index;
-    if (!std::holds_alternative<std::string>(launch.args[index])) continue;
-    const auto place = [&](std::size_t one) { return std::pair(launch.view_of(one).offset, one); };
-    for (std::size_t other = 0; other < first.size(); ++other) {
-      if (launch.args[other] == launch.args[index] && place(other) < place(first[index]))
-        first[index] = other;
-    }
-  }
-  return first;
-}
-
 // Launches that agree in this can share a rewrite.
 std::string shape_of(std::size_t index, const Subject& subject) {
   const Launch& launch = subject.launches[index];
@@ -53,31 +38,12 @@ std::vector<Unit> units_of(const Subject& subject, const Meter& meter) {
 
 }  // namespace
 
-MacroProbe KernelCache::probe_for(const Launch& launch) {
-  return [this, launch](const std::set<std::string>& names) { return lab_.macros(names, launch); };
-}
-
-Sources KernelCache::sources_of(const Launch& launch) {
-  return read_sources(launch, files_, parser_, probe_for(launch));
-}
-
-std::shared_ptr<const Kernel> KernelCache::kernel_of(const Launch& launch) {
-  std::string key = launch.file + " " + launch.kernel;
-  for (const Define& define : launch.defines) key += " " + define.name + "=" + define.text;
-  if (launch.user) key += " " + launch.user->folder + " " + launch.user->options;
-  std::shared_ptr<const Program>& program = programs_[key];
-  if (!program) program = read_program(launch, files_, parser_, probe_for(launch));
-  std::shared_ptr<const Kernel>& kernel = kernels_[{program.get(), same_buffers(launch)}];
-  if (!kernel) kernel = std::make_shared<const Kernel>(program, same_buffers(launch));
-  return kernel;
-}
-
-std::vector<Remark> survey(Subject& subject, KernelCache& cache, Meter& meter) {
+std::vector<Remark> survey(Subject& subject, KernelCache& cache, Meter& meter, const FileTexts& changed) {
   std::map<std::string, std::string> unread;
   for (const Launch& launch : subject.launches) {
     subject.kernels.emplace_back();
     try {
-      if (!unread.contains(launch.kernel)) subject.kernels.back() = cache.kernel_of(launch);
+      if (!unread.contains(launch.kernel)) subject.kernels.back() = cache.kernel_of(launch, changed);
     } catch (const std::runtime_error& error) {
       unread[launch.kernel] = error.what();
     }

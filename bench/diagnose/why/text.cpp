@@ -1,6 +1,7 @@
 #include "diagnose/why/text.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "diagnose/findings/text.hpp"
 #include "output/layout.hpp"
@@ -10,6 +11,36 @@ namespace clwhy::why {
 namespace {
 
 constexpr double kNearALimit = 0.5;
+constexpr double kMaskingGain = 3;
+
+bool is_listed(const Combination& combination, const Diagnosis& diagnosis) {
+  return combination.findings.size() == 1 &&
+         std::ranges::any_of(diagnosis.findings, [&](const Finding& finding) {
+           return is_same_problem(finding, combination.findings.front());
+         });
+}
+
+// The steps of the best fix are one entry, which stands for each of them.
+std::string findings_text(const Diagnosis& diagnosis) {
+  const Combination* ladder =
+      diagnosis.best_fix && !is_listed(*diagnosis.best_fix, diagnosis) ? &*diagnosis.best_fix : nullptr;
+  const std::vector<Finding> steps = ladder != nullptr ? ladder->findings : std::vector<Finding>{};
+  std::string text;
+  std::size_t number = 0;
+  double largest = ladder != nullptr ? ladder->speedup.value : 1;
+  for (const Finding& finding : diagnosis.findings) {
+    largest = std::max(largest, finding.speedup.value);
+    if (!finding.transform.empty() && std::ranges::count(steps, finding.transform, &Finding::transform) > 0)
+      continue;
+    if (ladder != nullptr && ladder->speedup.value >= finding.speedup.value)
+      text += ladder_text(*std::exchange(ladder, nullptr), ++number, diagnosis.sources);
+    text += finding_text(finding, ++number, diagnosis.sources);
+  }
+  if (ladder != nullptr) text += ladder_text(*ladder, ++number, diagnosis.sources);
+  return largest < kMaskingGain
+             ? text
+             : text + "  So large a cost can hide smaller ones: run --why again once it is fixed.\n";
+}
 
 }  // namespace
 
@@ -26,7 +57,7 @@ std::string limit_text(const Diagnosis& diagnosis) {
       fmt::format("the bytes that it touches take {:.2g}% of its time at the memory's speed",
                   100 * std::min(diagnosis.touched_share, 0.99));
   if (diagnosis.touched_share >= kNearALimit) return "memory-bound: " + share;
-  if (!diagnosis.findings.empty()) return "not memory-bound: " + share;
+  if (!diagnosis.findings.empty() || diagnosis.best_fix) return "not memory-bound: " + share;
   if (diagnosis.reuse < 4)
     return "not memory-bound: " + share + ". That leaves arithmetic and latency (inferred)";
   return fmt::format(
@@ -44,27 +75,19 @@ std::string as_text(const Diagnosis& diagnosis, const std::string& device, const
     text += headed("  WRONG RESULT:",
                    "every figure here is that of a kernel which fails verification. A verified fix only "
                    "keeps its wrong output");
-  for (std::size_t index = 0; index < diagnosis.findings.size(); ++index)
-    text += finding_text(diagnosis.findings[index], index + 1, diagnosis.sources);
-  constexpr double kMaskingGain = 3;
-  if (!diagnosis.findings.empty() && diagnosis.findings.front().speedup.value >= kMaskingGain)
-    text += "  So large a cost can hide smaller ones: run --why again once it is fixed.\n";
+  text += findings_text(diagnosis);
   if (diagnosis.ran_out_of_time) {
     text += "  The time ran out, so a cause may be missing. A larger --why_budget tries more.\n";
-  } else if (diagnosis.findings.empty()) {
+  } else if (diagnosis.findings.empty() && !diagnosis.best_fix) {
     text += "  No single change that was tried makes it faster.\n";
   }
-  const auto add_combination = [&](const char* head, const std::optional<Combination>& combination) {
-    const auto is_it = [&](const Finding& finding) {
-      return is_same_problem(finding, combination->findings.front());
-    };
-    if (combination && (combination->findings.size() > 1 || std::ranges::none_of(diagnosis.findings, is_it)))
-      text += combination_text(head, *combination);
-  };
-  add_combination("  Fixes together:", diagnosis.best_fix);
-  if (diagnosis.combined && diagnosis.combined->evidence() != Evidence::fix)
-    add_combination("  All together:", diagnosis.combined);
-  if (diagnosis.best_fix) text += wrapped("Fixes are verified on this input and size only. " + patch_hint, 2);
+  const std::optional<Combination>& all = diagnosis.combined;
+  if (all && !is_listed(*all, diagnosis) &&
+      (!diagnosis.best_fix || all->speedup.value > diagnosis.best_fix->speedup.value))
+    text += combination_text("  All together:", *all);
+  if (diagnosis.best_fix && diagnosis.best_fix->rounds)
+    text += "  The best fix can change how the results are rounded.\n";
+  if (diagnosis.best_fix && !patch_hint.empty()) text += wrapped(patch_hint, 2);
   return text + headed("  Limit:", limit_text(diagnosis)) + harmless_text(diagnosis.harmless) +
          not_tried_text(diagnosis.not_tried) + "\n";
 }

@@ -6,8 +6,10 @@
 #include "diagnose/why/diagnose.hpp"
 #include "diagnose/why/json.hpp"
 #include "diagnose/why/text.hpp"
+#include "experiment/experiment.hpp"
 #include "measure/timed_run.hpp"
 #include "output/console.hpp"
+#include "output/layout.hpp"
 #include "select/selection.hpp"
 #include "support/exit_code.hpp"
 #include "support/files.hpp"
@@ -15,7 +17,7 @@
 namespace clwhy::why {
 namespace {
 
-constexpr double kSecondsForACase = 110;
+constexpr double kSecondsForACase = 170;
 
 // Of a budget, what the ceilings may take, and what is kept for trying the patch.
 constexpr double kCeilingShare = 0.15;
@@ -48,7 +50,7 @@ class Run {
       : request_(request),
         lab_({request.cases.device, request.cases.kernel_dir, request.cases.limits, request.time_wrong},
              cases_),
-        cache_(lab_, request.cases.kernel_dir) {
+        cache_(std::bind_front(&Lab::macros, &lab_), request.cases.kernel_dir) {
     add_cases(entries, winners, cases_);
     chosen_ = cases_.size();
     if (!request.patch.empty()) {
@@ -56,6 +58,8 @@ class Run {
       unfiltered.filter.clear();
       add_cases(chosen_entries(unfiltered), winners, cases_);
     }
+    first_at_check_sizes_ = cases_.size();
+    if (!request.patch.empty()) add_cases_at_check_sizes(winners);
     conditions_ = conditions_for(request, entries);
     lab_.set_clocks(conditions_.ceilings.clocks);
   }
@@ -78,6 +82,16 @@ class Run {
     return std::ranges::any_of(diagnoses_, [](const Diagnosis& one) { return one.skipped.empty(); });
   }
 
+  void add_cases_at_check_sizes(const TuningFile& winners) {
+    if (read_experiment(request_.cases.experiment, request_.cases.settings).check.empty()) return;
+    CaseRequest reduced = request_.cases;
+    reduced.filter.clear();
+    reduced.uses_check_values = true;
+    std::vector<Case> small;
+    add_cases(chosen_entries(reduced), winners, small);
+    cases_.insert(cases_.end(), small.begin(), small.end());
+  }
+
   void diagnose_case(std::size_t index) {
     const Case& variant = cases_[index];
     const double for_cases = request_.budget_seconds * (request_.patch.empty() ? 1 : 1 - kPatchShare);
@@ -90,13 +104,13 @@ class Run {
       if (!variant.skip.empty()) throw Unsupported(variant.skip);
       if (!variant.uploads.empty() || !variant.downloads.empty())
         throw Unsupported("its time includes transfers, which no rewrite changes");
-      Diagnosed found = diagnose(variant, index, conditions_, cache_, lab_);
+      Diagnosed found = diagnose(variant, index, conditions_, cache_, lab_, request_.allows_inexact);
       diagnosis = std::move(found.diagnosis);
       if (!diagnosis.wrong.empty()) {
         failures_.push_back({{true, diagnosis.wrong}, variant.name.text()});
         if (status_ == 0) status_ = kExitFailed;
-      } else if (!found.remedy.fixes.empty() && !request_.patch.empty())
-        remedies_.push_back(std::move(found.remedy));
+      } else if (found.remedy && !request_.patch.empty())
+        remedies_.push_back(*std::move(found.remedy));
     } catch (const Unsupported& reason) {
       diagnosis.skipped = reason.what();
     } catch (const Failure& failure) {
@@ -112,29 +126,38 @@ class Run {
     diagnoses_.push_back(std::move(diagnosis));
   }
 
-  void finish(bool is_complete) {
-    report_failures(failures_);
+  void write_findings(bool is_complete) {
     if (has_result() && !request_.out.empty())
       replace_file(request_.out, as_json(diagnoses_, conditions_.device, is_complete));
   }
 
+  void finish(bool is_complete) {
+    report_failures(failures_);
+    write_findings(is_complete);
+  }
+
   void write_patch() {
     lab_.allow(request_.budget_seconds > 0 ? request_.budget_seconds - spent_.seconds()
-                                           : kSecondsForACase * static_cast<double>(remedies_.size()));
-    const Patch patch = make_patch(request_.cases, cases_, remedies_, cache_, lab_);
+                                           : kSecondsForACase * static_cast<double>(cases_.size()));
+    const Patch patch = make_patch(request_.cases, remedies_, {cases_, first_at_check_sizes_, cache_, lab_});
+    for (const auto& [index, held] : patch.held) diagnoses_[index].best_fix = held;
+    if (!patch.held.empty()) write_findings(true);
     if (patch.diff.empty() && status_ != 0) return;
     replace_file(request_.patch, patch.diff);
     const std::string file = request_.patch.string();
-    say(patch.diff.empty()
-            ? fmt::format("{} is empty: there is no verified fix to put in it.\n", file)
-            : fmt::format("Wrote {}. Apply it with patch -p1, in the experiment's folder.\n", file));
-    for (const std::string& note : patch.notes) say("  " + note + "\n");
+    const bool is_beside =
+        is_same_file(patch.folder, std::filesystem::absolute(request_.cases.experiment).parent_path());
+    say(patch.diff.empty() ? fmt::format("{} is empty: there is no verified fix to put in it.\n", file)
+                           : fmt::format("Wrote {}. Apply it with patch -p1, in {}.\n", file,
+                                         is_beside ? "the experiment's folder" : patch.folder.string()));
+    for (const std::string& note : patch.notes) say(wrapped(note, 4, "  "));
   }
 
   const WhyRequest& request_;
   Stopwatch spent_;
   std::vector<Case> cases_;  // the chosen ones, then the others that a patch can reach
   std::size_t chosen_ = 0;
+  std::size_t first_at_check_sizes_ = 0;
   Lab lab_;
   KernelCache cache_;
   Conditions conditions_;

@@ -1,6 +1,7 @@
 #include "diagnose/why/lab/bench.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "diagnose/why/probes/rewrite.hpp"
 #include "measure/statistics.hpp"
@@ -101,6 +102,16 @@ Baseline Bench::baseline() {
     return so_far.size() < 3 || (so_far.size() < 50 && so_far.wall_seconds() < kBaselineSeconds);
   });
   Baseline found{series.first(), {}, series.clock(), unverifiable_, wrong_};
+  for (const Buffer& buffer : variant_.problem->buffers) {
+    if (!buffer.fill) continue;
+    std::vector<std::byte> first_values(buffer.role == Role::input ? 0 : buffer.bytes());
+    if (buffer.role != Role::input) buffer.fill(first_values);
+    const std::span<std::byte> values =
+        buffer.role == Role::input ? workspace_->expected(buffer) : first_values;
+    const std::size_t step = buffer.element_bytes();
+    if (std::memcmp(values.data(), values.data() + step, values.size() - step) == 0)
+      found.constant_buffers.insert(buffer.name);
+  }
   while (found.by_launch.size() < (variant_.launches.size() > 1 ? kFewestPairs : 1)) {
     timer.by_events();
     found.by_launch.push_back(execution->launch_seconds());
@@ -115,12 +126,27 @@ std::string Bench::wrongness(const Launches& launches) {
     verify_again(variant_, *execution, *workspace_, kSecondsToCheckAgain, found);
     return "";
   } catch (const Failure& failure) {
-    for (const Buffer& buffer : variant_.problem->buffers) {
-      if (buffer.role == Role::input)
-        workspace_->on_device(buffer.name).write(0, workspace_->expected(buffer));
-    }
+    restore_inputs();
     return failure.what();
   }
+}
+
+void Bench::restore_inputs() {
+  for (const Buffer& buffer : variant_.problem->buffers) {
+    if (buffer.role == Role::input) workspace_->on_device(buffer.name).write(0, workspace_->expected(buffer));
+  }
+}
+
+std::string Bench::disagreement(const Launches& original, const Launches& changed, const DataTrial& trial) {
+  std::string found =
+      compare_on_other_data(variant_, *start(variant_, original), *start(variant_, changed), trial);
+  restore_inputs();
+  return found;
+}
+
+bool Bench::is_as_accurate(const Launches& original, const Launches& changed, const Launches& precise) {
+  return why::is_as_accurate(variant_, *start(variant_, original), *start(variant_, changed),
+                             *start(variant_, precise));
 }
 
 std::vector<Samples> Bench::time(const std::vector<Launches>& columns, const Sampling& sampling) {

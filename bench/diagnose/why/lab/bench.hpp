@@ -1,6 +1,7 @@
 // The worker's side of the lab: one case in memory, and launches that are run on its buffers.
 #pragma once
 
+#include "diagnose/why/lab/other_data.hpp"
 #include "measure/clock.hpp"
 #include "run/execution.hpp"
 #include "run/programs.hpp"
@@ -22,8 +23,9 @@ struct Baseline {
   Samples seconds;
   std::vector<Samples> by_launch;  // a few runs, each with the time of every launch
   Clock clock = Clock::events;
-  std::string unverifiable;  // why no rewrite can be checked against it
-  std::string wrong;         // why it does not verify, under --time_wrong
+  std::string unverifiable;                // why no rewrite can be checked against it
+  std::string wrong;                       // why it does not verify, under --time_wrong
+  std::set<std::string> constant_buffers;  // those that start with one value throughout
 };
 
 class Bench {
@@ -36,6 +38,12 @@ class Bench {
   // What is wrong with the outputs of these launches, or nothing.
   std::string wrongness(const Launches& launches);
 
+  // How the second launches' outputs differ from the first's on other data in these buffers, or nothing.
+  std::string disagreement(const Launches& original, const Launches& changed, const DataTrial& trial);
+
+  // Whether the changed launches come as close to the precise ones as the original does.
+  bool is_as_accurate(const Launches& original, const Launches& changed, const Launches& precise);
+
   // In turns.
   std::vector<Samples> time(const std::vector<Launches>& columns, const Sampling& sampling);
 
@@ -44,6 +52,7 @@ class Bench {
 
  private:
   void hold(const Case& variant);
+  void restore_inputs();
   bool hold_as_own_control(const Case& variant);
   std::unique_ptr<Execution> start(const Case& variant, const Launches& launches);
 

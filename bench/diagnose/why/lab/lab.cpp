@@ -49,7 +49,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, file, kernel, defines, args, global, 
 namespace why {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, least, most, seconds, gives_up)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Baseline, seconds, by_launch, clock, unverifiable, wrong)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Baseline, seconds, by_launch, clock, unverifiable, wrong, constant_buffers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataTrial, buffers, may_round)
 
 namespace {
 
@@ -121,6 +122,10 @@ Message Lab::serve(const Message& request) {
     throw Unsupported(failure.what());  // nothing has run, so the process can stay
   }
   if (request.contains("sampling")) return worker.bench->time(columns, request.at("sampling"));
+  if (request.contains("trial"))
+    return worker.bench->disagreement(columns.at(0), columns.at(1), request.at("trial"));
+  if (request.contains("accuracy"))
+    return worker.bench->is_as_accurate(columns.at(0), columns.at(1), columns.at(2));
   if (request.contains("words"))
     return Message::binary(worker.bench->log_of(columns.front(), request.at("words")));
   return worker.bench->wrongness(columns.front());
@@ -154,6 +159,17 @@ Baseline Lab::baseline(std::size_t index) {
 
 std::string Lab::wrongness(std::size_t index, const Launches& launches) {
   return ask({{"case", index}, {"columns", std::vector<Launches>{launches}}});
+}
+
+std::string Lab::disagreement(std::size_t index, const Launches& original, const Launches& changed,
+                              const DataTrial& trial) {
+  return ask({{"case", index}, {"columns", std::vector<Launches>{original, changed}}, {"trial", trial}});
+}
+
+bool Lab::is_as_accurate(std::size_t index, const Launches& original, const Launches& changed,
+                         const Launches& precise) {
+  return ask(
+      {{"case", index}, {"columns", std::vector<Launches>{original, changed, precise}}, {"accuracy", true}});
 }
 
 std::vector<Samples> Lab::time(std::size_t index, const std::vector<Launches>& columns,

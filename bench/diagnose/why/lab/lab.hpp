@@ -30,10 +30,16 @@ class Lab {
   void allow(double seconds);
   [[nodiscard]] double seconds_left() const { return allowed_ - clock_.seconds(); }
 
+  [[nodiscard]] double share_left() const { return seconds_left() / allowed_; }
+
   // A rewrite may then take some multiple of this case's time, and no more.
   Baseline baseline(std::size_t index);
 
   std::string wrongness(std::size_t index, const Launches& launches);
+  std::string disagreement(std::size_t index, const Launches& original, const Launches& changed,
+                           const DataTrial& trial);
+  bool is_as_accurate(std::size_t index, const Launches& original, const Launches& changed,
+                      const Launches& precise);
   std::vector<Samples> time(std::size_t index, const std::vector<Launches>& columns,
                             const Sampling& sampling);
   std::vector<std::uint32_t> log_of(std::size_t index, const Launches& launches, std::size_t words);

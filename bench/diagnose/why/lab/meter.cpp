@@ -76,23 +76,33 @@ auto Meter::with_either_build(const Rewrite& rewrite, const Request& request) {
   }
 }
 
+Speedup Meter::timed(const std::vector<Launches>& columns, Effort effort) {
+  for (const auto& [known, speedup] : screened_) {
+    if (effort == Effort::screen && known == columns) return speedup;
+  }
+  const std::vector<Samples> times =
+      lab_.time(subject_.index, columns, effort == Effort::screen ? kScreening : kConfirming);
+  // On a CPU, scaffolding can stop vectorisation, so only the control is a fair rival. On a GPU it is
+  // cheap, and a control that is faster than the original shows that it did some good of its own.
+  const bool uses_control =
+      columns.size() > 2 && (subject_.device.is_cpu || median(times[1]) < median(times[0]));
+  const Speedup speedup = speedup_of(times[uses_control ? 1 : 0], times.back());
+  if (effort == Effort::screen) screened_.emplace_back(columns, speedup);
+  return speedup;
+}
+
 Speedup Meter::timed(const Rewrite& rewrite, Effort effort, bool has_control) {
   return with_either_build(rewrite, [&](Build build) {
-    std::vector<Launches> columns{launches_of({.launches_kept = rewrite.launches_kept}, subject_)};
+    std::vector<Launches> columns{
+        rival_.empty() ? launches_of({.launches_kept = rewrite.launches_kept}, subject_) : rival_};
     if (has_control) columns.push_back(launches_of(rewrite, subject_, {true, build.fixes_group}));
     columns.push_back(launches_of(rewrite, subject_, build));
-    for (const auto& [known, speedup] : screened_) {
-      if (effort == Effort::screen && known == columns) return speedup;
-    }
-    const std::vector<Samples> times =
-        lab_.time(subject_.index, columns, effort == Effort::screen ? kScreening : kConfirming);
-    // On a CPU, scaffolding can stop vectorisation, so only the control is a fair rival. On a GPU it is
-    // cheap, and a control that is faster than the original shows that it did some good of its own.
-    const bool uses_control = has_control && (subject_.device.is_cpu || median(times[1]) < median(times[0]));
-    const Speedup speedup = speedup_of(times[uses_control ? 1 : 0], times.back());
-    if (effort == Effort::screen) screened_.emplace_back(columns, speedup);
-    return speedup;
+    return timed(columns, effort);
   });
+}
+
+Speedup Meter::speedup(const Launches& launches, Effort effort) {
+  return with_either_build({}, [&](Build /*build*/) { return timed({subject_.launches, launches}, effort); });
 }
 
 Speedup Meter::own_speedup(const Rewrite& rewrite, Effort effort, bool has_control) {
@@ -125,16 +135,9 @@ std::string Meter::wrongness(const Rewrite& rewrite) {
   });
 }
 
-Trace Meter::trace(std::size_t launch, const std::vector<std::size_t>& global) {
-  Launch geometry = subject_.launches[launch];
-  if (!global.empty()) geometry.global = global;
-  const Tracer tracer(subject_, launch, geometry);
-  Change change = tracer.change();
-  change.global = global;
-  for (const auto& redirect : change.redirects) {
-    if (!global.empty()) change.clamped.insert(redirect.first);
-  }
-  const Rewrite rewrite{{{launch, change}}, launch + 1};
+Trace Meter::trace(std::size_t launch) {
+  const Tracer tracer(subject_, launch);
+  const Rewrite rewrite{{{launch, tracer.change()}}, launch + 1};
   return tracer.read(with_either_build(rewrite, [&](Build build) {
     return lab_.log_of(subject_.index, launches_of(rewrite, subject_, build), tracer.log_words());
   }));

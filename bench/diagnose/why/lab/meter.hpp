@@ -20,14 +20,19 @@ class Meter {
   // Over the whole case. With a control, what the scaffolding alone changes is left out.
   Speedup speedup(const Rewrite& rewrite, Effort effort, bool has_control = false);
 
+  // Of any launches that do the case's work.
+  Speedup speedup(const Launches& launches, Effort effort);
+
+  // From now on gains are over these launches, and not over the subject's own.
+  void measure_against(Launches launches) { rival_ = std::move(launches); }
+
   // The same for the launches that it changes, without the others.
   Speedup own_speedup(const Rewrite& rewrite, Effort effort, bool has_control = false);
 
   // Why its outputs are not the case's, or nothing.
   std::string wrongness(const Rewrite& rewrite);
 
-  // With another `global`, the accesses are kept in bounds, and the trace says if they had to be.
-  Trace trace(std::size_t launch, const std::vector<std::size_t>& global = {});
+  Trace trace(std::size_t launch);
 
   [[nodiscard]] const std::string& unverifiable() const { return unverifiable_; }
   [[nodiscard]] double share_of(std::size_t launch) const { return shares_.at(launch); }
@@ -37,11 +42,13 @@ class Meter {
   auto with_either_build(const Rewrite& rewrite, const Request& request);
 
   Speedup timed(const Rewrite& rewrite, Effort effort, bool has_control);
+  Speedup timed(const std::vector<Launches>& columns, Effort effort);  // with three, the second is a control
 
   Lab& lab_;
   const Subject& subject_;
   std::vector<double> shares_;
   std::string unverifiable_;
+  Launches rival_;
   std::vector<std::pair<std::vector<Launches>, Speedup>> screened_;
   std::vector<std::pair<Launches, std::string>> verified_;
 };

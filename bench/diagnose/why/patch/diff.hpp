@@ -1,10 +1,11 @@
 #pragma once
 
-#include "diagnose/why/source/edit.hpp"
+#include <filesystem>
+#include <string>
 
 namespace clwhy::why {
 
-// For `patch -p1`. New lines end as the file's own do.
-std::string unified_diff(const std::string& name, std::string_view text, const Edits& edits);
+// From the file on disk to this text, for `patch -p1` in the folder that `name` starts from.
+std::string unified_diff(const std::filesystem::path& file, const std::string& name, const std::string& text);
 
 }  // namespace clwhy::why

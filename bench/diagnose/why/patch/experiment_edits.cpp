@@ -3,6 +3,8 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <regex>
 
 namespace clwhy::why {
 namespace {
@@ -25,21 +27,15 @@ class Writer {
     return owner.contains("launch") ? *item_of(owner.at("launch"), index).as_table() : owner;
   }
 
-  [[nodiscard]] std::string spelling(const toml::node& node) const { return span_of(node).of(text_); }
-
-  void swap_sides(const toml::table& launch, const char* key, std::pair<std::size_t, std::size_t> sides) {
-    if (!launch.contains(key)) return;
-    const toml::node& one = item_of(launch.at(key), sides.first);
-    const toml::node& other = item_of(launch.at(key), sides.second);
-    edits_.replace(span_of(one), spelling(other));
-    edits_.replace(span_of(other), spelling(one));
+  void set(const toml::table& table, const char* key, const char* after, const std::string& value) {
+    if (!table.contains(key)) return add_after(table, table.at(after), fmt::format("{} = {}", key, value));
+    edits_.replace(span_of(table.at(key)), value);
   }
 
-  void set_sides(const toml::table& launch, const char* key, const std::vector<std::size_t>& sides) {
-    if (!launch.contains(key))
-      return add_after(launch, launch.at("global"), fmt::format("{} = {}", key, sides));
-    for (std::size_t side = 0; side < sides.size(); ++side)
-      edits_.replace(span_of(item_of(launch.at(key), side)), std::to_string(sides[side]));
+  void append(const toml::node& list, const std::string& items) {
+    const toml::array* array = list.as_array();
+    if (array == nullptr) return edits_.wrap(span_of(list), "[", ", " + items + "]");
+    edits_.insert(span_of(array->back()).end, ", " + items);
   }
 
   void add_options(const toml::table& owner, const std::string& options) {
@@ -51,12 +47,19 @@ class Writer {
     edits_.insert(text_.find_last_not_of("\"'", span_of(given).end - 1) + 1, " " + options);
   }
 
-  void add_defines(const toml::table& owner, const std::vector<std::string>& pairs) {
-    const toml::table* given = owner["defines"].as_table();
-    if (given == nullptr) return add(owner, fmt::format("defines = {{ {} }}", fmt::join(pairs, ", ")));
-    if (given->is_inline()) return add(*given, fmt::to_string(fmt::join(pairs, ", ")));
-    const bool has_header = text_[span_of(*given).begin] == '[';
-    for (const std::string& pair : pairs) add(*given, (has_header ? "" : "defines.") + pair);
+  void add(const toml::table& table, const std::string& pair) {
+    const toml::node* last = nullptr;
+    for (const auto& member : table) {
+      const toml::node& value = member.second;
+      const toml::table* inner = (value.is_array_of_tables() ? item_of(value, 0) : value).as_table();
+      if ((inner == nullptr || inner->is_inline()) &&
+          (last == nullptr || last->source().begin < value.source().begin))
+        last = &value;
+    }
+    if (last != nullptr) return add_after(table, *last, pair);
+    if (table.is_inline())
+      return edits_.insert(span_of(table).begin + 1, " " + pair + (table.empty() ? " " : ","));
+    edits_.insert(text_.find_first_of("\r\n", span_of(table).begin), "\n" + pair);
   }
 
   [[nodiscard]] const Edits& edits() const { return edits_; }
@@ -84,77 +87,63 @@ class Writer {
                   "\n" + indentation + pair);
   }
 
-  void add(const toml::table& table, const std::string& pair) {
-    const toml::node* last = nullptr;
-    for (const auto& member : table) {
-      const toml::node& value = member.second;
-      const toml::table* inner = (value.is_array_of_tables() ? item_of(value, 0) : value).as_table();
-      if ((inner == nullptr || inner->is_inline()) &&
-          (last == nullptr || last->source().begin < value.source().begin))
-        last = &value;
-    }
-    if (last != nullptr) return add_after(table, *last, pair);
-    if (table.is_inline())
-      return edits_.insert(span_of(table).begin + 1, " " + pair + (table.empty() ? " " : ","));
-    edits_.insert(text_.find_first_of("\r\n", span_of(table).begin), "\n" + pair);
-  }
-
   const std::string& text_;
   toml::table document_;
   Edits edits_;
 };
 
-// The kernel's source then asks for the other dimensions, whoever launches it.
-void swap_everywhere(const Experiment& experiment, const VariantSpec& owner, const std::string& kernel,
-                     std::pair<std::size_t, std::size_t> sides, Writer& writer) {
-  for (std::size_t index = 0; index < experiment.variants.size(); ++index) {
-    const VariantSpec& variant = experiment.variants[index];
-    for (std::size_t launch = 0; launch < variant.launches.size(); ++launch) {
-      const LaunchSpec& spec = variant.launches[launch];
-      if (&variant == &owner || variant.source != owner.source || spec.kernel != kernel ||
-          spec.global.size() <= sides.second)
-        continue;
-      for (const char* key : {"global", "local", "global_offset"})
-        writer.swap_sides(writer.launch(index, launch), key, sides);
-    }
-  }
+std::string term_of(const Expression& expression) {
+  return expression.plain ? number_text(*expression.plain) : expression.text;
 }
 
-void write_variant(const Experiment& experiment, std::size_t index, const Rewrite& rewrite, Writer& writer) {
-  const VariantSpec& variant = experiment.variants[index];
-  std::set<std::string> options;
-  std::map<std::string, std::string> defines;
-  for (const auto& [number, change] : rewrite.changes) {
-    const toml::table& launch = writer.launch(index, number);
-    if (change.swapped) {
-      for (const char* key : {"global", "global_offset"}) writer.swap_sides(launch, key, *change.swapped);
-      if (change.swaps_group) writer.swap_sides(launch, "local", *change.swapped);
-      swap_everywhere(experiment, variant, variant.launches[number].kernel, *change.swapped, writer);
-    } else if (!change.global.empty()) {
-      writer.set_sides(launch, "global", change.global);
-    }
-    if (!change.local.empty() && !change.swaps_group) writer.set_sides(launch, "local", change.local);
-    options.insert(change.options.begin(), change.options.end());
-    for (const CompiledArgument& argument : change.compiled)
-      defines[argument.define.name] =
-          argument.define.name + " = " + writer.spelling(item_of(launch.at("args"), argument.index));
-  }
-  if (!options.empty()) writer.add_options(writer.variant(index), fmt::to_string(fmt::join(options, " ")));
-  std::vector<std::string> pairs(defines.size());
-  std::ranges::transform(defines, pairs.begin(), [](const auto& named) { return named.second; });
-  if (!pairs.empty()) writer.add_defines(writer.variant(index), pairs);
+std::string value_text(const std::string& term) {
+  return term.find_first_not_of("0123456789") == std::string::npos ? term : nlohmann::json(term).dump();
+}
+
+std::string list_text(std::vector<std::string> terms) {
+  std::ranges::transform(terms, terms.begin(), value_text);
+  return fmt::format("[{}]", fmt::join(terms, ", "));
+}
+
+void write_launch(const LaunchSpec& spec, const toml::table& launch, const Relaunch& relaunch,
+                  Writer& writer) {
+  LaunchTerms old;
+  std::ranges::transform(spec.global, std::back_inserter(old.global), term_of);
+  std::ranges::transform(spec.local, std::back_inserter(old.local), term_of);
+  for (const ArgumentSpec& argument : spec.args) old.args.push_back(term_of(argument.value));
+  const LaunchTerms made = spelled(relaunch, old);
+  if (!relaunch.kernel.empty()) writer.set(launch, "kernel", "kernel", value_text(relaunch.kernel));
+  if (made.global != old.global) writer.set(launch, "global", "global", list_text(made.global));
+  if (made.local != old.local && !made.local.empty())
+    writer.set(launch, "local", "global", list_text(made.local));
+  if (launch.contains("global_offset") && made.global.size() != old.global.size())
+    writer.set(launch, "global_offset", "global",
+               list_text(std::vector<std::string>(made.global.size(), "0")));
+  std::vector<std::string> added;
+  for (std::size_t index = 0; index < made.args.size(); ++index)
+    added.push_back(
+        fmt::format(fmt::runtime(relaunch.arguments[index].is_local() ? "{{ local_bytes = {} }}" : "{}"),
+                    value_text(made.args[index])));
+  if (!added.empty()) writer.append(launch.at("args"), fmt::to_string(fmt::join(added, ", ")));
 }
 
 }  // namespace
 
-Edits experiment_edits(const std::string& text, const Experiment& experiment,
-                       const std::map<std::string, Rewrite>& rewrites) {
+std::string with_change(const std::string& text, const Experiment& experiment, const VariantChange& change) {
   Writer writer(text);
-  for (std::size_t index = 0; index < experiment.variants.size(); ++index) {
-    const auto rewrite = rewrites.find(experiment.variants[index].name);
-    if (rewrite != rewrites.end()) write_variant(experiment, index, rewrite->second, writer);
-  }
-  return writer.edits();
+  const auto variant = std::ranges::find(experiment.variants, change.variant, &VariantSpec::name);
+  const std::size_t index = variant - experiment.variants.begin();
+  for (const auto& [position, relaunch] : change.relaunches)
+    write_launch(variant->launches.at(position), writer.launch(index, position), relaunch, writer);
+  // By default a variant has the name of its first kernel.
+  if (change.relaunches.contains(0) && !change.relaunches.at(0).kernel.empty() &&
+      !writer.variant(index).contains("name"))
+    writer.add(writer.variant(index), "name = " + nlohmann::json(change.variant).dump());
+  if (!change.options.empty())
+    writer.add_options(writer.variant(index), fmt::to_string(fmt::join(change.options, " ")));
+  const std::string changed = writer.edits().applied_to(text);
+  return text.find("\r\n") == std::string::npos ? changed
+                                                : std::regex_replace(changed, std::regex("\r?\n"), "\r\n");
 }
 
 }  // namespace clwhy::why

@@ -1,14 +1,18 @@
 // Writes changes of launches into an experiment file, in its own formatting.
 #pragma once
 
-#include "diagnose/why/probes/rewrite.hpp"
+#include "diagnose/why/transforms/relaunch.hpp"
 #include "experiment/experiment.hpp"
 
 namespace clwhy::why {
 
-// `text` is the file that `experiment` was read from. The changes are to the launches of the variants of
-// these names.
-Edits experiment_edits(const std::string& text, const Experiment& experiment,
-                       const std::map<std::string, Rewrite>& rewrites);
+struct VariantChange {
+  std::string variant;
+  std::map<std::size_t, Relaunch> relaunches;  // by the launch's position in the variant
+  std::set<std::string> options;
+};
+
+// `text` is the file that `experiment` was read from.
+std::string with_change(const std::string& text, const Experiment& experiment, const VariantChange& change);
 
 }  // namespace clwhy::why

@@ -5,8 +5,9 @@
 #include "diagnose/findings/wording.hpp"
 #include "diagnose/why/patch/diff.hpp"
 #include "diagnose/why/patch/experiment_edits.hpp"
-#include "diagnose/why/patch/source_edits.hpp"
+#include "diagnose/why/search/ledger.hpp"
 #include "experiment/cases.hpp"
+#include "measure/statistics.hpp"
 #include "output/console.hpp"
 #include "output/words.hpp"
 #include "support/files.hpp"
@@ -16,139 +17,149 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMostVerified = 12;
 constexpr Sampling kSampling{.least = 10, .most = 60, .seconds = 0.6};
 
-// The fixes so far.
-struct Draft {
-  std::map<std::string, Rewrite> rewrites;  // by variant, and in it by the launch's position in the file
-  FileEdits sources;
+// The user's files, with the fixes so far.
+struct PatchedFiles {
+  FileTexts sources;
+  std::string experiment;
 };
-
-// A launch that the file repeats is written there once.
-Rewrite by_position(const Rewrite& rewrite, const Subject& subject) {
-  Rewrite once;
-  for (const auto& [launch, change] : rewrite.changes)
-    once.changes.emplace(subject.launches[launch].user->position, change);
-  return once;
-}
 
 class Patcher {
  public:
-  Patcher(const CaseRequest& request, const std::vector<Case>& cases, KernelCache& cache, Lab& lab)
-      : path_(request.experiment),
-        folder_(fs::absolute(path_).parent_path().lexically_normal()),
-        text_(read_file(path_)),
-        experiment_(read_experiment(path_, request.settings)),
-        request_(request),
-        cases_(cases),
-        cache_(cache),
-        lab_(lab) {}
+  Patcher(const CaseRequest& request, const PatchBench& bench)
+      : request_(request), bench_(bench), files_{.experiment = read_file(request.experiment)} {}
 
+  // Where the whole sequence fails another case, its last steps are left out.
   void add(const Remedy& remedy) {
-    const Case& variant = cases_[remedy.subject.index];
-    if (!seen_.insert(variant.name.variant()).second) return;
-    show_progress(variant.name.text() + ": trying the patch");
-    bool has_added = false;
-    for (const Measured& fix : remedy.fixes) {
+    const std::size_t index = remedy.subject.index;
+    const Name& name = bench_.cases[index].name;
+    const auto is_patched = [&](const Launch& launch) {
+      return patched_kernels_.contains({launch.user->folder + "/" + launch.file, launch.kernel});
+    };
+    if (!variants_.insert(name.variant()).second) return;
+    if (std::ranges::any_of(remedy.subject.launches, is_patched))
+      return leave_out(remedy, 0, "the patch already changes that kernel for another variant");
+    show_progress(name.text() + ": trying the patch");
+    std::string first_reason;
+    for (std::size_t count = remedy.ladder.candidate.steps.size(); count > 0; --count) {
       try {
-        draft_ = with(fix, remedy.subject);
-        has_added = true;
+        if (count < remedy.ladder.candidate.steps.size() &&
+            remedy.ladder.steps.findings[count - 1].speedup.value < kSmallestGain)
+          continue;
+        adopt(remedy, count);
+        if (!first_reason.empty()) leave_out(remedy, count, first_reason);
+        return;
       } catch (const std::runtime_error& reason) {
-        notes_.push_back(fmt::format("Left out for {}: {}, because {}", variant.name.text(),
-                                     words_of(fix.finding).title, brief(reason.what())));
+        if (first_reason.empty()) first_reason = brief(reason.what());
       }
     }
-    if (has_added) patched_.push_back(remedy.subject.index);
+    leave_out(remedy, 0, first_reason);
   }
 
   Patch finish() {
-    Patch patch;
-    for (const std::size_t index : patched_)
-      patch.notes.push_back(fmt::format("{}: {}", cases_[index].name.text(), gain_text(index)));
-    for (const auto& [path, edits] : draft_.sources)
-      patch.diff += unified_diff(name_of(path), read_file(path), edits);
-    patch.diff +=
-        unified_diff(path_.filename(), text_, experiment_edits(text_, experiment_, draft_.rewrites));
-    std::ranges::move(notes_, std::back_inserter(patch.notes));
-    return patch;
+    // A link is followed, since patch does not write through one.
+    FileTexts changed{{fs::canonical(request_.experiment), files_.experiment}};
+    for (const auto& [path, text] : files_.sources) changed[fs::canonical(path)] = text;
+    std::erase_if(changed, [](const auto& file) { return file.second == read_file(file.first); });
+    patch_.folder = fs::canonical(fs::absolute(request_.experiment).parent_path());
+    for (const auto& file : changed) {
+      while (*file.first.lexically_relative(patch_.folder).begin() == "..")
+        patch_.folder = patch_.folder.parent_path();
+    }
+    for (const auto& [path, text] : changed)
+      patch_.diff += unified_diff(path, path.lexically_relative(patch_.folder), text);
+    return patch_;
   }
 
  private:
-  [[nodiscard]] std::string name_of(const fs::path& path) const {
-    const fs::path name = path.lexically_relative(folder_);
-    if (name.empty() || *name.begin() == "..")
-      throw Unsupported(path.filename().string() +
-                        " lies outside the experiment's folder, where patch does not write");
-    return name;
+  void leave_out(const Remedy& remedy, std::size_t kept, const std::string& reason) {
+    const std::size_t index = remedy.subject.index;
+    const std::vector<Finding>& steps = remedy.ladder.steps.findings;
+    const Combination rest{{steps.begin() + static_cast<std::ptrdiff_t>(kept), steps.end()}};
+    patch_.notes.push_back(fmt::format("Left out for {}: {}, because {}", bench_.cases[index].name.text(),
+                                       words_of(rest).title, reason));
+    if (kept == 0) patch_.held[index] = std::nullopt;
   }
 
-  Draft with(const Measured& fix, const Subject& subject) {
-    // Other ids or another pitch, unlike another rounding, would break a kernel that the experiment does not
-    // run.
-    const Cause cause = fix.finding.cause;
-    const bool is_structural =
-        cause == Cause::uncoalesced || cause == Cause::bank_conflicts || cause == Cause::local_pitch;
-    for (const auto& [launch, change] : fix.rewrite.changes) {
-      if (is_structural) require_own_code(subject.kernels[launch]->program(), change.edits);
+  void adopt(const Remedy& remedy, std::size_t count) {
+    const Subject& subject = remedy.subject;
+    const Name& name = bench_.cases[subject.index].name;
+    Workshop workshop(subject, bench_.cache);
+    const std::vector<Step>& all = remedy.ladder.candidate.steps;
+    const Candidate candidate =
+        replayed({.files = files_.sources}, {all.begin(), all.begin() + static_cast<std::ptrdiff_t>(count)},
+                 std::bind_front(&Workshop::after, &workshop));
+    VariantChange change{.variant = name.variant(), .options = candidate.options};
+    for (const Launch& launch : subject.launches) {
+      if (const Relaunch* relaunch = workshop.relaunch_of(candidate, launch))
+        change.relaunches[launch.user->position] = *relaunch;
     }
-    for (InMacros in_macros = is_structural ? InMacros::write_out : InMacros::edit_definition;;
-         in_macros = InMacros::write_out) {
-      Draft draft = draft_;
-      Rewrite& own = draft.rewrites[cases_[subject.index].name.variant()];
-      const std::optional<Rewrite> both = merged(own, by_position(fix.rewrite, subject));
-      if (!both) throw Unsupported("another fix reshapes the same launch");
-      own = *both;
-      try {
-        for (const auto& [launch, change] : fix.rewrite.changes) {
-          if (!change.edits.empty())
-            add_source_edits(subject.kernels[launch]->program(), change.edits, in_macros, draft.sources);
-        }
-        for (const auto& file : draft.sources) std::ignore = name_of(file.first);
-        require_right(draft, subject.index);
-        return draft;
-      } catch (const std::runtime_error&) {
-        if (in_macros == InMacros::write_out) throw;
-      }
+    const PatchedFiles files{workshop.annotated(candidate),
+                             with_change(files_.experiment, experiment_in(files_), change)};
+    const std::map<std::size_t, Launches> changed = changed_cases(files);
+    if (!changed.contains(subject.index)) throw Unsupported("its values come from a tuning file");
+    Verifier verifier(subject, remedy.baseline, workshop, bench_.lab);
+    for (const auto& [index, launches] : changed)
+      require_right(index, launches, candidate, subject.index, verifier);
+
+    files_ = files;
+    for (const Step& step : candidate.steps) {
+      const Launch& launch = subject.launches[subject.units[step.unit].typical()];
+      patched_kernels_.emplace(launch.user->folder + "/" + launch.file, launch.kernel);
     }
+    const Combination held{{remedy.ladder.steps.findings.begin(),
+                            remedy.ladder.steps.findings.begin() + static_cast<std::ptrdiff_t>(count)},
+                           remedy.ladder.steps.findings[count - 1].speedup,
+                           workshop.host_changes(candidate),
+                           candidate.rounds};
+    if (count < all.size()) patch_.held[subject.index] = held;
+    patch_.notes.push_back(name.text() + ": " + gain_text(subject.index, changed.at(subject.index)));
+    if (!held.host.empty()) patch_.notes.push_back("Host: " + host_text(held.host));
+    if (!verifier.has_excused(changed.at(subject.index))) return;
+    excused_.insert(name.variant());
+    patch_.notes.emplace_back(
+        "Its sums differ from the original's by more than the tolerance, and are as close to those in double "
+        "precision. To compare it with the original or its output, give the experiment a larger tolerance.");
   }
 
-  // By the index of each case whose launches the draft changes.
-  std::map<std::size_t, Launches> patched_launches(const Draft& draft) {
-    const Experiment patched = read_experiment(
-        path_, request_.settings, experiment_edits(text_, experiment_, draft.rewrites).applied_to(text_));
+  [[nodiscard]] Experiment experiment_in(const PatchedFiles& files) const {
+    return read_experiment(request_.experiment, request_.settings, files.experiment);
+  }
+
+  // By the index of each case whose launches or source these files change.
+  std::map<std::size_t, Launches> changed_cases(const PatchedFiles& files) {
     std::map<std::size_t, Launches> changed;
-    for (const Entry& entry : describe_experiment(patched, request_.setup, nullptr, false)) {
-      const auto old = std::ranges::find(cases_, entry.name(), &Case::name);
-      if (old == cases_.end()) continue;
-      Launches launches = entry.subject().launches;
-      for (std::size_t index = 0; index < launches.size(); ++index) {
-        Launch& launch = launches[index];
-        launch.user->kernel_place = old->launches[index].user->kernel_place;
-        launch.user->args_place = old->launches[index].user->args_place;
+    const auto middle = bench_.cases.begin() + static_cast<std::ptrdiff_t>(bench_.first_at_check_sizes);
+    for (const bool at_check_sizes : {false, true}) {
+      const std::ranges::subrange known = at_check_sizes
+                                              ? std::ranges::subrange(middle, bench_.cases.end())
+                                              : std::ranges::subrange(bench_.cases.begin(), middle);
+      if (known.empty()) continue;
+      const Experiment patched =
+          at_check_sizes ? at_check_values(experiment_in(files)) : experiment_in(files);
+      for (const Entry& entry : describe_experiment(patched, request_.setup, nullptr, false)) {
+        const auto old =
+            std::ranges::find_if(known, [&](const Case& one) { return one.name == entry.name(); });
+        if (old == known.end()) continue;
+        Launches launches = entry.subject().launches;
+        const std::string source =
+            files.sources.empty() ? "" : bench_.cache.changed_source(launches.front(), files.sources);
+        for (std::size_t index = 0; index < launches.size(); ++index) {
+          launches[index].user->kernel_place = old->launches[index].user->kernel_place;
+          launches[index].user->args_place = old->launches[index].user->args_place;
+          launches[index].rewritten = source;
+        }
+        if (launches != old->launches) changed[old - bench_.cases.begin()] = launches;
       }
-      if (const std::string source = patched_source(launches.front(), draft); !source.empty()) {
-        for (Launch& launch : launches) launch.rewritten = source;
-      }
-      if (launches != old->launches) changed[old - cases_.begin()] = launches;
     }
     return changed;
   }
 
-  // Nothing if none of its files is edited.
-  std::string patched_source(const Launch& launch, const Draft& draft) {
-    std::set<fs::path> files = headers_of(launch);
-    files.insert(fs::path(launch.user->folder) / launch.file);
-    const auto is_edited = [&](const fs::path& file) {
-      return std::ranges::any_of(draft.sources,
-                                 [&](const auto& edited) { return is_same_file(file, edited.first); });
-    };
-    return std::ranges::any_of(files, is_edited) ? cache_.sources_of(launch).joined(draft.sources).chars : "";
-  }
-
+  // False for a case that the original does not get right either.
   bool can_judge(std::size_t index) {
     try {
-      return cases_[index].skip.empty() && lab_.baseline(index).unverifiable.empty();
+      return bench_.cases[index].skip.empty() && bench_.lab.baseline(index).unverifiable.empty();
     } catch (const OutOfTime&) {
       throw;
     } catch (const std::runtime_error&) {
@@ -156,33 +167,31 @@ class Patcher {
     }
   }
 
-  // A file serves other variants and sizes too.
-  void require_right(const Draft& draft, std::size_t own) {
-    const std::map<std::size_t, Launches> changed = patched_launches(draft);
-    if (!changed.contains(own)) throw Unsupported("its values come from a tuning file");
-    std::vector<std::size_t> order{own};
-    for (const auto& [index, launches] : changed) {
-      for (std::size_t launch = 0; launch < launches.size(); ++launch) {
-        const Launch& old = cases_[index].launches[launch];
-        if (product(old.global) == product(launches[launch].global) &&
-            product(launches[launch].launched_global()) > product(old.launched_global()))
-          throw Unsupported("the new groups do not divide the launch of " + cases_[index].name.text());
-      }
-      if (index != own) order.push_back(index);
+  void require_right(std::size_t index, const Launches& launches, const Candidate& candidate, std::size_t own,
+                     Verifier& verifier) {
+    const Case& variant = bench_.cases[index];
+    const bool is_at_check_sizes = index >= bench_.first_at_check_sizes;
+    std::string wrong;
+    try {
+      const Rigour rigour = index == own || is_at_check_sizes ? Rigour::other_data : Rigour::own_data;
+      wrong = variant.name.variant() == bench_.cases[own].name.variant()
+                  ? verifier.wrongness(candidate, index, variant.launches, launches, rigour)
+              : excused_.contains(variant.name.variant()) ? ""
+                                                          : bench_.lab.wrongness(index, launches);
+    } catch (const OutOfTime&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      wrong = error.what();
     }
-    const std::size_t step = ceil_div(order.size(), kMostVerified);
-    for (std::size_t next = 0; next < order.size(); next += step) {
-      const std::size_t index = order[next];
-      const std::string wrong = lab_.wrongness(index, changed.at(index));
-      if (!wrong.empty() && can_judge(index))
-        throw Unsupported(fmt::format("{} would then be wrong", cases_[index].name.text()));
-    }
+    if (!wrong.empty() && can_judge(index))
+      throw Unsupported(fmt::format("{} would then fail{}: {}", variant.name.text(),
+                                    is_at_check_sizes ? " at the sizes of [check]" : "", brief(wrong)));
   }
 
-  std::string gain_text(std::size_t index) {
+  std::string gain_text(std::size_t index, const Launches& launches) {
     try {
       const std::vector<Samples> times =
-          lab_.time(index, {cases_[index].launches, patched_launches(draft_).at(index)}, kSampling);
+          bench_.lab.time(index, {bench_.cases[index].launches, launches}, kSampling);
       const Speedup speedup = speedup_of(times[0], times[1]);
       if (speedup.low > 1)
         return fmt::format("{}× faster with the patched files (verified)", figure(speedup.value));
@@ -195,27 +204,22 @@ class Patcher {
     }
   }
 
-  fs::path path_;
-  fs::path folder_;
-  std::string text_;
-  Experiment experiment_;
   const CaseRequest& request_;
-  const std::vector<Case>& cases_;
-  KernelCache& cache_;
-  Lab& lab_;
-  Draft draft_;
-  std::set<std::string> seen_;
-  std::vector<std::size_t> patched_;
-  std::vector<std::string> notes_;
+  const PatchBench& bench_;
+  PatchedFiles files_;
+  std::set<std::string> variants_;
+  std::set<std::string> excused_;  // those that miss the tolerance by being more accurate
+  std::set<std::pair<std::string, std::string>> patched_kernels_;
+  Patch patch_;
 };
 
 }  // namespace
 
-Patch make_patch(const CaseRequest& request, const std::vector<Case>& cases, std::vector<Remedy> remedies,
-                 KernelCache& cache, Lab& lab) {
-  // Of a sweep, the slowest point decides.
-  std::ranges::stable_sort(remedies, std::greater<>(), &Remedy::seconds);
-  Patcher patcher(request, cases, cache, lab);
+Patch make_patch(const CaseRequest& request, std::vector<Remedy> remedies, const PatchBench& bench) {
+  // In a sweep, the patch is chosen for the slowest case.
+  std::ranges::stable_sort(remedies, std::greater<>(),
+                           [](const Remedy& remedy) { return median(remedy.baseline.seconds); });
+  Patcher patcher(request, bench);
   for (const Remedy& remedy : remedies) patcher.add(remedy);
   return patcher.finish();
 }

@@ -1,26 +1,34 @@
 // Writes the fixes into the user's own files, and runs those files to see that they are right and faster.
 #pragma once
 
-#include "diagnose/why/search/search.hpp"
-#include "diagnose/why/survey.hpp"
+#include "diagnose/why/search/sequences.hpp"
 #include "select/case_request.hpp"
 
 namespace clwhy::why {
 
-// The best combination of fixes for one case.
+// The best sequence of fixes for one case.
 struct Remedy {
   Subject subject;
-  double seconds = 0;
-  std::vector<Measured> fixes;
+  Baseline baseline;
+  Ladder ladder;
 };
 
 struct Patch {
   std::string diff;
-  std::vector<std::string> notes;  // what it gains, and what it leaves out
+  std::filesystem::path folder;    // to apply it in
+  std::vector<std::string> notes;  // what it gains, what the host must do, and what it leaves out
+  std::map<std::size_t, std::optional<Combination>> held;  // by case, where that is not its whole remedy
 };
 
-// `cases` are the lab's, and include all of the experiment's.
-Patch make_patch(const CaseRequest& request, const std::vector<Case>& cases, std::vector<Remedy> remedies,
-                 KernelCache& cache, Lab& lab);
+// The lab's cases include all of the experiment's. From `first_at_check_sizes` on, they have the values of
+// its [check] table.
+struct PatchBench {
+  const std::vector<Case>& cases;
+  std::size_t first_at_check_sizes;
+  KernelCache& cache;
+  Lab& lab;
+};
+
+Patch make_patch(const CaseRequest& request, std::vector<Remedy> remedies, const PatchBench& bench);
 
 }  // namespace clwhy::why

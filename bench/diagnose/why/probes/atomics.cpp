@@ -1,9 +1,9 @@
 // An upper bound for atomics: their addresses and operands are computed, and only added up in a register.
 #include <algorithm>
 
+#include "diagnose/why/analysis/work_items.hpp"
 #include "diagnose/why/probes/plan.hpp"
 #include "diagnose/why/probes/scaffold.hpp"
-#include "diagnose/why/probes/work_items.hpp"
 
 namespace clwhy::why {
 namespace {

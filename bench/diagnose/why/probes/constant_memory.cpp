@@ -1,34 +1,11 @@
-// Constant memory can serve one address at a time. An argument can move to global memory; for a table in the
-// source, what if it were copied to local memory, or if all lanes read one entry?
+// Constant memory can serve one address at a time. What if a table in the source were copied to local memory,
+// or if all lanes read one entry?
 #include <algorithm>
 
 #include "diagnose/why/probes/global_accesses.hpp"
-#include "diagnose/why/probes/trace.hpp"
 
 namespace clwhy::why {
 namespace {
-
-// The parameter, and every pointer and cast that leads to the same buffer.
-Edits moved_to_global(const Location& memory, const Kernel& kernel) {
-  const std::string& text = kernel.program().text.chars;
-  Edits edits;
-  const auto change = [&](Span words) {
-    const bool is_const =
-        !find_word(text, {words.begin, std::min(text.find('*', words.begin), words.end)}, "const").empty();
-    for (const char* prefix : {"", "__"}) {
-      for (const Span word : find_word(text, words, std::string(prefix) + "constant"))
-        edits.replace(word, std::string(prefix) + (is_const ? "global" : "global const"));
-    }
-  };
-  change(memory.declaration->span);
-  for (const Node* node : kernel.find(
-           [&](const Node& one) { return one.type.is_address() && kernel.targets(one).contains(memory); })) {
-    const Node* declared = node->kind == Kind::reference ? kernel.program().declaration_of(*node) : nullptr;
-    if (declared != nullptr) change({declared->span.begin, declared->name_at});
-    if (node->kind == Kind::cast) change({node->span.begin, node->children.back().outer.begin});
-  }
-  return edits;
-}
 
 // Each group first copies the table. Nothing if that would take too long, or miss some of its accesses.
 std::optional<Change> copied_to_local(const Location& memory, const std::vector<const Access*>& accesses) {
@@ -76,12 +53,9 @@ void plan_constant_memory(const Planner& planner) {
     double addresses = 1;
     double read = 0;  // bytes, by one group
     for (const Access* access : table.second) {
-      const double own = planner.unit.trace ? cost_of(planner.trace_of(*access).requests, access->bytes,
-                                                      AddressSpace::constant, planner.gauge())
-                                                  .actual
-                                            : 1;
-      if (memory.is_pointee || own >= 2) nodes.push_back(access->node);
+      const double own = addresses_read(*access, planner);
       if (own < 2) continue;
+      nodes.push_back(access->node);
       addresses = std::max(addresses, own);
       read += planner.trace_of(*access).per_item * static_cast<double>(access->bytes * planner.group_items());
       uniform.redirects[planner.index_of(*access)] = {"at &= clwhy->keep;"};
@@ -90,15 +64,8 @@ void plan_constant_memory(const Planner& planner) {
     const Places places = planner.places_of(nodes);
     using enum fact::ConstantTable::Move;
     const auto moved = [&](fact::ConstantTable::Move move) {
-      return fact::ConstantTable{memory.name(), planner.on_cpu() ? 1 : addresses, move};
+      return fact::ConstantTable{memory.name(), addresses, move};
     };
-    if (memory.is_pointee && planner.is_first_of_its_kernel()) {
-      planner.propose(
-          {.cause = Cause::constant_memory,
-           .parts = {{moved(make_global),
-                      for_launches(planner.siblings(), {.edits = moved_to_global(memory, planner.kernel())}),
-                      places}}});
-    }
     if (memory.is_pointee || nodes.empty() || planner.on_cpu()) continue;
     if (const std::optional<Change> copy = copied_to_local(memory, table.second);
         copy && read > 2.0 * planner.bytes_of(memory)) {

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
-#include "diagnose/why/probes/work_items.hpp"
+#include "diagnose/why/analysis/work_items.hpp"
 
 namespace clwhy::why {
 namespace {
 
 constexpr std::size_t kUsualGroup = 128;
+
+bool asks_size(const Node& node) {
+  return is_query(node) && (node.name == "get_global_size" || node.name == "get_num_groups");
+}
 
 Change as_launched(const Planner& planner) {
   return {.global = planner.launch().launched_global(),
@@ -20,10 +24,6 @@ Rewrite up_to_first_launch(Rewrite rewrite, const Planner& planner) {
 }
 
 }  // namespace
-
-bool asks_size(const Node& node) {
-  return is_query(node) && (node.name == "get_global_size" || node.name == "get_num_groups");
-}
 
 Rewrite with_half_the_groups(const Planner& planner) {
   Change change = as_launched(planner);

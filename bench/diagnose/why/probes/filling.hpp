@@ -6,9 +6,6 @@
 
 namespace clwhy::why {
 
-// get_global_size or get_num_groups
-bool asks_size(const Node& node);
-
 // Needs at least two groups.
 Rewrite with_half_the_groups(const Planner& planner);
 

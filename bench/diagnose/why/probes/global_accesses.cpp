@@ -9,42 +9,6 @@
 namespace clwhy::why {
 namespace {
 
-using Accesses = std::vector<const Access*>;
-
-// A whole struct or vector is moved word by word, so that the words which it leaves unused drop out.
-std::size_t word_of(const Access& access) {
-  const bool is_whole =
-      access.is_part && access.form == Access::Form::plain && access.node->kind != Kind::member;
-  const bool is_statement = !access.loads && access.node->parent->kind == Kind::assignment;
-  constexpr std::size_t kMostBytes = 512;
-  const bool splits = is_whole && access.bytes <= kMostBytes && (!access.stores || is_statement);
-  return splits ? std::min<std::size_t>(access.alignment, 4) : 0;
-}
-
-std::size_t grain_of(const Access& access) { return word_of(access) > 0 ? word_of(access) : access.bytes; }
-
-// Between the accesses that should be adjacent: those of neighbouring lanes, or on a CPU of consecutive
-// trips.
-std::optional<std::size_t> stride_of(const Access& access, const Planner& planner) {
-  const AccessTrace& trace = planner.trace_of(access);
-  const bool walks = planner.on_cpu() && trace.per_item >= 4 && trace.trip_stride;
-  const std::optional<std::int64_t> stride = walks ? trace.trip_stride : trace.lane_stride;
-  return stride ? std::optional<std::size_t>(std::abs(*stride)) : std::nullopt;
-}
-
-bool is_regular(const Access& access, const Planner& planner) {
-  const std::size_t stride = stride_of(access, planner).value_or(0);
-  return stride > grain_of(access) && stride % grain_of(access) == 0;
-}
-
-bool is_wasteful(const Access& access, const Planner& planner) {
-  const AccessTrace& trace = planner.trace_of(access);
-  if (planner.on_cpu())
-    return is_regular(access, planner) || (!stride_of(access, planner) && trace.far_share > 0.5);
-  const Cost cost = cost_of(trace.requests, grain_of(access), AddressSpace::global, planner.gauge());
-  return cost.actual > 1.5 * cost.ideal && cost.actual >= cost.ideal + 1.5;
-}
-
 // Seen as a matrix whose rows are one stride long, the buffer is transposed. That is what a structure of
 // arrays or swapped indices come to: every element keeps its reuse, and the launch its footprint.
 //   i = row * stride + column  ->  column * rows + row  =  i * rows + row * (1 - stride * rows)
@@ -120,7 +84,7 @@ Facts waste_of(const Access& access, const Planner& planner) {
   using enum fact::StridedAccess::Spread;
   const std::size_t stride = stride_of(access, planner).value_or(0);
   const AccessTrace& trace = planner.trace_of(access);
-  const Cost cost = cost_of(trace.requests, grain_of(access), AddressSpace::global, planner.gauge());
+  const RequestCost cost = cost_of(trace.requests, grain_of(access), AddressSpace::global, planner.gauge());
   std::optional<RequestCost> sectors;
   if (!planner.on_cpu()) sectors = {cost.actual, cost.ideal};
   const Cause cause = cause_of(access, planner);
@@ -181,31 +145,6 @@ bool runs_through_another_call(const Access& access, const Planner& planner) {
 }
 
 }  // namespace
-
-std::vector<const Access*> wasteful_accesses(const Planner& planner) {
-  Accesses found;
-  for (const Access& access : planner.kernel().accesses()) {
-    if (planner.unit.trace && access.can_move() && access.form != Access::Form::atomic &&
-        access.target().space() == AddressSpace::global && is_wasteful(access, planner))
-      found.push_back(&access);
-  }
-  return found;
-}
-
-fact::BufferAccess facts_of(const Access& access) {
-  std::vector<std::string> names;
-  for (const Location& target : access.targets) names.push_back(target.name());
-  // A buffer that is passed twice is one target, with two names.
-  const Node* root = access.pointer != nullptr ? access.pointer : access.node;
-  while (!root->children.empty()) root = &(*root)[0];
-  for (const Node& parameter : access.target().declaration->parent->children) {
-    if (parameter.kind == Kind::parameter && parameter.type.is_address() &&
-        root->declaration == parameter.name_at && names.size() == 1)
-      names = {parameter.name};
-  }
-  using enum fact::AccessKind;
-  return {!access.stores ? loads : access.loads ? updates : stores, names};
-}
 
 void require_movable(const Access& access, const Planner& planner) {
   if (!planner.unit.trace) throw Unsupported(planner.unit.untraced);

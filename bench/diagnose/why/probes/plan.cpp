@@ -47,34 +47,11 @@ bool spares_later_launches(const Planner& planner, const Falsified& own, const C
 Plan plan_for(const Subject& subject) {
   Plan plan;
   // The causes that most often matter come first, in case the budget ends early.
-  for (const auto step :
-       {plan_atomics, plan_global_accesses, plan_local_accesses, plan_arithmetic, plan_private_arrays,
-        plan_constant_memory, plan_geometry, plan_compiler_hints, plan_barriers, plan_divergence}) {
-    for (const Unit& unit : subject.units) step({subject, unit, plan});
+  for (const auto step : {plan_atomics, plan_global_accesses, plan_local_accesses, plan_arithmetic,
+                          plan_private_arrays, plan_constant_memory, plan_barriers, plan_divergence}) {
+    for (const Unit& unit : subject.units) step({{subject, unit}, plan});
   }
-  if (!subject.units.empty()) plan_options({subject, subject.units.front(), plan});
   return plan;
-}
-
-Places Planner::places_of(const std::vector<const Node*>& nodes) const {
-  Places places;
-  for (const Node* node : nodes) places.insert(program().line_of(*node));
-  return places;
-}
-
-std::vector<std::size_t> Planner::siblings() const {
-  std::vector<std::size_t> found;
-  for (std::size_t index = 0; index < subject.kernels.size(); ++index) {
-    if (subject.kernels[index] && &subject.kernels[index]->program() == &program()) found.push_back(index);
-  }
-  return found;
-}
-
-bool Planner::is_first_of_its_kernel() const {
-  const auto shares_it = [&](const Unit& other) {
-    return &subject.kernels[other.typical()]->program() == &program();
-  };
-  return &*std::ranges::find_if(subject.units, shares_it) == &unit;
 }
 
 Rewrite Planner::made_safe(Change change, const Falsified& falsified) const {

@@ -2,8 +2,8 @@
 // drop any arithmetic.
 #include <algorithm>
 
+#include "diagnose/why/analysis/loops.hpp"
 #include "diagnose/why/probes/plan.hpp"
-#include "diagnose/why/source/loops.hpp"
 
 namespace clwhy::why {
 namespace {

@@ -12,15 +12,10 @@ bool merge(Change& change, const Change& more) {
   for (const auto& redirect : more.redirects) {
     if (!change.redirects.insert(redirect).second) return false;
   }
-  if (more.reshapes()) {
-    std::tie(change.global, change.local) = std::tie(more.global, more.local);
-    std::tie(change.swapped, change.swaps_group) = std::tie(more.swapped, more.swaps_group);
-  }
+  if (more.reshapes()) std::tie(change.global, change.local) = std::tie(more.global, more.local);
   change.edits.add(more.edits);
   change.clamped.insert(more.clamped.begin(), more.clamped.end());
   change.fields.insert(more.fields.begin(), more.fields.end());
-  change.options.insert(more.options.begin(), more.options.end());
-  change.compiled.insert(change.compiled.end(), more.compiled.begin(), more.compiled.end());
   change.needs_state |= more.needs_state;
   change.takes_log |= more.takes_log;
   for (const auto code : {&Change::functions, &Change::prologue, &Change::epilogue})
@@ -32,12 +27,8 @@ Launch changed(const Change& change, std::size_t index, const Subject& subject, 
   Launch launch = subject.launches[index];
   if (!change.global.empty()) launch.global = change.global;
   if (!change.local.empty()) launch.local = change.local;
-  if (change.swapped && !launch.global_offset.empty())
-    std::swap(launch.global_offset[change.swapped->first], launch.global_offset[change.swapped->second]);
-  for (const CompiledArgument& argument : change.compiled) launch.defines.push_back(argument.define);
-  launch.added_options = fmt::to_string(fmt::join(change.options, " "));
   // The user has seen the source's own warnings, and their options may turn new ones into errors.
-  if (change.has_state() || !change.edits.empty() || !change.options.empty()) launch.added_options += " -w";
+  if (change.has_state() || !change.edits.empty()) launch.added_options += " -w";
   if (!change.has_state()) {
     if (!change.edits.empty())
       launch.rewritten = change.edits.applied_to(subject.kernels[index]->program().text.chars);

@@ -1,6 +1,6 @@
-// A rewrite of a case, and the launches that it comes to.
+// A probe: a rewrite of a case that is only measured, and may compute wrong values on purpose.
 //
-// One that is only measured can use `clwhy`, a pointer to private state that every function is given:
+// It can use `clwhy`, a pointer to private state that every function is given:
 //   keep   all ones in the rewrite's control, and else 0. It is an argument, so the compiler cannot tell.
 //   item   the work-item's linear id in the launch, counted group by group
 //   lane   and in its group
@@ -14,11 +14,6 @@ struct Redirect {
   std::string code;      // statements that change `at`, the access's offset in bytes, and keep it in bounds
   std::size_t word = 0;  // if the access is first split into words of so many bytes
   bool only_looks = false;  // the code leaves `at` alone
-};
-
-struct CompiledArgument {
-  std::size_t index = 0;
-  Define define;
 };
 
 // What it does to one launch.
@@ -36,10 +31,6 @@ struct Change {
 
   std::vector<std::size_t> global;  // each if it changes
   std::vector<std::size_t> local;
-  std::optional<std::pair<std::size_t, std::size_t>> swapped;  // dimensions, as `global` already has them
-  bool swaps_group = false;
-  std::vector<CompiledArgument> compiled;
-  std::set<std::string> options;
 
   [[nodiscard]] bool reshapes() const { return !global.empty() || !local.empty(); }
   [[nodiscard]] bool has_state() const { return needs_state || !redirects.empty() || !clamped.empty(); }

@@ -66,8 +66,7 @@ class Scaffold {
     const std::string clamp = is_clamped ? fmt::format("at = at < {0}u ? at : {0}u;{1}", last, align) : "";
     const std::string body = !redirect.only_looks
                                  ? fmt::format("{} {} return {} + at;", clamp, redirect.code, base)
-                             : is_clamped ? fmt::format("{} {} return {} + at;", redirect.code, clamp, base)
-                                          : redirect.code + " return old;";
+                                 : redirect.code + " return old;";
     change_.functions += helper_function(pointer, fmt::format("clwhy_at{}", index), pointer + " old",
                                          fmt::format("uint at = old - {}; {}", base, body));
     bases_.insert(access.target());

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "diagnose/request_cost.hpp"
 #include "diagnose/why/probes/scaffold.hpp"
 
 namespace clwhy::why {
@@ -83,13 +82,17 @@ class Tracer::Records {
     BranchTrace trace;
     const bool has_else = branch.kind == Kind::switch_statement || branch.children.size() > 2;
     const std::vector<Request> all = requests();
-    std::map<std::uint32_t, Cost> sides;  // lanes that took it, of those that waited for it
+    struct Lanes {
+      double active = 0;
+      double waiting = 0;
+    };
+    std::map<std::uint32_t, Lanes> sides;
     double lanes = 0;
     for (const Request& request : all) {
       const std::set<std::uint32_t> distinct(request.begin(), request.end());
       for (const std::uint32_t value : distinct) {
-        sides[value].actual += std::ranges::count(request, value);
-        sides[value].ideal += request.size();
+        sides[value].active += std::ranges::count(request, value);
+        sides[value].waiting += request.size();
       }
       for (std::size_t lane = 1; lane < request.size(); ++lane)
         trace.flips += request[lane] != request[lane - 1] ? 1 : 0;
@@ -98,10 +101,10 @@ class Tracer::Records {
     }
     if (lanes == 0) return trace;
     trace.flips /= lanes;
-    trace.taken = sides.contains(1) ? sides.at(1).actual / lanes : 0;
+    trace.taken = sides.contains(1) ? sides.at(1).active / lanes : 0;
     for (const auto& [value, side] : sides) {
-      if (value != 0 || has_else) trace.busy_lanes = std::min(trace.busy_lanes, side.actual / side.ideal);
-      trace.values.insert(trace.values.end(), std::lround(kSampledValues * side.actual / lanes), value);
+      if (value != 0 || has_else) trace.busy_lanes = std::min(trace.busy_lanes, side.active / side.waiting);
+      trace.values.insert(trace.values.end(), std::lround(kSampledValues * side.active / lanes), value);
     }
     return trace;
   }
@@ -180,11 +183,11 @@ class Tracer::Records {
   std::size_t items_;
 };
 
-Tracer::Tracer(const Subject& subject, std::size_t launch, const Launch& geometry)
+Tracer::Tracer(const Subject& subject, std::size_t launch)
     : subject_(subject),
       launch_(launch),
       kernel_(*subject.kernels[launch]),
-      group_(group_of(geometry, subject.device)),
+      group_(group_of(subject.launches[launch], subject.device)),
       decisions_(kernel_.find([](const Node& node) {
         return node.kind == Kind::loop || node.kind == Kind::if_statement ||
                node.kind == Kind::switch_statement;
@@ -192,7 +195,7 @@ Tracer::Tracer(const Subject& subject, std::size_t launch, const Launch& geometr
       probes_(std::max<std::size_t>(
           kernel_.accesses().size() + decisions_.size() + kernel_.find(Kind::loop).size(), 1)) {
   const std::size_t items = product(group_);
-  const std::size_t all_groups = product(geometry.rounded_global()) / items;
+  const std::size_t all_groups = product(subject.launches[launch].rounded_global()) / items;
   const std::size_t wanted = std::min(kSampledItems, kMostRecordWords / (probes_ * kRecord)) / items;
   // An odd step does not keep to one column of a grid whose side is a power of two.
   group_step_ = ceil_div(all_groups, std::max<std::size_t>(wanted, 1)) | 1U;
@@ -297,23 +300,6 @@ Trace Tracer::read(std::span<const std::uint32_t> log) const {
         static_cast<double>(subject_.device.gauge.sector_bytes * std::ranges::count(sectors, std::byte{1}));
   }
   return trace;
-}
-
-Cost cost_of(const std::vector<Request>& requests, std::size_t bytes, AddressSpace space,
-             const Gauge& gauge) {
-  // Without banks, it still finds the pitches that meet in a few sets of a cache.
-  const std::size_t bank_count = gauge.banks > 0 ? gauge.banks : Gauge().banks;
-  Cost cost;
-  for (const Request& request : requests) {
-    const RequestCost own =
-        space == AddressSpace::global  ? global_cost(side_by_side(request, bytes), gauge.sector_bytes)
-        : space == AddressSpace::local ? traced_local_cost(request, bytes, gauge.lanes, bank_count)
-                                       : constant_cost(side_by_side(request, bytes));
-    cost.actual += own.actual;
-    cost.ideal += own.ideal;
-  }
-  const auto count = static_cast<double>(std::max<std::size_t>(requests.size(), 1));
-  return {cost.actual / count, cost.ideal / count};
 }
 
 }  // namespace clwhy::why

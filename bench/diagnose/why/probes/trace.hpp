@@ -12,8 +12,7 @@ constexpr std::size_t kCacheLine = 64;
 
 class Tracer {
  public:
-  // `geometry` has the sizes to run the launch with.
-  Tracer(const Subject& subject, std::size_t launch, const Launch& geometry);
+  Tracer(const Subject& subject, std::size_t launch);
 
   [[nodiscard]] Change change() const;
   [[nodiscard]] std::size_t log_words() const { return words_; }
@@ -36,14 +35,5 @@ class Tracer {
   std::map<Location, Span> maps_;  // in bytes of the log, one for each sector
   std::size_t words_ = 0;
 };
-
-// Sectors, or passes through the banks, or distinct addresses in constant memory.
-struct Cost {
-  double actual = 0;
-  double ideal = 0;
-};
-
-// Per request, on average.
-Cost cost_of(const std::vector<Request>& requests, std::size_t bytes, AddressSpace space, const Gauge& gauge);
 
 }  // namespace clwhy::why

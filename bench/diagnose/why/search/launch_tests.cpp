@@ -9,15 +9,12 @@
 namespace clwhy::why {
 namespace {
 
-using Sides = std::vector<std::size_t>;
-
 // A launch is short while it takes less than so many empty ones.
 constexpr double kShort = 3;
 constexpr std::size_t kManyLaunches = 4;
 
 // Half the groups gain 2 on a full device.
 constexpr double kFull = 1.6;
-constexpr std::size_t kItemsOnAUnit = 2048;
 
 class Filling {
  public:
@@ -46,7 +43,6 @@ class Filling {
               {Cause::underfilled, facts_, places_, reason::FillsDevice{1 / gain}});
         facts_.half_time = 1 / gain;
       }
-      try_more_groups();
       bound_by_copies();
     } catch (const Unsupported& reason) {
       ledger_.not_tried.push_back({Cause::underfilled, facts_, places_, reason::NotTried{reason.what()}});
@@ -60,28 +56,6 @@ class Filling {
     const std::size_t units = planner_.subject.device.compute_units;
     return std::max<std::size_t>(
         planner_.on_cpu() ? ceil_div(units, groups_) : ceil_div(units * kItemsOnAUnit, product(global_)), 2);
-  }
-
-  // A grid-stride loop shares its work among however many there are.
-  void try_more_groups() {
-    const Kernel& kernel = planner_.kernel();
-    const auto strides = [&](const Node& node) {
-      return node.kind == Kind::loop && kernel.depends_on(node, asks_size);
-    };
-    if (global_.size() > 1 || !planner_.unit.trace || kernel.find(strides).empty() ||
-        !meter_.unverifiable().empty() || !std::ranges::all_of(kernel.accesses(), &Access::can_move))
-      return;
-    const Sides more{global_[0] * copies_to_fill()};
-    if (std::ranges::any_of(meter_.trace(planner_.unit.typical(), more).accesses,
-                            &AccessTrace::is_out_of_bounds))
-      return;
-    Ledger own;
-    fact::TooFewGroups facts = facts_;
-    facts.better_items = more[0];
-    examine({.cause = Cause::underfilled,
-             .parts = {{facts, for_launches(planner_.unit.launches, {.global = more}), places_}}},
-            meter_, own);
-    std::ranges::move(own.findings, std::back_inserter(ledger_.findings));
   }
 
   // What the unit's launches take at the least, even as one.
@@ -147,7 +121,7 @@ double touched_bytes(const Unit& unit) {
 void test_filling(const Subject& subject, const Unit& unit, double seconds, const Ceilings& ceilings,
                   Meter& meter, Ledger& ledger) {
   Plan unused;
-  Filling({subject, unit, unused}, seconds, ceilings, meter, ledger).run();
+  Filling({{subject, unit}, unused}, seconds, ceilings, meter, ledger).run();
 }
 
 void test_overhead(const Subject& subject, const Baseline& baseline, const Ceilings& ceilings,

@@ -1,12 +1,12 @@
 // Whether the launches are large enough: to fill the device, and to outlast their own overhead.
 #pragma once
 
-#include "diagnose/why/search/search.hpp"
+#include "diagnose/why/search/probe_search.hpp"
 #include "measure/roofline.hpp"
 
 namespace clwhy::why {
 
-// Times half the groups. If that is no faster, it times more groups, and copies of the launch side by side.
+// Times half the groups. If that is no faster, it times copies of the launch side by side.
 void test_filling(const Subject& subject, const Unit& unit, double seconds, const Ceilings& ceilings,
                   Meter& meter, Ledger& ledger);
 

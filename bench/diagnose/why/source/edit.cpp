@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/error.hpp"
 #include "support/spelling.hpp"
 
 namespace clwhy::why {
@@ -25,11 +26,7 @@ void Edits::wrap(Span span, std::string before, std::string after, int layer) {
 }
 
 void Edits::add(const Edit& edit) {
-  const auto clashes = [&](const Edit& other) {
-    const bool overlap = edit.span.begin < other.span.end && other.span.begin < edit.span.end;
-    return other == edit || (overlap && edit.span.size() > 0 && other.span.size() > 0);
-  };
-  if (std::ranges::none_of(edits_, clashes)) edits_.push_back(edit);
+  if (std::ranges::count(edits_, edit) == 0) edits_.push_back(edit);
 }
 
 void Edits::add(const Edits& more) {
@@ -39,11 +36,9 @@ void Edits::add(const Edits& more) {
 std::vector<Edit> Edits::sorted() const {
   std::vector<Edit> all = edits_;
   std::ranges::stable_sort(all, {}, [](const Edit& edit) { return std::pair(edit.span.begin, edit.order); });
-  std::vector<Edit> kept;
-  for (const Edit& edit : all) {
-    if (kept.empty() || edit.span.begin >= kept.back().span.end) kept.push_back(edit);
-  }
-  return kept;
+  const auto overlap = [](const Edit& one, const Edit& next) { return next.span.begin < one.span.end; };
+  if (std::ranges::adjacent_find(all, overlap) != all.end()) throw Unsupported("two of its edits overlap");
+  return all;
 }
 
 std::string Edits::applied_to(std::string_view text) const {

@@ -39,7 +39,7 @@ class Edits {
   void add(const Edit& edit);
   void add(const Edits& more);
 
-  // In the text's order. Where replacements overlap, the one that was added first stands.
+  // In the text's order. Throws Unsupported if one lies in what another replaces.
   [[nodiscard]] std::vector<Edit> sorted() const;
   [[nodiscard]] std::string applied_to(std::string_view text) const;
   [[nodiscard]] bool empty() const { return edits_.empty(); }

@@ -80,20 +80,22 @@ bool copy_shared_helpers(Text& text, const Node& root, std::size_t& copies) {
   std::map<std::size_t, Text> insertions;
   const auto suffix = [&](std::size_t at) {
     Text added;
-    added.append(fmt::format("_copy{}", copies), text.origins[at]);
+    Origin origin = text.origins[at];
+    if (!origin.is_expansion) origin.begin = origin.end;  // it takes up no room in the file
+    added.append(fmt::format("_copy{}", copies), origin);
     return added;
   };
   for (const Node* call : std::span(calls[shared->name_at]).subspan(1)) {
     ++copies;
-    insertions[call->name_span().end] = suffix(call->name_at);
+    insertions[call->name_span().end] = suffix(call->name_span().end - 1);
     for (const Node& function : root.children) {
       if (function.kind != Kind::function || function.declaration != shared->name_at) continue;
       Text& copy = insertions[function.span.begin];
-      const Text name_end = suffix(function.name_at);
+      const Text name_end = suffix(function.name_span().end - 1);
       copy.append(text, {function.span.begin, function.name_span().end});
       copy.append(name_end, {0, name_end.chars.size()});
       copy.append(text, {function.name_span().end, function.span.end});
-      copy.append(function.has_body() ? "\n" : ";\n", text.origins[function.name_at]);
+      copy.append(function.has_body() ? "\n" : ";\n", name_end.origins.front());
     }
   }
   Text result;

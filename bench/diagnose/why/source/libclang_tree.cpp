@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "diagnose/why/source/libclang_library.hpp"
@@ -47,11 +48,12 @@ Position position_of(CXSourceLocation location) {
 
 Position position_of(CXCursor cursor) { return position_of(LIBCLANG(getCursorLocation)(cursor)); }
 
-Span span_of(CXCursor cursor) {
-  const CXSourceRange range = LIBCLANG(getCursorExtent)(cursor);
+Span span_of(CXSourceRange range) {
   const std::size_t begin = position_of(LIBCLANG(getRangeStart)(range)).offset;
   return {begin, std::max<std::size_t>(begin, position_of(LIBCLANG(getRangeEnd)(range)).offset)};
 }
+
+Span span_of(CXCursor cursor) { return span_of(LIBCLANG(getCursorExtent)(cursor)); }
 
 std::string without_qualifiers(const std::string& spelling) {
   Edits edits;
@@ -140,6 +142,11 @@ class TreeBuilder {
     }
     if ((kind == "ParenExpr" || kind == "UnexposedExpr") && node.children.size() == 1)
       return unwrapped(node, kind);
+    if (node.kind == Kind::other && kind.ends_with("Stmt") && node.children.size() == 1 &&
+        node[0].kind == Kind::loop && kind != "LabelStmt" && kind != "DefaultStmt") {
+      node.children[0].outer = node.span;  // with its pragma
+      return std::move(node.children[0]);
+    }
     name(node, cursor);
     if (node.kind == Kind::loop) give_four_parts(node);
     return node;
@@ -258,22 +265,21 @@ std::vector<std::string> errors_of(CXTranslationUnit unit) {
 }
 
 Parsed read_unit(CXTranslationUnit unit, const ParseRequest& request) {
-  const TreeBuilder builder(request.files.at(request.file), LIBCLANG(getFile)(unit, request.file.c_str()));
+  CXFile main_file = LIBCLANG(getFile)(unit, request.file.c_str());
+  const TreeBuilder builder(request.files.at(request.file), main_file);
   const auto path_of = [](CXFile file) { return taken(LIBCLANG(getFileName)(file)); };
   Parsed parsed{.errors = errors_of(unit)};
+  CXSourceRangeList* skipped = LIBCLANG(getSkippedRanges)(unit, main_file);
+  for (const CXSourceRange range : std::span(skipped->ranges, skipped->count))
+    parsed.skipped.push_back(span_of(range));
+  LIBCLANG(disposeSourceRangeList)(skipped);
   for (const CXCursor cursor : children_of(LIBCLANG(getTranslationUnitCursor)(unit))) {
     const std::string kind = kind_name(cursor);
     if (kind == "inclusion directive") {
       parsed.inclusions.push_back(
           {path_of(position_of(cursor).file), span_of(cursor), path_of(LIBCLANG(getIncludedFile)(cursor))});
-    } else if (!builder.is_in_text(cursor)) {
-      continue;
-    } else if (kind == "macro expansion") {
-      const CXCursor macro = LIBCLANG(getCursorReferenced)(cursor);
-      const std::string name = taken(LIBCLANG(getCursorSpelling)(cursor));
-      const bool is_an_option = position_of(macro).file == nullptr && !name.starts_with('_');
-      if (builder.is_in_text(macro) || is_an_option) parsed.expansions.push_back(span_of(cursor));
-    } else if (request.wants_tree && parsed.errors.empty() && (kind == "FunctionDecl" || kind == "VarDecl")) {
+    } else if (request.wants_tree && parsed.errors.empty() && builder.is_in_text(cursor) &&
+               (kind == "FunctionDecl" || kind == "VarDecl")) {
       parsed.root.children.push_back(builder.build(cursor));
     }
   }

@@ -8,7 +8,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Span, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Type, form, name, bytes, alignment, lanes, space, is_volatile, inner)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, kind, name, span, outer, name_at, declaration, type, value, children)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Inclusion, file, span, included)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parsed, root, inclusions, expansions, errors)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parsed, root, inclusions, skipped, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParseRequest, folder, file, files, options, wants_tree)
 
 Parser::Parser()

@@ -14,8 +14,6 @@ namespace {
 const fs::path kOwnKernels = "/clwhy/kernels";
 const fs::path kDeviceMacros = "/clwhy/device.h";
 
-// A macro can expand to the name of one that takes arguments, which then needs another round.
-constexpr int kMostExpansionRounds = 3;
 constexpr std::size_t kLargestExpandedKiB = 1024;
 
 // What #if asks about. The device's compiler decides which branch is taken, so it must be asked too.
@@ -52,8 +50,9 @@ std::vector<std::string> preprocessor_options(const Launch& launch) {
 
 class Reader {
  public:
-  Reader(const Launch& launch, const KernelFiles& files, Parser& parser, const MacroProbe& probe)
-      : parser_(parser), home_(launch.user ? fs::path(launch.user->folder) : kOwnKernels) {
+  Reader(const Launch& launch, const FileTexts& changed, const SourceReader& tools)
+      : parser_(tools.parser), home_(launch.user ? fs::path(launch.user->folder) : kOwnKernels) {
+    const auto& [files, parser, probe] = tools;
     request_ = {launch.user ? home_ : "/",
                 (home_ / launch.file).lexically_normal(),
                 {},
@@ -62,19 +61,19 @@ class Reader {
     for (const auto& file : launch.user ? decltype(embedded_kernels()){} : embedded_kernels()) {
       // libclang does not follow ".." through a folder that is not on disk.
       const fs::path from_beside = (home_ / launch.file).parent_path() / ".." / file.first;
-      request_.files[home_ / file.first] = request_.files[from_beside] = files.own_file(file.first);
+      request_.files[from_beside] = request_.files[home_ / file.first] =
+          changed.contains(home_ / file.first) ? changed.at(home_ / file.first) : files.own_file(file.first);
     }
+    for (const auto& [path, text] : changed) request_.files[path] = text;
     const std::set<std::string> tested = tested_macros(files.with_headers(launch));
     std::string& macros = request_.files[kDeviceMacros];
     for (const std::string& name : tested) macros += "#undef " + name + "\n";
     for (const auto& [name, value] : tested.empty() ? decltype(probe(tested)){} : probe(tested))
       macros += fmt::format("#define {} {}\n", name, value);
     // A define of the launch's own must come after that.
-    for (const std::string& option : request_.options) {
-      const std::size_t equals = std::min(option.find('='), option.size());
-      if (option.starts_with("-D") && tested.contains(option.substr(2, equals - 2)))
-        macros += fmt::format("#undef {0}\n#define {0} {1}\n", option.substr(2, equals - 2),
-                              equals < option.size() ? option.substr(equals + 1) : "1");
+    for (const Define& define : defines()) {
+      if (tested.contains(define.name))
+        macros += fmt::format("#undef {0}\n#define {0} {1}\n", define.name, define.text);
     }
     request_.options.insert(request_.options.end(), {"-include", kDeviceMacros});
   }
@@ -111,50 +110,19 @@ class Reader {
     return parsed;
   }
 
-  Text expanded(Text text) {
-    std::set<std::string> seen;  // a macro that names itself is expanded once
-    for (int round = 0; round < kMostExpansionRounds; ++round) {
-      const std::vector<Span> directives = directives_in(text.chars);
-      std::vector<Span> uses;
-      for (const Span use : parse(text.chars, false).expansions) {
-        const auto holds_it = [&](Span other) { return other.holds(use.begin); };
-        if (std::ranges::none_of(directives, holds_it) && std::ranges::none_of(uses, holds_it) &&
-            !seen.contains(use.of(text.chars)))
-          uses.push_back(use);
-      }
-      if (uses.empty()) break;
-      for (const Span use : uses) seen.insert(use.of(text.chars));
-      text = text.edited(expansions_of(uses, text.chars));
+  [[nodiscard]] std::vector<Define> defines() const {
+    std::vector<Define> found;
+    for (const std::string& option : request_.options) {
+      const std::size_t equals = std::min(option.find('='), option.size());
+      const std::string name = option.substr(2, equals - 2);
+      if (option.starts_with("-U")) std::erase_if(found, [&](const Define& one) { return one.name == name; });
+      if (option.starts_with("-D"))
+        found.emplace_back(name, equals < option.size() ? option.substr(equals + 1) : "1");
     }
-    return text;
+    return found;
   }
 
  private:
-  // libclang cannot preprocess, but it reports errors. Without its own header, it leaves the built-in macros
-  // alone.
-  Edits expansions_of(const std::vector<Span>& uses, const std::string& text) {
-    Edits questions;
-    for (std::size_t index = 0; index < uses.size(); ++index)
-      questions.wrap(uses[index], fmt::format(" _Pragma(CLWHY_TEXT(GCC error CLWHY_TEXT(clwhy {} ", index),
-                     "))) ");
-    ParseRequest request = request_;
-    request.files[request.file] =
-        "#define CLWHY_QUOTE(...) #__VA_ARGS__\n#define CLWHY_TEXT(...) CLWHY_QUOTE(__VA_ARGS__)\n" +
-        questions.applied_to(text);
-    request.options.emplace_back("-cl-no-stdinc");
-    request.wants_tree = false;
-    Edits answers;
-    for (const std::string& error : parser_.parse(request).errors) {
-      std::istringstream words(error);
-      std::string word;
-      if (std::size_t index = 0; words >> word >> index && word == "clwhy" && index < uses.size()) {
-        std::getline(words, word = "");
-        answers.replace(uses[index], " " + word + " ");
-      }
-    }
-    return answers;
-  }
-
   Parser& parser_;
   fs::path home_;
   ParseRequest request_;
@@ -162,13 +130,13 @@ class Reader {
 
 class Joiner {
  public:
-  Joiner(const Sources& sources, const std::map<fs::path, Edits>& edits) : sources_(sources), edits_(edits) {}
+  explicit Joiner(const Sources& sources) : sources_(sources) {}
 
   void append(const fs::path& path, Text& whole) {
     if (closed_.contains(path)) return;
     const auto file = std::ranges::find(sources_.files, path, &SourceFile::path);
     Text own = text_of(*file, file - sources_.files.begin());
-    Edits changes = edits_.contains(path) ? edits_.at(path) : Edits{};
+    Edits changes;
     const std::vector<Span> once = pragmas_once(own.chars);
     for (const Span pragma : once) changes.replace(pragma, "");
     own = own.edited(changes);
@@ -202,15 +170,33 @@ class Joiner {
   }
 
   const Sources& sources_;
-  const std::map<fs::path, Edits>& edits_;
   std::set<fs::path> closed_;  // being included, or included once and for all
 };
 
+// A header that is included twice is skipped the second time, and that does not count.
+std::vector<Origin> never_compiled(const Text& text, const std::vector<Span>& skipped) {
+  std::vector<bool> is_skipped(text.chars.size());
+  for (const Span span : skipped) std::fill_n(is_skipped.begin() + span.begin, span.size(), true);
+  std::set<std::pair<std::uint32_t, std::uint32_t>> left_out;
+  for (std::size_t at = 0; at < text.chars.size(); ++at) {
+    if (is_skipped[at]) left_out.emplace(text.origins[at].file, text.origins[at].begin);
+  }
+  for (std::size_t at = 0; at < text.chars.size() && !left_out.empty(); ++at) {
+    if (!is_skipped[at]) left_out.erase({text.origins[at].file, text.origins[at].begin});
+  }
+  std::vector<Origin> runs;
+  for (const auto& [file, at] : left_out) {
+    if (runs.empty() || runs.back().file != file || runs.back().end != at) runs.push_back({file, at, at});
+    ++runs.back().end;
+  }
+  return runs;
+}
+
 }  // namespace
 
-Text Sources::joined(const std::map<fs::path, Edits>& edits) const {
+Text Sources::joined() const {
   Text whole;
-  Joiner(*this, edits).append(files.front().path, whole);
+  Joiner(*this).append(files.front().path, whole);
   return whole;
 }
 
@@ -230,18 +216,20 @@ const Node* Program::declaration_of(const Node& use) const {
                                                                     : nullptr;
 }
 
-Sources read_sources(const Launch& launch, const KernelFiles& files, Parser& parser,
-                     const MacroProbe& probe) {
-  return Reader(launch, files, parser, probe).sources();
+Sources read_sources(const Launch& launch, const FileTexts& changed, const SourceReader& reader) {
+  return Reader(launch, changed, reader).sources();
 }
 
-std::shared_ptr<const Program> read_program(const Launch& launch, const KernelFiles& files, Parser& parser,
-                                            const MacroProbe& probe) {
-  Reader reader(launch, files, parser, probe);
-  const auto program = std::make_shared<Program>(Program{reader.sources()});
-  Text& text = program->text = reader.expanded(program->sources.joined());
-  if (text.chars.size() > kLargestExpandedKiB * kKiB)
-    throw Failure(fmt::format("with its macros expanded, it has more than {} KiB", kLargestExpandedKiB));
+std::shared_ptr<const Program> read_program(const Launch& launch, const FileTexts& changed,
+                                            const SourceReader& tools) {
+  Reader reader(launch, changed, tools);
+  const auto program = std::make_shared<Program>(Program{reader.sources(), reader.defines()});
+  const Text whole = program->sources.joined();
+  const std::vector<Span> skipped = reader.parse(whole.chars, false).skipped;
+  program->skipped = never_compiled(whole, skipped);
+  ExpandedText expanded = expand_macros(whole, skipped, program->defines, kLargestExpandedKiB * kKiB);
+  program->paths = std::move(expanded.paths);
+  Text& text = program->text = std::move(expanded.text);
   text = with_one_kernel(text, reader.parse(text.chars, true).root, launch.kernel);
   for (std::size_t copies = 0;;) {
     program->root = reader.parse(text.chars, true).root;

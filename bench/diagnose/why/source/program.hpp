@@ -5,8 +5,8 @@
 
 #include <memory>
 
+#include "diagnose/why/source/macros.hpp"
 #include "diagnose/why/source/parser.hpp"
-#include "diagnose/why/source/text.hpp"
 #include "run/kernel_files.hpp"
 
 namespace clwhy::why {
@@ -16,13 +16,16 @@ struct Sources {
   std::vector<SourceFile> files;  // the main one first
   std::vector<Inclusion> inclusions;
 
-  // With the headers in place, and with these edits made to the files of these paths.
-  [[nodiscard]] Text joined(const std::map<std::filesystem::path, Edits>& edits = {}) const;
+  // With the headers in place.
+  [[nodiscard]] Text joined() const;
 };
 
 struct Program {
   Sources sources;
+  std::vector<Define> defines;  // of the build options
+  std::vector<Origin> skipped;  // what #if leaves out of the files
   Text text;
+  std::vector<TokenPath> paths;
   Node root;
   const Node* kernel = nullptr;
   std::map<std::size_t, const Node*> declarations;
@@ -35,9 +38,18 @@ struct Program {
 // Gives the values of those of these macros that the device's compiler defines.
 using MacroProbe = std::function<std::map<std::string, std::int64_t>(const std::set<std::string>&)>;
 
+// Texts that take the place of the files of these paths.
+using FileTexts = std::map<std::filesystem::path, std::string>;
+
+struct SourceReader {
+  const KernelFiles& files;
+  Parser& parser;
+  MacroProbe probe;
+};
+
 // Both throw a Failure that says why the source cannot be read.
-Sources read_sources(const Launch& launch, const KernelFiles& files, Parser& parser, const MacroProbe& probe);
-std::shared_ptr<const Program> read_program(const Launch& launch, const KernelFiles& files, Parser& parser,
-                                            const MacroProbe& probe);
+Sources read_sources(const Launch& launch, const FileTexts& changed, const SourceReader& reader);
+std::shared_ptr<const Program> read_program(const Launch& launch, const FileTexts& changed,
+                                            const SourceReader& reader);
 
 }  // namespace clwhy::why

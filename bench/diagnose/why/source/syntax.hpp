@@ -24,6 +24,7 @@ struct Type {
   std::vector<Type> inner;  // what a pointer points to, or an array or a vector holds
 
   [[nodiscard]] bool is_vector() const { return lanes > 1 && form != Form::array; }
+  [[nodiscard]] bool is_array() const { return form == Form::array; }
   [[nodiscard]] bool is_address() const { return form == Form::pointer || form == Form::array; }
   [[nodiscard]] bool is_float() const { return name.starts_with("float") && form == Form::real; }
   [[nodiscard]] bool is_double() const { return name.starts_with("double") && form == Form::real; }
@@ -103,7 +104,7 @@ struct Inclusion {
 struct Parsed {
   Node root;  // the declarations of the main file
   std::vector<Inclusion> inclusions;
-  std::vector<Span> expansions;  // of the macros that the text or its options define
+  std::vector<Span> skipped;  // by #if
   std::vector<std::string> errors;
 };
 

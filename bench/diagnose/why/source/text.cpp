@@ -51,6 +51,7 @@ Text Text::edited(const Edits& edits) const {
     Origin origin = origins.at(edit.span.begin);
     if (edit.span.size() > 0) origin.end = origins[edit.span.end - 1].end;
     origin.is_expansion = true;
+    origin.token = 0;
     result.append(edit.text, origin);
     done = edit.span.end;
   }

@@ -19,6 +19,7 @@ struct Origin {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
   bool is_expansion = false;  // the range is then the macro's whole use
+  std::uint32_t token = 0;    // of an expansion, among the program's paths
 
   [[nodiscard]] Span span() const { return {begin, end}; }
   bool operator==(const Origin&) const = default;

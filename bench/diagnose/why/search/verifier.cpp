@@ -1,0 +1,118 @@
+#include "diagnose/why/search/verifier.hpp"
+
+#include <algorithm>
+
+#include "diagnose/why/analysis/flow.hpp"
+
+namespace clwhy::why {
+namespace {
+
+bool steers_nothing(const std::string& buffer, const Subject& subject) {
+  std::set<std::string> changed{buffer};
+  std::map<std::pair<const Kernel*, Locations>, Locations> reached;
+  for (std::size_t index = 0; index < subject.launches.size(); ++index) {
+    const Kernel* kernel = subject.kernels[index].get();
+    const std::vector<Argument>& args = subject.launches[index].args;
+    Locations given;
+    for (std::size_t position = 0; position < args.size(); ++position) {
+      const auto* name = std::get_if<std::string>(&args[position]);
+      if (name == nullptr || !changed.contains(*name)) continue;
+      if (kernel == nullptr) return false;
+      given.insert({&kernel->function()[position], kernel->function()[position].type.is_address()});
+    }
+    if (given.empty()) continue;
+    if (!reached.contains({kernel, given})) {
+      const Consequences found = follow(*kernel, {.contents = given});
+      if (!found.danger.empty()) return false;
+      reached[{kernel, given}] = found.contents;
+    }
+    for (std::size_t position = 0; position < args.size(); ++position) {
+      const auto* name = std::get_if<std::string>(&args[position]);
+      const Node& parameter = kernel->function()[position];
+      const bool is_image = !parameter.type.is_address();  // what is written to one is not followed
+      if (name != nullptr && (is_image || reached.at({kernel, given}).contains({&parameter, true})))
+        changed.insert(*name);
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+std::set<std::string> free_buffers(const Subject& subject) {
+  std::set<std::string> found;
+  for (const Buffer& buffer : subject.buffers) {
+    const auto takes_it = [&](const Launch& launch) { return launch.takes(buffer.name); };
+    if (buffer.fill && buffer.role != Role::scratch && std::ranges::any_of(subject.launches, takes_it) &&
+        steers_nothing(buffer.name, subject))
+      found.insert(buffer.name);
+  }
+  return found;
+}
+
+Verifier::Verifier(const Subject& subject, const Baseline& baseline, Workshop& workshop, Lab& lab)
+    : subject_(subject),
+      workshop_(workshop),
+      lab_(lab),
+      free_buffers_(free_buffers(subject)),
+      obstacle_(baseline.unverifiable) {
+  std::size_t inputs = 0;
+  std::size_t stuck = 0;
+  bool has_varied_data = false;
+  for (const Buffer& buffer : subject.buffers) {
+    const auto takes_it = [&](const Launch& launch) { return launch.takes(buffer.name); };
+    if (!buffer.fill || std::ranges::none_of(subject.launches, takes_it)) continue;
+    const bool is_constant = baseline.constant_buffers.contains(buffer.name);
+    const bool is_input = buffer.role == Role::input;
+    inputs += is_input ? 1 : 0;
+    stuck += is_input && is_constant && !free_buffers_.contains(buffer.name) ? 1 : 0;
+    has_constant_data_ |= is_input && is_constant;
+    has_varied_data |= !is_constant;
+  }
+  has_constant_data_ |= !has_varied_data;
+  if (obstacle_.empty() && inputs > 0 && stuck == inputs && !has_varied_data)
+    obstacle_ = "its inputs are constant, and steer its addresses or loops, so no other data can be made up";
+}
+
+bool Verifier::sums_are_as_accurate(const Candidate& candidate, std::size_t index, const Launches& original,
+                                    const Launches& changed) {
+  if (!candidate.before_reordering || !subject_.device.has_double) return false;
+  Candidate precise = *candidate.before_reordering;
+  try {
+    for (std::size_t unit = 0; unit < subject_.units.size(); ++unit) {
+      if (std::ranges::count(candidate.steps, unit, &Step::unit) > 0)
+        precise = workshop_.after(precise, {.transform = &kWidenSums, .unit = unit});
+    }
+    return lab_.is_as_accurate(index, original, changed, workshop_.launches_of(precise, original));
+  } catch (const OutOfTime&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+std::string Verifier::wrongness(const Candidate& candidate, std::size_t index, const Launches& original,
+                                const Launches& changed, Rigour rigour) {
+  if (std::string wrong = lab_.wrongness(index, changed); !wrong.empty()) {
+    if (!sums_are_as_accurate(candidate, index, original, changed)) return wrong;
+    excused_.push_back(changed);
+  }
+  // An inexact step is meant to differ there.
+  const auto is_inexact = [](const Step& step) { return step.transform->is_inexact; };
+  if (free_buffers_.empty() || candidate.files.empty() || std::ranges::any_of(candidate.steps, is_inexact) ||
+      (rigour == Rigour::own_data && !has_constant_data_))
+    return "";
+  const DataTrial trial{free_buffers_, candidate.rounds};
+  try {
+    return lab_.disagreement(index, original, changed, trial);
+  } catch (const Died& death) {
+    try {
+      lab_.disagreement(index, original, original, trial);
+    } catch (const Died&) {
+      return "";  // the original does not take such data either
+    }
+    return std::string("on other data, ") + death.what();
+  }
+}
+
+}  // namespace clwhy::why

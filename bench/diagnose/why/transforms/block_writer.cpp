@@ -1,0 +1,285 @@
+#include "diagnose/why/transforms/block_writer.hpp"
+
+#include <algorithm>
+
+#include "diagnose/why/transforms/block_vectors.hpp"
+
+namespace clwhy::why {
+namespace {
+
+using Role = Phase::Role;
+
+void append(Texts& texts, const Texts& more) { texts.insert(texts.end(), more.begin(), more.end()); }
+
+class BlockWriter {
+ public:
+  BlockWriter(const OutputBlock& shape, const Workpiece& piece, Draft& draft)
+      : shape_(shape),
+        piece_(piece),
+        values_(piece.values),
+        draft_(draft),
+        editor_(draft.editor),
+        layout_(piece, draft),
+        dimensions_(piece.launch.global.size()),
+        coarsened_((outputs(0) > 1 ? 1U : 0U) | (outputs(1) > 1 ? 2U : 0U)),
+        phases_(piece, layout_, coarsened_, !shape.are_adjacent) {
+    for (std::size_t side = 0; side < dimensions_; ++side) name_side(side);
+  }
+
+  void write() {
+    if (shape_.are_adjacent && coarsened_ == 1)
+      vectors_ = vectors_of({outputs(0), counts_[0], first_}, layout_, phases_, piece_, draft_);
+    std::string lines = layout_.opening() + firsts_;
+    lines += shape_.are_adjacent ? edge_path() + vectors_.loads : layout_.unless_empty();
+    lines += lines_of(phases_.all());
+    Sides group = shape_.group;
+    group.resize(dimensions_, 1);
+    layout_.write(defines_, groups_, group, lines);
+    for (std::size_t side = 0; side < dimensions_; ++side) {
+      Formula& size = draft_.relaunch.global[side];
+      if (!coarsened_[side]) continue;
+      size = shape_.are_adjacent
+                 ? fmt::format("ceil({} / {})", size, outputs(side))
+                 : fmt::format("ceil({} / {}) * {}", size, outputs(side) * group[side], group[side]);
+      draft_.parallel_counters.insert(counters_[side]);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::size_t outputs(std::size_t side) const {
+    return side < shape_.outputs.size() ? shape_.outputs[side] : 1;
+  }
+
+  void name_side(std::size_t side) {
+    const char axis = "xyz"[side];
+    const std::size_t group = side < shape_.group.size() ? shape_.group[side] : 1;
+    groups_.push_back(group == 1 ? "1" : draft_.global_name(upper_case(fmt::format("group_{}", axis))));
+    const std::string& first = first_[side] =
+        draft_.local_name(fmt::format("{}_{}", coarsened_[side] ? "first" : "item", axis));
+    std::string start = query_symbol("get_global_id", side);
+    ids_[side] = first;
+    if (coarsened_[side]) {
+      counts_[side] = draft_.global_name(side == 1 ? "ROWS" : dimensions_ == 1 ? "OUTPUTS" : "COLUMNS");
+      counters_[side] = draft_.local_name(dimensions_ == 1 ? "output" : fmt::format("d{}", axis));
+      defines_ += define_line(
+          counts_[side], outputs(side),
+          dimensions_ == 1 ? "per work-item" : fmt::format("outputs per work-item along {}", axis));
+      const bool is_spaced = !shape_.are_adjacent && group > 1;
+      start = is_spaced ? fmt::format("get_group_id({0}) * ({1} * {2}) + get_local_id({0})", side,
+                                      groups_[side], counts_[side])
+                        : start + " * " + counts_[side];
+      ids_[side] += " + " + counters_[side] + (is_spaced ? " * " + groups_[side] : "");
+    }
+    if (group > 1) defines_ += define_line(groups_[side], group);
+    firsts_ += fmt::format("const {} {} = {};\n", layout_.type(), first, start);
+  }
+
+  [[nodiscard]] std::string loops_along(Dimensions along, std::string lines, bool unrolls = true) const {
+    for (const std::size_t side : {0, 1}) {
+      const std::string head = unrolled_loop(counters_[side], counts_[side]);
+      if (along[side]) lines = under(unrolls ? head : head.substr(head.find('\n') + 1), lines);
+    }
+    return lines;
+  }
+
+  [[nodiscard]] static std::string subscripts(Dimensions along, const std::array<std::string, 3>& texts) {
+    return (along[1] ? "[" + texts[1] + "]" : "") + (along[0] ? "[" + texts[0] + "]" : "");
+  }
+
+  [[nodiscard]] Texts in_range() const {
+    Texts tests;
+    for (std::size_t side = 0; side < dimensions_; ++side) {
+      if (coarsened_[side] || !shape_.are_adjacent)
+        append(tests, layout_.inside(side, ids_[side], ids_[side]));
+    }
+    return tests;
+  }
+
+  [[nodiscard]] Substitution for_one_output(bool is_guarded) const {
+    std::array<std::string, 3> ids = ids_;
+    for (std::size_t side = 0; side < dimensions_; ++side) {
+      if (!shape_.are_adjacent && !(is_guarded && coarsened_[side]))
+        ids[side] = layout_.clamped(side, ids[side]);
+    }
+    return layout_.with_ids(ids, [this](const Node& node) -> std::optional<std::string> {
+      if (vectors_.arrays.contains(&node)) return vectors_.arrays.at(&node) + "[" + counters_[0] + "]";
+      const Node* variable = node.kind == Kind::reference ? piece_.program.declaration_of(node) : nullptr;
+      if (variable == nullptr || !phases_.is_array(*variable)) return std::nullopt;
+      return node.name + subscripts(phases_.along(*variable), counters_);
+    });
+  }
+
+  [[nodiscard]] std::string edge_path() const {
+    Texts outside;
+    Texts whole = vectors_.aligned;
+    for (std::size_t side = 0; side < dimensions_; ++side) {
+      const std::string last =
+          coarsened_[side] ? fmt::format("{} + ({} - 1)", first_[side], counts_[side]) : first_[side];
+      append(outside, layout_.outside(side, first_[side], last));
+      if (coarsened_[side])
+        whole.insert(whole.begin(),
+                     fmt::to_string(fmt::join(layout_.inside(side, first_[side], last), " && ")));
+    }
+    std::erase(whole, "");
+    const std::string each =
+        only_if(in_range(), layout_.as_iteration(layout_.statements(), layout_.with_ids(ids_)));
+    const std::string path = block(fmt::format("if (!({}))", fmt::join(whole, " && ")),
+                                   loops_along(coarsened_, each, false) + "return;\n");
+    const char* remark = vectors_.aligned.empty()
+                             ? "A block at the edge takes its outputs one by one."
+                             : "A block that is at the edge or not aligned takes its outputs one by one.";
+    return return_if_any(outside) + vectors_.pointers + (whole.empty() ? "" : comment(remark) + path);
+  }
+
+  // Outputs past the end may never set it, and must not compute with what happened to be there.
+  [[nodiscard]] std::string array_of(const std::string& type, const std::string& name, Dimensions along,
+                                     const std::string& sizes = "") const {
+    return fmt::format("{} {}{}{}{};\n", type, name, subscripts(along, counts_), sizes,
+                       shape_.are_adjacent ? "" : " = {0}");
+  }
+
+  [[nodiscard]] std::string declarator_of(const Node& variable, const Substitution& substitute) const {
+    const Node* first = initialiser_of(variable);
+    const std::string sizes = array_sizes(variable, editor_);
+    const bool is_const =
+        first != nullptr && values_.definition_of(variable) != nullptr && !variable.type.is_address();
+    if (variable.type.form == Type::Form::other || variable.type.space != AddressSpace::in_private ||
+        variable.parent->children.size() == 1)
+      return editor_.lines_of(*variable.parent, substitute);
+    return fmt::format("{}{} {}{}{};\n", is_const ? "const " : "", type_text(variable, editor_),
+                       variable.name, sizes,
+                       first == nullptr ? "" : " = " + editor_.text_of(*first, substitute));
+  }
+
+  void add_variable(const Node& variable, const Phase& phase, std::string& ahead, std::string& inside) const {
+    const Substitution substitute = for_one_output(phase.is_guarded);
+    const Node* first = initialiser_of(variable);
+    if (phases_.is_array(variable)) {
+      if (first != nullptr && variable.type.form == Type::Form::array)
+        throw Unsupported("the array " + variable.name + " has a list of first values");
+      ahead += editor_.comments_above(*variable.parent) + array_of(type_text(variable, editor_),
+                                                                   variable.name, phases_.along(variable),
+                                                                   array_sizes(variable, editor_));
+      if (first != nullptr)
+        inside += fmt::format("{}{} = {};\n", variable.name, subscripts(phases_.along(variable), counters_),
+                              editor_.text_of(*first, substitute));
+    } else if (phases_.along(variable).none() && phase.is_guarded) {
+      ahead += fmt::format("{} {} = {{0}};\n", type_text(variable, editor_),
+                           variable.name + array_sizes(variable, editor_));
+      if (first != nullptr)
+        inside += fmt::format("{} = {};\n", variable.name, editor_.text_of(*first, substitute));
+    } else if (first != nullptr || phases_.along(variable).none()) {
+      inside += declarator_of(variable, substitute);
+    }
+  }
+
+  std::string lines_of_repeated(const Phase& phase) {
+    const Substitution substitute = for_one_output(phase.is_guarded);
+    std::string ahead;
+    std::string inside;
+    std::string after;
+    Nodes parts;
+    for (const Node* node : phase.nodes) {
+      parts.push_back(phase.role == Role::value   ? &(*node)[1]
+                      : phase.role == Role::store ? &(*node)[0]
+                                                  : node);
+      if (node->kind == Kind::variable) {
+        add_variable(*node, phase, ahead, inside);
+      } else if (phase.role == Role::value) {
+        const Node& buffer = *piece_.kernel.access_at((*node)[0])->target().declaration;
+        const bool has_vector = vectors_.arrays.contains(&(*node)[0]);
+        results_[node] = has_vector ? vectors_.arrays.at(&(*node)[0]) : draft_.local_name("result");
+        ahead += editor_.comments_above(*node) +
+                 (has_vector ? "" : array_of(element_text(buffer, editor_), results_[node], coarsened_));
+        inside += fmt::format("{}{} = {};\n", results_[node], subscripts(coarsened_, counters_),
+                              editor_.text_of((*node)[1], substitute));
+      } else if (phase.role == Role::store) {
+        if (!vectors_.arrays.contains(&(*node)[0]))
+          inside += fmt::format("{} = {}{};\n", editor_.text_of((*node)[0], substitute), results_.at(node),
+                                subscripts(coarsened_, counters_));
+      } else {
+        inside += phase.along.any() ? layout_.as_iteration({node}, substitute)
+                                    : editor_.lines_of(*node, substitute);
+      }
+      if (phase.role != Role::value && vectors_.stores.contains(node)) after += vectors_.stores.at(node);
+    }
+    if (inside.empty()) return ahead + after;
+    const auto is_elsewhere = [&](const Node& variable) {
+      return std::ranges::none_of(
+          phase.nodes, [&](const Node* node) { return is_within(*values_.definition_of(variable), *node); });
+    };
+    std::string own;
+    for (const Node* variable :
+         nodes_in(piece_.function, [](const Node& node) { return node.kind == Kind::variable; })) {
+      const bool is_moved_here =
+          phases_.along(*variable).any() && initialiser_of(*variable) == nullptr &&
+          !phases_.is_array(*variable) &&
+          std::ranges::none_of(
+              phase.nodes,
+              [&](const Node* node) { return node != variable && is_within(*variable, *node); }) &&
+          (phases_.is_restated(*variable) ? !is_elsewhere(*variable) : phases_.home_of(*variable) == &phase);
+      if (is_moved_here)
+        own += fmt::format("{} {}{};\n", type_text(*variable, editor_), variable->name,
+                           array_sizes(*variable, editor_));
+    }
+    const Nodes behind = variables_behind(vectors_.rest_of(parts), values_, [&](const Node& variable) {
+      return phases_.is_restated(variable);
+    });
+    Nodes needed;
+    std::ranges::copy_if(behind, std::back_inserter(needed),
+                         [&](const Node* variable) { return is_elsewhere(*variable); });
+    inside = restated(needed, values_, editor_, substitute) + own + inside;
+    const Dimensions along = phase.role == Role::value ? coarsened_ : phase.along;
+    const bool is_tested = phase.is_guarded && !shape_.are_adjacent;
+    return ahead + loops_along(along, is_tested ? only_if(in_range(), inside) : inside) + after;
+  }
+
+  std::string lines_of(const std::vector<Phase>& phases) {
+    std::string lines;
+    for (const Phase& phase : phases) {
+      const Node& statement = *phase.nodes.front();
+      if (phase.role != Role::shared) {
+        lines += lines_of_repeated(phase);
+        continue;
+      }
+      const Substitution substitute = for_one_output(false);
+      lines += editor_.comments_above(statement);
+      const std::string first = lines_of(phase.arms.front());
+      if (statement.kind != Kind::if_statement) {
+        lines += block(is_loop(statement) ? head_of(statement, editor_, substitute) : "", first);
+      } else if (const std::string test = editor_.text_of(statement[0], substitute); phase.arms.size() == 1) {
+        lines += only_if({test}, first);
+      } else {
+        lines += if_else({test}, first, lines_of(phase.arms.back()));
+      }
+    }
+    return lines;
+  }
+
+  const OutputBlock& shape_;
+  const Workpiece& piece_;
+  const Values& values_;
+  Draft& draft_;
+  Editor& editor_;
+  Layout layout_;
+  std::size_t dimensions_;
+  Dimensions coarsened_;
+  Phases phases_;
+  std::array<std::string, 3> first_;
+  std::array<std::string, 3> ids_;
+  std::array<std::string, 3> counts_;
+  std::array<std::string, 3> counters_;
+  Texts groups_;
+  std::string defines_;
+  std::string firsts_;
+  std::map<const Node*, std::string> results_;  // of stores
+  BlockVectors vectors_;
+};
+
+}  // namespace
+
+void write_blocks(const OutputBlock& shape, const Workpiece& piece, Draft& draft) {
+  BlockWriter(shape, piece, draft).write();
+}
+
+}  // namespace clwhy::why

@@ -1,0 +1,26 @@
+// Changes that gain nothing, and bring the text into a form that a step can work on.
+#pragma once
+
+#include "diagnose/why/transforms/transform.hpp"
+
+namespace clwhy::why {
+
+// Writes out one level of a macro's use. The macros in its body keep their names.
+void unfold_macro(const Origin& use, const Workpiece& piece, Draft& draft);
+
+// Gives the kernel its own copy of a function that other code uses, by its position in the program.
+void copy_function(std::size_t index, const Workpiece& piece, Draft& draft);
+
+// Each of the rest throws a Preparation unless the kernel has that form already.
+
+// A step that needs another launch works on a copy, so that a host which knows nothing of it keeps working.
+void need_own_kernel(const Workpiece& piece);
+
+// The copy also takes the old launch's size as arguments, ignores the work-items past it, and asks for
+// nothing about its launch but global ids.
+void need_open_launch(const Workpiece& piece);
+
+// A `while` that counts becomes a `for`.
+void need_for_loop(const Node& loop, const Workpiece& piece);
+
+}  // namespace clwhy::why

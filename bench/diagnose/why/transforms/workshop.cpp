@@ -1,0 +1,200 @@
+#include "diagnose/why/transforms/workshop.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "diagnose/findings/wording.hpp"
+#include "diagnose/why/transforms/code.hpp"
+#include "diagnose/why/transforms/preparations.hpp"
+
+namespace clwhy::why {
+namespace {
+
+constexpr int kMostPreparations = 40;
+
+}  // namespace
+
+std::size_t Workshop::first_launch_like(const Launch& launch) const {
+  return std::ranges::find_if(subject_.launches,
+                              [&](const Launch& other) {
+                                return other.file == launch.file && other.kernel == launch.kernel;
+                              }) -
+         subject_.launches.begin();
+}
+
+const Relaunch* Workshop::relaunch_of(const Candidate& candidate, const Launch& launch) const {
+  const auto found = candidate.relaunches.find(first_launch_like(launch));
+  return found == candidate.relaunches.end() ? nullptr : &found->second;
+}
+
+Workpiece Workshop::workpiece(const Candidate& candidate, std::size_t unit) {
+  const Focus original{subject_, subject_.units.at(unit)};
+  const Relaunch* relaunch = relaunch_of(candidate, original.launch());
+  const Launch launch = relaunch != nullptr ? relaunched(original.launch(), *relaunch) : original.launch();
+  try {
+    return {original, candidate, launch,
+            relaunch != nullptr ? *relaunch : unchanged_launch(launch.global.size()),
+            cache_.kernel_for_any_call(launch, candidate.files)};
+  } catch (const Failure& failure) {
+    throw Unsupported(failure.what());
+  }
+}
+
+std::vector<Offer> Workshop::offers(const Transform& transform, const Candidate& candidate,
+                                    std::size_t unit) {
+  const Focus original{subject_, subject_.units.at(unit)};
+  const auto has_its_kernel = [&](const Unit& other) {
+    return first_launch_like(subject_.launches[other.typical()]) == first_launch_like(original.launch());
+  };
+  if (&*std::ranges::find_if(subject_.units, has_its_kernel) != &original.unit) return {};
+  std::vector<Offer> offers;
+  try {
+    offers = transform.offers(workpiece(candidate, unit));
+  } catch (const Unsupported&) {
+    return {};  // the kernel is past analysis
+  } catch (const InsideMacro&) {
+    return {};
+  }
+  std::erase_if(offers, [](const Offer& offer) { return offer.steps.empty(); });
+  for (Offer& offer : offers) {
+    for (Step& step : offer.steps) std::tie(step.transform, step.unit) = std::pair(&transform, unit);
+  }
+  return offers;
+}
+
+Candidate Workshop::worked_on(Candidate candidate, std::size_t unit, const Work& work,
+                              int& preparations_left) {
+  while (true) {
+    const Workpiece piece = workpiece(candidate, unit);
+    Work preparation;
+    try {
+      Draft draft(piece);
+      work(piece, draft);
+      Candidate next = candidate;
+      next.files = draft.editor.finish(candidate.files);
+      if (draft.relaunch != piece.relaunch)
+        next.relaunches[first_launch_like(piece.original.launch())] = draft.relaunch;
+      next.options = draft.options;
+      next.parallel_counters = draft.parallel_counters;
+      next.rounds |= draft.rounds || draft.reorders_sums;
+      if (draft.reorders_sums && !next.before_reordering)
+        next.before_reordering = std::make_shared<const Candidate>(candidate);
+      return next;
+    } catch (const InsideMacro& obstacle) {
+      preparation = std::bind_front(unfold_macro, obstacle.use);
+    } catch (const InsideSharedFunction& obstacle) {
+      preparation = std::bind_front(copy_function, obstacle.function - piece.program.root.children.data());
+    } catch (const Preparation& needed) {
+      preparation = needed.run;
+    }
+    if (--preparations_left < 0) throw Unwritable("too many macros and shared functions are in its way");
+    // A preparation names places in this parse, so after one of its own the work is asked again.
+    bool is_first = true;
+    candidate = worked_on(
+        candidate, unit,
+        [&](const Workpiece& same, Draft& draft) {
+          if (std::exchange(is_first, false)) preparation(same, draft);
+        },
+        preparations_left);
+  }
+}
+
+Candidate Workshop::after(const Candidate& candidate, const Step& step) {
+  int preparations_left = kMostPreparations;
+  Candidate next =
+      worked_on(candidate, step.unit, std::bind_front(step.transform->apply, step), preparations_left);
+  if (next.files == candidate.files && next.relaunches == candidate.relaunches &&
+      next.options == candidate.options)
+    throw Unsupported("there is nothing left for it to change");
+  next.steps.push_back(step);
+  const Launch& own = subject_.launches[subject_.units[step.unit].typical()];
+  for (const Launch& launch : subject_.launches) {
+    const Relaunch* relaunch = relaunch_of(next, launch);
+    if (relaunch == nullptr || first_launch_like(launch) != first_launch_like(own)) continue;
+    const bool is_offset = std::ranges::any_of(launch.global_offset, std::identity());
+    if (launch.global.size() != own.global.size() || launch.defines != own.defines)
+      throw Unsupported("the kernel's launches differ in their dimensions or their defines");
+    if (!relaunch->kernel.empty() && (is_offset || !launch.rounds_up))
+      throw Unsupported("it is launched with a global offset, or in groups of unequal size");
+    if (product(relaunched(launch, *relaunch).local) > subject_.device.largest_group)
+      throw Unsupported("its groups would be larger than the device's");
+  }
+  std::ignore = workpiece(next, step.unit);  // it must still parse
+  return next;
+}
+
+Candidate Workshop::flattened(std::size_t unit, const std::string& reason) {
+  const Candidate original;
+  const Workpiece piece = workpiece(original, unit);
+  const Text& text = piece.program.text;
+  std::string source = text.chars;
+  for (std::size_t at = 0; at < source.size(); ++at) {
+    const auto holds_it = [&](const Origin& skipped) {
+      return skipped.file == text.origins[at].file && skipped.span().holds(text.origins[at].begin);
+    };
+    if (source[at] != '\n' && std::ranges::any_of(piece.program.skipped, holds_it)) source[at] = ' ';
+  }
+  for (const Span line : directives_in(source)) {
+    const std::string kind = directive_name(source, line);
+    if (kind.starts_with("if") || kind.starts_with("el") || kind == "endif")
+      source.replace(line.begin, line.size(), line.size(), ' ');
+  }
+  return {.files = {{piece.program.sources.files.front().path, source}}, .unwritable = reason};
+}
+
+std::vector<fact::HostChange> Workshop::host_changes(const Candidate& candidate) const {
+  std::vector<fact::HostChange> changes;
+  for (const auto& [launch, relaunch] : candidate.relaunches) {
+    std::vector<std::string> parameters;
+    for (const Node& parameter : subject_.kernels[launch]->function().children)
+      parameters.push_back(parameter.name);
+    changes.push_back(host_change(relaunch, subject_.launches[launch], parameters));
+  }
+  if (!candidate.options.empty())
+    changes.push_back({.options = {candidate.options.begin(), candidate.options.end()}});
+  return changes;
+}
+
+FileTexts Workshop::annotated(const Candidate& candidate) {
+  Candidate result = candidate;
+  for (std::size_t unit = 0; unit < subject_.units.size(); ++unit) {
+    if (std::ranges::count(candidate.steps, unit, &Step::unit) == 0) continue;
+    std::string note;
+    for (const fact::HostChange& change : host_changes(candidate)) {
+      if (change.kernel.empty() || change.kernel == subject_.launches[subject_.units[unit].typical()].kernel)
+        note += "Host: " + host_text(change) + " ";
+    }
+    for (const Step& step : candidate.steps) {
+      if (step.unit == unit && step.transform->is_inexact) note += words_of(step.facts).gives_up + " ";
+    }
+    if (candidate.rounds) note += "Its results can differ from the original's by rounding.";
+    if (note.empty()) continue;
+    int preparations_left = kMostPreparations;
+    result = worked_on(
+        result, unit,
+        [&](const Workpiece& piece, Draft& draft) {
+          Origin start = draft.editor.place_of(piece.function.span);
+          start.end = start.begin;
+          draft.editor.replace_in_file(start, comment(note));
+        },
+        preparations_left);
+  }
+  return result.files;
+}
+
+std::vector<Launch> Workshop::launches_of(const Candidate& candidate, std::vector<Launch> launches) {
+  std::map<std::string, std::string> sources;  // launches can be many, and their files few
+  for (Launch& launch : launches) {
+    const std::string key =
+        fmt::format("{} {}", launch.file,
+                    std::ranges::find(launches, launch.defines, &Launch::defines) - launches.begin());
+    if (!sources.contains(key))
+      sources[key] = candidate.files.empty() ? "" : cache_.changed_source(launch, candidate.files);
+    if (const Relaunch* relaunch = relaunch_of(candidate, launch)) launch = relaunched(launch, *relaunch);
+    launch.rewritten = sources.at(key);
+    for (const std::string& option : candidate.options) launch.added_options += " " + option;
+  }
+  return launches;
+}
+
+}  // namespace clwhy::why

@@ -1,0 +1,243 @@
+"""Small random kernels, for the steps of --why to refuse or to keep right.
+
+Each work-item owns M + 2 elements of `out`, so no kernel races, whatever else it does wrong for a step.
+Run as a script with a first seed and a count, it checks so many and prints what each step accepted.
+"""
+
+import random
+import re
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from os import cpu_count
+from pathlib import Path
+
+from stepping import check_steps, faults_in
+
+SIDES = [1, 2, 3, 5, 7, 16, 17, 19, 33, 37]
+LENGTHS = [1, 2, 3, 7, 8, 11, 17, 35]
+
+
+class Kernel:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.type = self.pick("uint", "uint", "float")
+        self.is_flat = self.chance(0.5)
+        self.is_in_place = self.chance(0.2)  # `a` is `out` too
+        self.width = self.pick(*SIDES) * (self.pick(1, 1, 4) if self.is_flat else 1)
+        self.height = 1 if self.is_flat else self.pick(*SIDES[:-2])
+        self.length = self.pick(*LENGTHS[: None if self.is_flat else -1])
+        self.guard = self.pick("none", "return", "return", "if", "interior")
+        self.group = self.pick(4, 8, 16) if self.guard != "none" else None
+        self.own = self.pick(
+            "(y * w + x) * (m + 2) + (j)", "(j) * w * h + y * w + x", "((j) * w + x) * h + y"
+        )
+        self.counters = 0
+
+    def pick(self, *choices):
+        return self.random.choice(choices)
+
+    def chance(self, share):
+        return self.random.random() < share
+
+    def load(self, *counters):
+        k = self.pick(*counters) if counters else "0"
+        buffer = self.pick("a", "b")
+        if buffer == "a" and self.is_in_place:
+            return f"a[OWN({self.pick(k, k + ' + 1', 'm')})]"
+        index = self.pick(
+            f"y * m + {k}",
+            f"x * m + {k}",
+            f"{k} * w + x",
+            f"{k} * h + y",
+            f"x + {k}",
+            f"2 * x + y + {k}",
+            f"(y + {k}) * w + x",
+            f"clamp(x + {k} - 2, 0, w - 1)",
+            f"at[{k}] + x",
+            f"at[x + {k}]",
+            " * m + ".join(counters[-2:] or "x"),
+            k,
+        )
+        return self.pick(*[f"{buffer}[{index}]"] * 4, f"*({buffer} + ({index}))", f"fetch({buffer}, {index})")
+
+    def value(self, *counters):
+        first, second = self.load(*counters), self.load(*counters)
+        return self.pick(first, f"{first} * {second}", f"{first} + 2 * {second}", f"(x < y ? {first} : 1)")
+
+    def loop(self, body_for, outer=()):
+        """`body_for` takes the counters. They stay below m + 1."""
+        self.counters += 1
+        k = f"k{self.counters}"
+        body = body_for(*outer, k)
+        start = self.pick(*"000001", "x % 2")
+        bound = self.pick(*"mmmmm", "min(m, 3)", "min(x, m)", *outer)
+        leave = self.pick(*[""] * 12, f"if (at[{k}] == 3) break;\n", f"if ({k} == 2) continue;\n")
+        if not leave and self.chance(0.15):
+            return f"int {k} = {start};\nwhile ({k} < {bound}) {{\n{body}{k}++;\n}}\n"
+        step = self.pick(*[f"++{k}"] * 5, f"{k} += 2")
+        head = self.pick(
+            *[f"int {k} = {start}; {k} < {bound}; {step}"] * 9, f"int {k} = m - 1; {k} >= 0; --{k}"
+        )
+        return f"for ({head}) {{\n{leave}{body}}}\n"
+
+    def update(self, *counters):
+        value = self.value(*counters)
+        extreme = self.pick("min", "max")
+        return self.pick(
+            *[f"s += {value};\n"] * 5,
+            f"t = {'f' if self.type == 'float' else ''}{extreme}(t, ({self.type})({value}));\n",
+            f"const {self.type} v = {value};\nif (v > t) t = v;\ns = s + v;\n",
+            f"if (at[{counters[-1]}] > 2) s += {value};\n",
+            f"s = s / 2 + {value};\n",
+            f"s += {value};\nt += s;\n",
+            f"t = {value};\n",
+        )
+
+    def store(self, *counters):
+        k, value = counters[-1], self.value(*counters)
+        return self.pick(
+            *[f"out[OWN({k})] = {value};\n"] * 3,
+            *[f"out[OWN({counters[0]})] += {value};\n"] * 3,
+            f"out[OWN(0)] += {value};\n",
+            f"out[OWN({k} + 1)] = out[OWN({k})] / 2 + {value};\n",
+            f"out[OWN({k})] = out[OWN({k} + 1)] + s;\n",
+            f"out[OWN(({' + '.join(counters)}) % m)] = {value};\n",
+            f"out[OWN(at[{k}] % m)] += {value};\n",
+            f"s += {value};\nout[OWN({k})] = s;\n",
+        )
+
+    def atomic(self, *counters):
+        k = counters[-1] if counters else "y"
+        return self.pick(
+            f"atomic_inc(&bins[at[x + {k}]]);\n",
+            f"atomic_add(bins + (x + {k}) % 8, at[{k}]);\n",
+            f"if (at[x] > 1) atomic_sub(&bins[at[{k}]], x);\n",
+        )
+
+    def nest(self, inner):
+        return self.loop(lambda *outer: self.loop(inner, outer))
+
+    def sums_to_store(self, k):
+        return (
+            f"{self.type} s_{k} = 0;\n"
+            + self.loop(lambda *counters: f"s_{k} += {self.value(*counters)};\n", (k,))
+            + f"out[OWN({k})] = s_{k};\n"
+        )
+
+    def statement(self):
+        return self.pick(
+            *[lambda: self.loop(self.update)] * 6,
+            *[lambda: self.loop(self.store)] * 3,
+            lambda: self.nest(self.update),
+            lambda: self.nest(self.store),
+            lambda: self.nest(self.store),
+            lambda: self.loop(self.sums_to_store),
+            lambda: self.loop(self.atomic),
+            self.atomic,
+            lambda: f"s += {self.value()};\n",
+            lambda: f"out[OWN(0)] = {self.value()};\n",
+            lambda: f"if ({self.pick('at[x] == 1', 'x == y', 'm == 3')}) return;\n",
+            lambda: f"if ({self.pick('x % 3 == 0', 'm > 2', 'y > 0')}) {{\n{self.loop(self.update)}}}\n",
+        )()
+
+    def id(self, side):
+        of_groups = f"get_group_id({side}) * get_local_size({side}) + get_local_id({side})"
+        return self.pick(f"get_global_id({side})", f"get_global_id({side})", of_groups)
+
+    def guarded_body(self):
+        body = "".join(self.statement() for _ in range(self.pick(1, 1, 1, 2, 2, 3)))
+        if "out[" not in body or self.chance(0.3):
+            body += f"out[OWN(m + 1)] {self.pick('=', '=', '+=')} s + t;\n"
+        body = f"{self.type} s = {self.pick(0, 0, 1)}, t = 1;\n{body}"
+        return {
+            "none": body,
+            "return": f"if (x >= w || y >= h) return;\n{body}",
+            "if": f"if (x < w && y < h) {{\n{body}}}\n",
+            "interior": f"if (x < 1 || x >= w - 1 || y >= h) return;\n{body}",
+        }[self.guard]
+
+    def group_sum(self):
+        """The first work-item of each group joins a local array."""
+        count = self.pick("get_local_size(0)", "get_local_size(0)", "3")
+        join = self.pick("s += parts[k];", "s = max(s, parts[k]);", "s = s / 2 + parts[k];")
+        after = self.pick("", "", "s += parts[1];\n")
+        return f"""local {self.type} parts[2048];
+const int lane = get_local_id(0);
+parts[lane] = x < w ? {self.value()} : 0;
+barrier(CLK_LOCAL_MEM_FENCE);
+if (lane == 0) {{
+{self.type} s = 1;
+for (int k = {self.pick(0, 1)}; k < {count}; ++k) {join}
+{after}out[OWN(0)] = s;
+}}
+"""
+
+    def source(self):
+        sides = self.random.sample([0, 1], 2)
+        self.sizes = [self.width] if self.is_flat else [[self.width, self.height][side] for side in sides]
+        x, y = (self.id(0), "0") if self.is_flat else (self.id(sides[0]), self.id(sides[1]))
+        body = self.group_sum() if self.is_flat and self.group and self.chance(0.12) else self.guarded_body()
+        element = self.type
+        return f"""#define OWN(j) ({self.own})
+{element} fetch(global const {element}* from, int index) {{ return from[index]; }}
+kernel void k(global const {element}* a, global const {element}* b, global const int* at,
+              global {element}* out, global int* bins, int w, int h, int m) {{
+const int x = {x};
+const int y = {y};
+{body}}}
+"""
+
+    def write(self, folder):
+        (folder / "k.cl").write_text(self.source())
+        owned = self.width * self.height * (self.length + 2)
+        count = (self.width + self.height + self.length + 8) * (max(self.width, self.height, self.length) + 8)
+        fill = "{ random = [0, 9] }"
+        local = f"local = {[self.group, 2][: len(self.sizes)]}" if self.group else ""
+        (folder / "e.toml").write_text(f"""name = "Random"
+source = "k.cl"
+[buffers]
+{"" if self.is_in_place else f'a = {{ type = "{self.type}", count = {count}, fill = {fill} }}'}
+b = {{ type = "{self.type}", count = {count}, fill = {fill} }}
+at = {{ type = "int", count = {count}, fill = {{ random = [0, 8] }} }}
+out = {{ type = "{self.type}", count = {owned}, fill = {fill}, output = true }}
+bins = {{ type = "int", count = 9, fill = 0, output = true }}
+[[variant]]
+kernel = "k"
+args = ["{"out" if self.is_in_place else "a"}", "b", "at", "out", "bins",
+  {self.width}, {self.height}, {self.length}]
+global = {self.sizes}
+{local}
+""")
+
+
+def check(seed):
+    """What check_steps prints of one kernel."""
+    with tempfile.TemporaryDirectory() as folder:
+        Kernel(seed).write(Path(folder))
+        return check_steps("sample", Path(folder) / "e.toml", kind="cpu" if seed % 5 == 0 else "gpu")
+
+
+def steps_in(output, verdict):
+    lines = re.findall(rf"^{verdict} ([^:\n]*)", output, flags=re.MULTILINE)
+    return {re.findall(r"(\w+)\(", line)[-1] for line in lines}
+
+
+def main(first, count):
+    accepted, refused, faulty = Counter(), Counter(), 0
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        for seed, output in enumerate(pool.map(check, range(first, first + count)), first):
+            accepted.update(steps_in(output, "passed"))
+            refused.update(steps_in(output, "refused") - steps_in(output, "passed"))
+            if faults := faults_in(output):
+                faulty += 1
+                print(f"seed {seed}: {faults[0]}", flush=True)
+    for step in sorted(accepted | refused):
+        print(f"{step:20} accepted {accepted[step]:5}  refused {refused[step]:5}")
+    print(f"{count} kernels, {faulty} with a fault")
+    return faulty
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]), int(sys.argv[2])) > 0)

@@ -1,0 +1,105 @@
+"""Each transform's patch for one small kernel. With CLWHY_NEW_DIFFS=1 it rewrites those in expected/."""
+
+import os
+from pathlib import Path
+
+import pytest
+from stepping import check_steps, faults_in, kernel, patch_in, write_experiment
+
+SQUARE = {"launch": "global = ['N', 'N']\nlocal = [16, 16]"}
+INTEGERS = {"element": "int", "fill": "{ random = [0, 64] }"}
+PRODUCT = """const int column = get_global_id(0), row = get_global_id(1);
+if (row >= n || column >= n) return;
+float sum = 0;
+// One row by one column.
+for (int j = 0; j < n; ++j) sum += in[row * n + j] * in[j * n + column];
+out[row * n + column] = sum;"""
+ROW_SUM = """const int i = get_global_id(0);
+float sum = 0;
+for (int j = 0; j < n; ++j) sum += in[i * n + j];
+out[i] = sum;"""
+TRANSPOSE = """const int x = get_global_id(0), y = get_global_id(1);
+if (x < n && y < n) out[x * n + y] = in[y * n + x];"""
+GROUP_SUM = """local float parts[2048];
+parts[get_local_id(0)] = in[get_global_id(0)];
+barrier(CLK_LOCAL_MEM_FENCE);
+if (get_local_id(0) == 0) {
+  float sum = 0;
+  for (int j = 0; j < get_local_size(0); ++j) sum += parts[j];
+  out[get_group_id(0)] = sum;
+}"""
+
+
+def each(expression):
+    return kernel(f"const int i = get_global_id(0);\nout[i] = {expression};")
+
+
+EXAMPLES = {
+    "float_literals": ("#define HALF 0.5\n" + each("in[i] * HALF + 0.25"), {}),
+    "cheaper_built_ins": (each("pow(in[i], -1.5f) + 1 / sqrt(in[i])"), {"fill": "{ random = [1, 2] }"}),
+    "float_variables": (each("(double)in[i] * in[i]"), {}),
+    "native_built_ins": (each("3 + sin(in[i])"), {}),
+    "math_options": (each("in[i] * 3"), {}),
+    "global_table": (each("in[i % n]").replace("global const", "constant"), {}),
+    "accumulate": (
+        kernel("const int i = get_global_id(0);\nfor (int j = 0; j < n; ++j) out[i] += in[i * n + j];"),
+        {},
+    ),
+    "pad_rows": (
+        kernel("""local float tile[32][32];
+const int x = get_local_id(0);
+for (int j = 0; j < 32; ++j) tile[j][x] = in[j * 32 + x];
+barrier(CLK_LOCAL_MEM_FENCE);
+for (int j = 0; j < 32; ++j) out[j * 32 + x] = tile[x][j];"""),
+        {"launch": "global = 32\nlocal = 32"},
+    ),
+    "shrink_array": (kernel(GROUP_SUM), {}),
+    "tree_sum": (kernel(GROUP_SUM), {}),
+    "more_groups": (
+        kernel("for (int i = get_global_id(0); i < 20 * n; i += get_global_size(0)) out[i] = in[i];"),
+        {},
+    ),
+    "privatise": (kernel("atomic_inc(&out[in[get_global_id(0)]]);", "int"), INTEGERS),
+    "spread": (
+        kernel(
+            "const int i = get_global_id(0);\nfor (int j = 0; j < n; ++j) out[i * n + j] = 2 * in[i * n + j];"
+        ),
+        {},
+    ),
+    "swap_dimensions": (kernel(TRANSPOSE.replace("in[y * n + x]", "in[x * n + y]")), SQUARE),
+    "split": (kernel(ROW_SUM), {}),
+    "coarsen": (each("2 * in[i]"), {}),
+    "interchange": (
+        kernel("""const int i = get_global_id(0);
+float sum = 0;
+for (int x = 0; x < 8; ++x)
+  for (int y = 0; y < n; ++y) sum += in[y * 8 + x + i];
+out[i] = sum;"""),
+        {},
+    ),
+    "stage": (kernel(TRANSPOSE), SQUARE),
+    "coarsen,stage": (kernel(PRODUCT), SQUARE),
+    "regroup": (each("2 * in[i]"), {"launch": "global = '16*N'\nlocal = 4"}),
+    "round_up": (each("2 * in[i]"), {"launch": "global = 'N - 1'"}),
+    "unroll": (kernel(ROW_SUM), {}),
+    "specialise": (each("in[i % n]"), {}),
+    "restrict_pointers": (each("in[i] + out[i]"), {}),
+}
+
+
+@pytest.mark.parametrize("plan", EXAMPLES)
+def test_the_patch_is_the_expected_one(plan, tmp_path):
+    source, settings = EXAMPLES[plan]
+    output = check_steps(plan, write_experiment(tmp_path, source, **settings))
+    assert faults_in(output) == [] and "\npassed " in output and "Left out" not in output, output
+    expected = Path(__file__).parent / "expected" / f"{plan.replace(',', '_')}.diff"
+    if os.environ.get("CLWHY_NEW_DIFFS"):
+        expected.write_text(patch_in(output))
+    assert patch_in(output) == expected.read_text() != ""
+
+
+def test_unused_local_memory_does_not_fix_the_group(tmp_path):
+    source = kernel("local float spare[4];\nout[get_global_id(0)] = n < 0 ? spare[0] : 1;")
+    assert "\npassed " in check_steps(
+        "regroup", write_experiment(tmp_path, source, "global = 1024\nlocal = 4")
+    )
