@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from experiments import OUT, variant, write, writer
 from outcomes import expecting, refusal, verified, why
+from program import made_up_times
 
 RANDOM = np.random.default_rng(7)
 
@@ -274,7 +275,8 @@ def test_the_patch_of_a_repeated_launch_applies_once(bench):
     sizes = "global = [1024, 1024]\nlocal = [256, 1]\nglobal_offset = [0, 7]\nrepeat = 3"
     right = expecting(bench, np.full(1 << 20, 1.75), 'type = "float", fill = 0')
     flag = write(bench, source, "[buffers]", right, variant("grow", more=sizes))
-    why(bench, flag, "--why_patch=fix.diff")
+    run = bench(flag, "--why", "--why_patch=fix.diff", env=made_up_times({"local=512 ": 0.5}))
+    assert run.returncode == 0, run.stderr
     assert "+++ b/mine.toml" in (bench.folder / "fix.diff").read_text()
     subprocess.run(["patch", "-p1", "-i", "fix.diff"], cwd=bench.folder, check=True)
     verified(bench, flag)

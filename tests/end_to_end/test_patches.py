@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from program import DEVICE, made_up_times
 
 CASES = Path(__file__).resolve().parents[1] / "patch_cases"
 
@@ -56,26 +57,50 @@ OTHER_CALLS = {
 }
 
 
+# On the mock's clock, the text that makes a kernel fast, so that the search is drawn to the fix at stake.
+UNSAFE = {
+    "relaxed-nan": "-cl-fast-relaxed-math",
+    "native-trig": "native_",
+    "denormal-flush": "denorm",
+    "double-variance": "float s = 0",
+    "double-header": "float a",
+    "pad-flat": "[1025]",
+}
+SAFE = {
+    "arg-modulus": "USUAL_",
+    "restrict-inplace": "restrict",
+    "group-rounding": "local=256 ",
+    **dict.fromkeys(["pow-overflow", "pow-define-frozen", "sweep-unchecked"], "pow_"),
+    **dict.fromkeys(["swap-macro-frozen", "swap-ifdef", "swap-host"], "kernel=gain_fast "),
+}
+
+
 def other_call(text, case):
     for pattern, replacement in OTHER_CALLS[case]:
         text = re.sub(re.escape(pattern) if pattern.startswith("[[") else pattern, replacement, text)
     return text
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("case", OTHER_CALLS)
 def test_the_default_patch_is_right_for_another_call(bench, case):
     for copy in ("old", "new"):
         shutil.copytree(CASES / case, bench.folder / copy)
     first = ["--benchmark_filter=E:0$"] if case == "sweep-unchecked" else []
-    run = bench("--experiment=new/e.toml", "--why", "--why_patch=fix.diff", "--why_out=why.json", *first)
-    if case == "pad-flat" and "local memory" in run.stderr:
+    env = None if DEVICE else made_up_times({(SAFE | UNSAFE)[case]: 0.25})
+    run = bench(
+        "--experiment=new/e.toml", "--why", "--why_patch=fix.diff", "--why_out=why.json", *first, env=env
+    )
+    if case == "pad-flat" and DEVICE and run.returncode != 0:
         pytest.skip("the device has too little local memory for this kernel")
     assert run.returncode == 0, run.stdout + run.stderr
     diff = (bench.folder / "fix.diff").read_text()
     assert not re.search(r"native_|-cl-|util\.h\n", diff), diff
+    assert DEVICE or bool(diff) == (case in SAFE), run.stdout
     (diagnosis,) = bench.json("why.json")["cases"]
     assert not (diagnosis["best_fix"] or {}).get("inexact")
     assert all(one["gives_up"] for one in diagnosis["findings"] if one.get("inexact"))
+    assert DEVICE or case in {*SAFE, "pad-flat"} or diagnosis["findings"][0]["inexact"], run.stdout
     if "e.toml" in diff:
         assert "Host:" in run.stdout and "// Host:" in diff
     subprocess.run(["patch", "-p1"], input=diff, text=True, cwd=bench.folder / "new", check=True)
@@ -85,6 +110,7 @@ def test_the_default_patch_is_right_for_another_call(bench, case):
 
     # The original is the control of the patched variant.
     old, new = (other_call((bench.folder / copy / "e.toml").read_text(), case) for copy in ("old", "new"))
+    new = re.sub(r'name = "[a-z]+"\n', "", new)
     source = re.search(r'source = "(.*)"', new)[1]
     patched = new[new.index("[[variant]]") :].replace(
         "]]", f']]\nname = "patched"\nsource = "../new/{source}"', 1

@@ -5,7 +5,7 @@ from stepping import check_steps, faults_in, kernel, write_experiment
 
 # Each work-item takes one base. The outputs are logarithms and classes, so that every size counts alike.
 BASES = """constant float bases[] = {0.0f, -0.0f, 1, -1, 0.3f, -0.3f, 2.5f, -2.5f, 1e-3f, 977.3f, -977.3f,
-  1e-12f, 7e12f, 3e15f, 1e-19f, 1e19f, 1e-30f, 1e30f, INFINITY, -INFINITY, NAN};
+  1e-12f, 7e12f, 3e15f, 1e-19f, 1e19f, 1e-30f, 1e30f, INFINITY, -INFINITY, 0.0f / 0.0f};
 void describe(float value, global float* out) {
   out[0] = isnan(value) ? 0 : isinf(value) ? 1 : value == 0 ? 2 : 3;
   out[1] = isnan(value) ? 0 : signbit(value);
@@ -34,7 +34,8 @@ def test_a_rewrite_keeps_the_range_and_the_special_values(plan, expression, tmp_
 
 
 @pytest.mark.parametrize(
-    "expression", ["in[i] * 1e-60 * 1e60", "in[i] * in[i] / (in[i] * in[i] + 1.0)", "(in[i] + 1e9) - 1e9"]
+    "expression",
+    ["in[i] * 1e-60 * 1e60", "in[i] * 1.5 * in[i] / (in[i] * 1.5 * in[i])", "(in[i] + 1e9) - 1e9"],
 )
 def test_literals_stay_double_where_a_float_has_not_the_range(expression, tmp_path):
     source = kernel(f"const int i = get_global_id(0);\nout[i] = {expression};")

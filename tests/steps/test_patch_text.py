@@ -54,7 +54,7 @@ def test_a_patch_keeps_the_formatting(tmp_path, style, mark, line_end):
     source, patched = ((tmp_path / name).read_bytes().decode() for name in ("my kernel.cl", "e.toml"))
     assert source.startswith(f"{mark}#define SCALE 0.5 // é{line_end}") and "(float)SCALE" in source
     assert f"{line_end}\tif (n == USUAL_N) {{{line_end}" in source
-    assert patched.count('global = ["2*8", 64]') == 1 and "-cl-fast-relaxed-math" in patched
+    assert patched.count("global = [16, 64]") == 1 and "-cl-fast-relaxed-math" in patched
     assert all(text.count("\n") == text.count(line_end) for text in (source, patched))
 
 

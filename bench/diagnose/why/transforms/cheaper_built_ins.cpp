@@ -76,7 +76,7 @@ class PowerWriter {
     require_fixed_types(piece_);
     editor_.replace(call.name_span(), helper_for(call, exponent, is_named));
     if (!is_named)
-      editor_.replace({piece_.program.text.chars.find(',', call[0].outer.end), call[1].outer.end}, "");
+      editor_.replace({piece_.program.text.chars.rfind(',', call[1].outer.begin), call.span.end - 1}, "");
   }
 
  private:

@@ -18,6 +18,16 @@ Nodes header_of(const Node& statement) {
   return {&statement[kLoopStart], &statement[kLoopCondition], &statement[kLoopStep]};
 }
 
+// The load lies in the kernel's one innermost loop, which staging ends with a barrier ahead of the store.
+bool ends_before(const Access& load, const Access& store, const Workpiece& piece) {
+  const Node* loop = load.node->enclosing(Kind::loop);
+  const auto holds_only_the_load = [&](const Node* other) {
+    return is_within(*loop, *other) && store.node->span.begin > other->span.end;
+  };
+  return loop != nullptr && is_within(*store.node, piece.function) &&
+         std::ranges::all_of(nodes_in(piece.function, is_loop), holds_only_the_load);
+}
+
 }  // namespace
 
 Phases::Phases(const Workpiece& piece, const Layout& layout, Dimensions coarsened, bool clamps)
@@ -57,7 +67,7 @@ bool Phases::needs_guard(const Node& node) const {
   const auto is_written = [&](const Access* access) {
     return std::ranges::any_of(piece_.kernel.accesses(), [&](const Access& store) {
       const auto may_be_one_buffer = [&] {
-        return coarsened_.any() &&
+        return (coarsened_.any() || !ends_before(*access, store, piece_)) &&
                !pointers_to_tell_apart(store, *access, piece_.values, piece_.sides()).empty();
       };
       return store.stores && (share_a_target(store, *access) || may_be_one_buffer());

@@ -16,6 +16,18 @@ namespace {
 
 // Settings: the iterations per tile, or 0 for the store; then the group, for a kernel that requires none yet.
 constexpr std::size_t kVectorBytes = 16;
+constexpr std::size_t kDeepestUnrolled = 32;
+
+// Unrolled whole, a deep tile takes a compiler minutes.
+std::string depth_loop(const std::string& counter, const std::string& count, std::size_t depth) {
+  std::string head = unrolled_loop(counter, count);
+  return depth <= kDeepestUnrolled ? head : head.insert(head.find('\n'), " 4");
+}
+
+std::string barrier(bool orders_global_memory) {
+  return orders_global_memory ? "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n"
+                              : "barrier(CLK_LOCAL_MEM_FENCE);\n";
+}
 
 class Stager {
  public:
@@ -126,15 +138,13 @@ class Stager {
   }
 
   // An element that one work-item writes may now be reached by another of its group.
-  [[nodiscard]] std::string barrier(const Access& moved) const {
-    const bool may_meet = std::ranges::any_of(piece_.kernel.accesses(), [&](const Access& other) {
+  [[nodiscard]] bool may_meet_another(const Access& moved) const {
+    return std::ranges::any_of(piece_.kernel.accesses(), [&](const Access& other) {
       const auto& [store, load] = moved.stores ? std::tie(moved, other) : std::tie(other, moved);
       return &other != &moved && store.stores &&
              (share_a_target(store, load) ||
               !pointers_to_tell_apart(store, load, values_, piece_.sides()).empty());
     });
-    return may_meet ? "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n"
-                    : "barrier(CLK_LOCAL_MEM_FENCE);\n";
   }
 
   void require_room(std::size_t bytes) const {
@@ -166,7 +176,6 @@ void Stager::stage_loads(std::size_t depth, Draft& draft) const {
   const std::string counter = fmt::format("const {} {} = {} + {};\n", type, range.counter->name, first, at);
   std::string declarations;
   std::string loads;
-  std::string wait = barrier(tiles.front().access());
   std::map<const Node*, std::string> reads;
   std::size_t bytes = 0;
   for (const Tile& tile : tiles) {
@@ -209,20 +218,21 @@ void Stager::stage_loads(std::size_t depth, Draft& draft) const {
                                 return fmt::format("{} = {};\n", element(positions.back(), positions),
                                                    editor.text_of(*load.node, substitute));
                               });
-    wait = std::max(wait, barrier(load), [](const std::string& one, const std::string& other) {
-      return one.size() < other.size();
-    });
   }
   require_room(bytes);
+  const bool meets_a_store = std::ranges::any_of(accesses_in(*loop, piece_.kernel),
+                                                 [&](const Access* load) { return may_meet_another(*load); });
+  const std::string wait = barrier(meets_a_store);
   const std::string whole_tiles = fmt::format("for (; {0} + ({1} - 1) {2} {3}; {0} += {1})", first, depths,
                                               (*loop)[kLoopCondition].name, editor.operand(*range.bound));
   const std::string each =
       wait + comment("The group loads the tiles together, along memory.") + loads + wait +
-      block(unrolled_loop(at, depths), counter + body_lines(loop->body(), editor, replacing(reads)));
+      block(depth_loop(at, depths, depth), counter + body_lines(loop->body(), editor, replacing(reads)));
   editor.replace_statement(*loop, fmt::format("{} {} = {};\n", type, first, editor.text_of(*range.start)) +
                                       block(whole_tiles, each) +
                                       comment("The iterations that fill no tile.") +
-                                      editor.lines_of(*loop, replacing({{range.start, first}}), false));
+                                      editor.lines_of(*loop, replacing({{range.start, first}}), false) +
+                                      (meets_a_store ? wait : ""));
   editor.insert_above(piece_.function, define_line(depths, depth, "iterations per tile"));
   editor.start_body(piece_.function,
                     declarations + fmt::format("const uint {} = {};\n", lane, lane_text(group_)));
@@ -266,7 +276,7 @@ void Stager::stage_store(Draft& draft) const {
             tests, fmt::format("{} = {};\n", editor.text_of(*store.node, substitute), element(positions)));
       });
   editor.replace_statement(last, editor.lines_of(last, replacing({{store.node, element(own)}}), false) +
-                                     barrier(store) +
+                                     barrier(may_meet_another(store)) +
                                      comment("The group stores the tile together, along memory.") + stores);
   editor.start_body(piece_.function,
                     fmt::format("local {} {}[{}][{} + 1];\nconst uint {} = {};\n",
