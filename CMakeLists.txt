@@ -22,6 +22,13 @@ set(standard_headers
     <map> <memory> <mutex> <numeric> <optional> <set> <span> <sstream> <string> <unordered_map> <utility>
     <variant> <vector>)
 
+# Compiles a target's files ten at a time, except for tools/lint.
+function(compile_in_batches target)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  endif()
+endfunction()
+
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)

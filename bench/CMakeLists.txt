@@ -63,15 +63,17 @@ set(busy_sources ${sources})
 list(FILTER busy_sources INCLUDE REGEX "^(${busy})")
 list(FILTER sources EXCLUDE REGEX "^(${busy})")
 
-# The diagnoses are many small files that use the same templates, so a folder's are compiled ten at a time.
-foreach(source IN LISTS sources busy_sources)
-  get_filename_component(folder "${source}" DIRECTORY)
-  if(folder MATCHES "^diagnose/")
-    string(MAKE_C_IDENTIFIER "${folder}" folder)
-    math(EXPR ${folder}_files "${${folder}_files} + 1")
-    math(EXPR batch "(${${folder}_files} - 1) / 10")
-    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}_${batch}")
-  endif()
+# A folder's files use the same templates, so they are compiled ten at a time. Fixtures keep their own names.
+foreach(level sources busy_sources)
+  foreach(source IN LISTS ${level})
+    get_filename_component(folder "${source}" DIRECTORY)
+    if(folder AND NOT folder MATCHES "^(effects|workloads)" AND NOT source IN_LIST busiest)
+      string(MAKE_C_IDENTIFIER "${folder}" folder)
+      math(EXPR ${level}_in_${folder} "${${level}_in_${folder}} + 1")
+      math(EXPR batch "(${${level}_in_${folder}} - 1) / 10")
+      set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}_${batch}")
+    endif()
+  endforeach()
 endforeach()
 
 # Objects, not archives: nothing refers to a fixture, so a linker would leave it out.
@@ -84,9 +86,8 @@ foreach(target busy_code plain_code)
                                          PkgConfig::toml ${CMAKE_DL_LIBS})
   target_precompile_headers(${target} PRIVATE ${standard_headers} <random> <regex> <CL/opencl.hpp> <fmt/format.h>
                                               <fmt/ranges.h>)
-  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  endif()
+  compile_in_batches(${target})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
 endforeach()
 
 # All but main(). The linker keeps the first copy of a template that it sees, so the optimised objects come first.

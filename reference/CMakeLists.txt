@@ -5,6 +5,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(reference STATIC ${sources})
+compile_in_batches(reference)
 target_include_directories(reference PUBLIC "${PROJECT_SOURCE_DIR}")
 target_compile_options(reference PRIVATE ${optimised})
 target_link_libraries(reference PRIVATE Eigen3::Eigen Threads::Threads)

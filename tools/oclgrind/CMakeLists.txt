@@ -19,7 +19,8 @@ add_library(counters MODULE ${sources} "${PROJECT_SOURCE_DIR}/bench/diagnose/req
 target_include_directories(counters PRIVATE "${PROJECT_SOURCE_DIR}/bench")
 target_include_directories(counters SYSTEM PRIVATE "${OCLGRIND_INCLUDE_DIR}" "${OCLGRIND_LLVM_INCLUDE_DIR}")
 target_compile_options(counters PRIVATE -fno-rtti) # as Oclgrind is built
-target_precompile_headers(counters PRIVATE ${standard_headers} <llvm/Analysis/LoopInfo.h> <llvm/IR/IntrinsicInst.h>)
+compile_in_batches(counters)
+set_target_properties(counters PROPERTIES UNITY_BUILD_BATCH_SIZE 0) # LLVM's headers take longer than all of its code
 target_link_libraries(counters PRIVATE "${OCLGRIND_LIBRARY}" "${llvm_library}")
 # The compiler loads it by this name, since its options cannot hold a path with spaces.
 target_link_options(counters PRIVATE LINKER:-soname,clwhy-counters.so)

@@ -5,12 +5,12 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
-#include <oclgrind/common.h>
 
 #include <regex>
 #include <set>
 
 #include "loops.hpp"
+#include "simulator.hpp"
 
 namespace clwhy {
 namespace {

@@ -2,11 +2,12 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Instructions.h>
-#include <oclgrind/WorkItem.h>
 
 #include <cmath>
 #include <set>
 #include <utility>
+
+#include "simulator.hpp"
 
 namespace clwhy {
 namespace {

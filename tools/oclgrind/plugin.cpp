@@ -1,12 +1,5 @@
 // The Oclgrind plugin behind --explain. It runs work-groups of its own choice in place of Oclgrind's, within
 // the true launch, so that every index and address is the real one.
-#include <oclgrind/Context.h>
-#include <oclgrind/Kernel.h>
-#include <oclgrind/KernelInvocation.h>
-#include <oclgrind/Memory.h>
-#include <oclgrind/Plugin.h>
-#include <oclgrind/WorkGroup.h>
-#include <oclgrind/WorkItem.h>
 
 #include <cmath>
 #include <numbers>
@@ -14,6 +7,7 @@
 #include <utility>
 
 #include "pitch.hpp"
+#include "simulator.hpp"
 #include "warp.hpp"
 
 extern "C" {

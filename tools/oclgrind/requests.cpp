@@ -1,11 +1,10 @@
 #include "requests.hpp"
 
-#include <oclgrind/Memory.h>
-
 #include <numeric>
 #include <utility>
 
 #include "memory_model.hpp"
+#include "simulator.hpp"
 
 namespace clwhy {
 namespace {
@@ -65,7 +64,7 @@ std::vector<Touch> used_parts(const std::vector<Touch>& pieces, std::uint64_t un
   return used;
 }
 
-struct Counter {
+struct RequestCounter {
   Site& site;
   Tally& tally;
   double weight;
@@ -163,7 +162,7 @@ double count_requests(const std::vector<Seen>& seen, Site& site, double weight, 
     if (target == nullptr || (kind.first == oclgrind::AddrSpacePrivate && !target->is_indexed)) continue;
     Tally& tally = tally_for(site, *target, *first);
     const double before = tally.use.requests.count;
-    const Counter counter{site, tally, weight, cache, model};
+    const RequestCounter counter{site, tally, weight, cache, model};
     if (tally.use.space == Space::private_array) {
       tally.use.requests.add({.count = 1, .cost = private_requests(touches), .least = 1}, weight);
     } else if (kind.second == Direction::atomic) {

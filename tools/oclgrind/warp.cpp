@@ -1,9 +1,10 @@
 #include "warp.hpp"
 
 #include <llvm/IR/Instructions.h>
-#include <oclgrind/WorkItem.h>
 
 #include <algorithm>
+
+#include "simulator.hpp"
 
 namespace clwhy {
 namespace {

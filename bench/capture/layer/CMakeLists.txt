@@ -5,7 +5,7 @@ target_include_directories(capture_layer PRIVATE "${PROJECT_SOURCE_DIR}/bench")
 target_include_directories(capture_layer SYSTEM PRIVATE "${OpenCL_INCLUDE_DIR}")
 target_compile_definitions(capture_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_compile_options(capture_layer PRIVATE -Wno-ignored-attributes)
-target_precompile_headers(capture_layer PRIVATE ${standard_headers} <CL/cl_icd.h> <nlohmann/json.hpp>)
+compile_in_batches(capture_layer)
 target_link_libraries(capture_layer PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 target_link_options(capture_layer PRIVATE -static-libstdc++ LINKER:-z,nodelete LINKER:--no-undefined
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -13,7 +13,7 @@ namespace {
 // So many are all looked at. Of more, only the oldest are, until their number has doubled.
 constexpr std::size_t kFew = 8;
 
-constexpr std::chrono::milliseconds kPatience{200};
+constexpr std::chrono::milliseconds kPollingPatience{200};
 
 std::atomic<bool> has_callbacks = false;
 
@@ -51,7 +51,7 @@ class InFlight {
  private:
   // Returns whether any are left.
   bool poll(bool looks_at_all) {
-    const std::unique_lock lock(polling_, kPatience);
+    const std::unique_lock lock(polling_, kPollingPatience);
     if (!lock) return true;
     {
       const std::lock_guard arrivals(arriving_);
@@ -77,7 +77,7 @@ class InFlight {
   std::timed_mutex polling_;  // held across calls of the driver, so no enqueue takes it
   std::deque<TimedCommand> running_;
   std::size_t left_over_ = 0;
-  Background background_{[this](bool is_awaited) { return poll(is_awaited); }, kPatience};
+  Background background_{[this](bool is_awaited) { return poll(is_awaited); }, kPollingPatience};
 };
 
 }  // namespace
