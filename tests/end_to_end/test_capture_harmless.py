@@ -6,8 +6,8 @@ import stat
 import subprocess
 
 import pytest
-from capturing import capture
-from program import BUILD, DEVICE, ROOT
+from capturing import capture, on_the_mocks_clock
+from program import BUILD, DEVICE, ROOT, made_up_times
 
 
 @pytest.fixture(scope="session")
@@ -19,8 +19,8 @@ def host(tmp_path_factory):
     return lambda case: [program, DEVICE or "cpu", case]
 
 
-def finishes(bench, command, *flags):
-    run, kernels = capture(bench, command, *flags)
+def finishes(bench, command, *flags, env=None):
+    run, kernels = capture(bench, command, *flags, env=env)
     assert (run.returncode, run.stdout) == (0, "done\n"), run.stderr
     return run, kernels
 
@@ -113,11 +113,11 @@ def test_the_data_is_from_the_middle_of_the_run(bench, host, case):
 
 @pytest.mark.parametrize("case", ["rare_work", "rare_work_far_ahead"])
 def test_the_saved_launch_does_the_work(bench, host, case):
-    assert finishes(bench, host(case))[1]["rebuild"]["verified"]
+    assert finishes(bench, on_the_mocks_clock(host(case)), env=made_up_times())[1]["rebuild"]["verified"]
     assert first_int(bench, "rebuild/is_needed.bin") == 1
 
 
 def test_a_replay_that_misses_the_work_says_so(bench, host):
-    run, kernels = finishes(bench, host("work_at_the_very_end"))
+    run, kernels = finishes(bench, on_the_mocks_clock(host("work_at_the_very_end")), env=made_up_times())
     assert first_int(bench, "rebuild/is_needed.bin") == 0
     assert kernels["rebuild"]["replay_time_differs"] and "very different time" in run.stderr

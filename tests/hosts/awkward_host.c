@@ -255,6 +255,7 @@ static void rebuild(int steps, int period, int waits_for_each) {
   cl_kernel kernel = kernel_on("rebuild", zeros(4 * kItems), is_needed);
   for (int step = 1; step <= steps; ++step) {
     fill(queue, is_needed, step % period == 0, 4, NULL);
+    setenv("MOCK_CLOCK", step % period == 0 ? "50000" : "10", 1);  // in microseconds, for the mock driver
     launch(queue, kernel, kItems, NULL);
     if (waits_for_each) OK(clFinish(queue));
   }

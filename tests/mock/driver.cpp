@@ -13,12 +13,10 @@
 //
 //   CLOCK                   a launch takes this many microseconds, and nothing else takes any time
 //   TIMES                   exceptions, one a line: microseconds, a space, and a text. The first applies
-//   whose
-//                           text is in "kernel=NAME global=ITEMS local=ITEMS OPTIONS SOURCE".
+//                           whose text is in "kernel=NAME global=ITEMS local=ITEMS OPTIONS SOURCE".
 //   SPREAD                  each of those descriptions gets a factor of its own, from 1 to 2
 //   SKIP_REPEATS            if the description has this text, a launch that has finished before does not
-//   really
-//                           run again until an argument or a buffer is written
+//                           really run again until an argument or a buffer is written
 //
 // Named in OPENCL_LAYERS, the library gives these times to a program with a loader of its own.
 //
