@@ -10,12 +10,13 @@ import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
+from os import sched_getaffinity
 from pathlib import Path
 
 from stepping import check_steps, faults_in
 
 SIDES = [1, 2, 3, 5, 7, 16, 17, 19, 33, 37]
+BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);\n"
 LENGTHS = [1, 2, 3, 7, 8, 11, 17, 35]
 
 
@@ -76,11 +77,32 @@ class Kernel:
         leave = self.pick(*[""] * 12, f"if (at[{k}] == 3) break;\n", f"if ({k} == 2) continue;\n")
         if not leave and self.chance(0.15):
             return f"int {k} = {start};\nwhile ({k} < {bound}) {{\n{body}{k}++;\n}}\n"
+        if self.chance(0.15):
+            return self.advancing_loop(k, bound, leave + body)
         step = self.pick(*[f"++{k}"] * 5, f"{k} += 2")
         head = self.pick(
             *[f"int {k} = {start}; {k} < {bound}; {step}"] * 9, f"int {k} = m - 1; {k} >= 0; --{k}"
         )
         return f"for ({head}) {{\n{leave}{body}}}\n"
+
+    def advancing_loop(self, k, bound, body):
+        """A pointer or an index moves along with the counter, or in its place."""
+        p, by = f"p{k}", self.pick("1", "2", "w")
+        first, read = self.pick(
+            (f"global const {self.type}* {p} = b + x", f"*{p}"), (f"int {p} = x", f"b[{p}]")
+        )
+        use, after = f"s += {read};\n", self.pick("", "", f"t += {read};\n")
+        stepping = f"s += {read.replace(p, self.pick(f'{p}++', f'++{p}'))};\n"
+        counted = f"for (int {k} = 0; {k} < {bound}; ++{k}"
+        loop = self.pick(
+            f"{counted}, {p} += {by}) {{\n{body}{use}}}\n",
+            f"{counted}) {{\n{use}{p} += {by};\n{body}{use}}}\n",
+            f"{counted}) {{\n{body}{stepping}}}\n",
+            f"{counted}) {{\n{body}if (at[{k}] > 2) {stepping}}}\n",
+            f"for (int {k} = {bound} - 1; {k} >= 0; --{k}) {{\n{body}{stepping}}}\n",
+            f"int {k} = {bound};\nwhile ({k}-- > 0) {{\n{self.pick('', body)}{stepping}}}\n",
+        )
+        return f"{first};\n{loop}{after}"
 
     def update(self, *counters):
         value = self.value(*counters)
@@ -174,11 +196,54 @@ for (int k = {self.pick(0, 1)}; k < {count}; ++k) {join}
 }}
 """
 
+    def cooperation(self):
+        """Work-items pass values through two tiles, which may or may not differ between groups."""
+
+        def exchange(*counters):
+            tile = self.pick("one", "two")
+            k = counters[-1] if counters else "1"
+            value = self.pick(f"b[x + {k}]", f"b[y + {k}]", f"b[lane + {k}]", "s", "t", "at[get_group_id(0)]")
+            lead = self.pick(
+                "", "", f"if (x % 3 == 0) {tile}[lane] += 1;\n", f"if (lane == 1) {tile}[1] = x;\n"
+            )
+            read = self.pick(
+                f"s += {tile}[lanes - 1 - lane];\n",
+                f"for (int j = 0; j < lanes; ++j) s += {tile}[j] * one[lane];\n",
+                f"if (lane % 2 == 0) t += {tile}[lane + 1];\n",
+                f"{{\nlocal {self.type}* row = {tile} + lane / 2;\nt = *row;\n}}\n",
+            )
+            return f"{tile}[lane] = {value};\n{lead}{BARRIER}{read}{BARRIER}"
+
+        def phase():
+            bound = self.pick("min(m, 3)", "min(m, 3)", "(int)get_group_id(0) % 3")
+            test = self.pick("m > 2", "get_group_id(0) % 2 == 0", "get_group_id(1) > 0")
+            return self.pick(
+                exchange(),
+                f"for (int k = 0; k < {bound}; ++k) {{\n{exchange('k')}}}\n",
+                f"if ({test}) {{\n{exchange()}}}\n",
+                f"if (x < w && y < h) {{\n{self.statement().replace('return', 's = 2')}}}\n",
+            )
+
+        store = "out[OWN(m + 1)] = s + t + get_num_groups(0);\n"
+        return (
+            f"local {self.type} one[32], two[32];\n"
+            "const int lanes = get_local_size(0) * get_local_size(1);\n"
+            "const int lane = get_local_id(1) * get_local_size(0) + get_local_id(0);\n"
+            f"{self.type} s = 0, t = 1;\none[lane] = 1;\n"
+            + "".join(phase() for _ in range(self.pick(1, 2, 3)))
+            + self.pick(f"if (x < w && y < h) {store}", f"if (x >= w || y >= h) return;\n{store}")
+        )
+
+    def body(self):
+        if self.group and self.chance(0.2):
+            return self.cooperation()
+        return self.group_sum() if self.is_flat and self.group and self.chance(0.12) else self.guarded_body()
+
     def source(self):
         sides = self.random.sample([0, 1], 2)
         self.sizes = [self.width] if self.is_flat else [[self.width, self.height][side] for side in sides]
         x, y = (self.id(0), "0") if self.is_flat else (self.id(sides[0]), self.id(sides[1]))
-        body = self.group_sum() if self.is_flat and self.group and self.chance(0.12) else self.guarded_body()
+        body = self.body()
         element = self.type
         return f"""#define OWN(j) ({self.own})
 {element} fetch(global const {element}* from, int index) {{ return from[index]; }}
@@ -225,17 +290,19 @@ def steps_in(output, verdict):
 
 
 def main(first, count):
-    accepted, refused, faulty = Counter(), Counter(), 0
-    with ThreadPoolExecutor(cpu_count()) as pool:
+    accepted, refused, faulty, unrun = Counter(), Counter(), 0, 0
+    with ThreadPoolExecutor(len(sched_getaffinity(0))) as pool:
         for seed, output in enumerate(pool.map(check, range(first, first + count)), first):
             accepted.update(steps_in(output, "passed"))
             refused.update(steps_in(output, "refused") - steps_in(output, "passed"))
-            if faults := faults_in(output):
+            if "ran the original" not in output and "OCLGRIND FATAL ERROR" in output:
+                unrun += 1
+            elif faults := faults_in(output):
                 faulty += 1
                 print(f"seed {seed}: {faults[0]}", flush=True)
     for step in sorted(accepted | refused):
         print(f"{step:20} accepted {accepted[step]:5}  refused {refused[step]:5}")
-    print(f"{count} kernels, {faulty} with a fault")
+    print(f"{count} kernels, {faulty} with a fault, and {unrun} that Oclgrind cannot run as they are")
     return faulty
 
 

@@ -29,6 +29,18 @@ if (get_local_id(0) == 0) {
   out[get_group_id(0)] = sum;
 }"""
 
+TILED_PRODUCT = """const int x = get_local_id(0), y = get_local_id(1);
+local float a[16][16], b[16][16];
+float sum = 0;
+for (int first = 0; first < 48; first += 16) {
+  a[y][x] = in[get_global_id(1) * 48 + first + x];
+  b[y][x] = in[(first + y) * 48 + get_global_id(0)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int j = 0; j < 16; ++j) sum += a[y][j] * b[j][x];
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+out[get_global_id(1) * 48 + get_global_id(0)] = sum;"""
+
 
 def each(expression):
     return kernel(f"const int i = get_global_id(0);\nout[i] = {expression};")
@@ -69,6 +81,7 @@ for (int j = 0; j < 32; ++j) out[j * 32 + x] = tile[x][j];"""),
     "swap_dimensions": (kernel(TRANSPOSE.replace("in[y * n + x]", "in[x * n + y]")), SQUARE),
     "split": (kernel(ROW_SUM), {}),
     "coarsen": (each("2 * in[i]"), {}),
+    "merge_groups": (kernel(TILED_PRODUCT), SQUARE),
     "interchange": (
         kernel("""const int i = get_global_id(0);
 float sum = 0;

@@ -101,7 +101,38 @@ UNSAFE = [
         "no loop only adds",
     ),
     ("coarsen", kernel(GROUP + "out[get_global_id(0)] = parts[15 - lane];"), {}, "share local memory"),
-    ("coarsen", kernel(ID + "#ifdef FLIP\nout[n - i] = 1;\n#else\nout[i] = 1;\n#endif"), {}, "#if"),
+    ("coarsen", kernel(ID + "#ifdef WAIT\n" + BARRIER + "#endif\nout[i] = 1;"), {}, "#if"),
+    (
+        "coarsen",
+        kernel(ID + "float t[2];\nt[0] = t[1] = in[i];\nout[i] = t[1] + sizeof(t);"),
+        {},
+        "size of t",
+    ),
+    (
+        "coarsen",
+        "#ifdef FEW\nkernel void k(global float* in, global float* out, short n) {\n#else\n"
+        + kernel("#endif\n" + ID + "out[i] = 1;"),
+        {},
+        "chooses the head",
+    ),
+    (
+        "merge_groups",
+        kernel("if (get_global_id(0) >= 48) return;\n" + GROUP + "out[get_global_id(0)] = parts[15 - lane];"),
+        {},
+        "return ahead of a barrier",
+    ),
+    (
+        "merge_groups",
+        "int where(void) { return get_global_id(0); }\n" + kernel(GROUP + "out[where()] = parts[15 - lane];"),
+        {},
+        "helper",
+    ),
+    (
+        "privatise",
+        kernel(ID + "atomic_max(&out[in[i]], 0);\natomic_inc(&out[3]);", "int"),
+        INTEGERS,
+        "one element",
+    ),
     (
         "interchange",
         kernel(

@@ -62,6 +62,7 @@ struct Combination {
   Speedup speedup;
   std::vector<fact::HostChange> host;
   bool rounds = false;  // its results can differ by rounding
+  std::string diff;     // of the sources, for the best fix
 
   [[nodiscard]] bool is_inexact() const { return std::ranges::any_of(findings, &Finding::is_inexact); }
 

@@ -15,6 +15,7 @@ struct OneOutputEach {
   std::vector<std::size_t> outputs;  // of the fix, per work-item
   bool shares_loads = false;
   std::size_t narrowest = 0;  // of its accesses, in bytes
+  bool are_groups = false;    // the outputs are whole groups
   bool operator==(const OneOutputEach&) const = default;
 };
 

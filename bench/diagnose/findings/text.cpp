@@ -101,7 +101,8 @@ std::string combination_text(const std::string& head, const Combination& combina
          terms_text(words_of(combination).gives_up, {});
 }
 
-std::string ladder_text(const Combination& steps, std::size_t number, const SourceTexts& sources) {
+std::string ladder_text(const Combination& steps, const std::string& reached, std::size_t number,
+                        const SourceTexts& sources) {
   std::vector<std::string> names;
   std::size_t width = 0;
   const Finding* largest = nullptr;
@@ -118,8 +119,9 @@ std::string ladder_text(const Combination& steps, std::size_t number, const Sour
       heading_text(*largest, gain_text(steps.evidence(), steps.speedup.value), number, sources);
   for (std::size_t step = 0; step < names.size(); ++step) {
     const Finding& finding = steps.findings[step];
-    text += fmt::format("     {:{}}  {:>5}×   lesson: {}\n", names[step], width,
-                        figure(finding.speedup.value), row_of(finding.cause).lesson);
+    text +=
+        fmt::format("     {:{}}  {:>5}×{}   lesson: {}\n", names[step], width, figure(finding.speedup.value),
+                    step + 1 == names.size() ? reached : "", row_of(finding.cause).lesson);
   }
   return text + terms_text(words_of(steps).gives_up, steps.host);
 }

@@ -17,7 +17,9 @@ std::string finding_text(const Finding& finding, std::size_t number, const Sourc
 std::string minor_text(const std::vector<Finding>& findings);
 
 // A numbered block for the steps of a patch. It is headed by the step that gains most.
-std::string ladder_text(const Combination& steps, std::size_t number, const SourceTexts& sources);
+// `reached` follows the last step's gain.
+std::string ladder_text(const Combination& steps, const std::string& reached, std::size_t number,
+                        const SourceTexts& sources);
 
 std::string combination_text(const std::string& head, const Combination& combination);
 std::string harmless_text(const std::vector<Remark>& remarks);

@@ -27,6 +27,15 @@ Words words(const UpdatedInMemory& fact) {
 
 Words words(const OneOutputEach& fact) {
   const std::string block = fmt::to_string(fmt::join(fact.outputs, "×"));
+  if (fact.are_groups)
+    return {.title = fact.shares_loads ? "no reuse: neighbouring work-groups each load the same elements"
+                                       : "too little work per work-group",
+            .advice = fmt::format(
+                "Coarsen it: let each group do the work of {}, {}.", block,
+                fact.shares_loads ? "which share those loads" : "so that more accesses are in flight"),
+            .subject = "the amount of work per group of " + fact.kernel,
+            .attempt = "merging the groups of " + fact.kernel,
+            .step = block + " groups merged into one"};
   return {.title = fact.shares_loads
                        ? "no reuse: neighbouring work-items each load the same elements"
                        : fmt::format("too little work per work-item, with accesses of {} byte{}",

@@ -114,7 +114,10 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
   const std::optional<Ladder>& patched = allows_inexact && inexact ? inexact : exact;
   rank(ledger.findings);
   for (const Measured& measured : ledger.findings) diagnosis.findings.push_back(measured.finding);
-  if (patched) diagnosis.best_fix = patched->steps;
+  if (patched) {
+    diagnosis.best_fix = patched->steps;
+    diagnosis.best_fix->diff = source_diff(subject, workshop.annotated(patched->candidate));
+  }
   diagnosis.combined =
       combined(inexact ? inexact : exact, {subject, baseline, workshop, cache, lab}, meter, ledger);
   for (const std::optional<Combination>& best : {diagnosis.best_fix, diagnosis.combined}) {

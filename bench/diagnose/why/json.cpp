@@ -23,6 +23,12 @@ Json combination_of(const std::optional<Combination>& combination) {
   return combination ? clwhy::as_json(*combination) : Json();
 }
 
+Json best_fix_of(const Diagnosis& diagnosis) {
+  Json fix = combination_of(diagnosis.best_fix);
+  if (diagnosis.best_fix) fix["diff"] = diagnosis.best_fix->diff;
+  return fix;
+}
+
 Json case_of(const Diagnosis& diagnosis) {
   const std::string reason = without_folders(diagnosis.failed + diagnosis.skipped + diagnosis.wrong);
   const bool is_timed = diagnosis.failed.empty() && diagnosis.skipped.empty();
@@ -37,7 +43,7 @@ Json case_of(const Diagnosis& diagnosis) {
           {"bound", is_timed ? limit_text(diagnosis) : ""},
           {"findings", list_of(diagnosis.findings)},
           {"combined", combination_of(diagnosis.combined)},
-          {"best_fix", combination_of(diagnosis.best_fix)},
+          {"best_fix", best_fix_of(diagnosis)},
           {"harmless", list_of(diagnosis.harmless)},
           {"not_tried", list_of(diagnosis.not_tried)},
           {"sources", diagnosis.sources}};

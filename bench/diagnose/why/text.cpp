@@ -20,11 +20,19 @@ bool is_listed(const Combination& combination, const Diagnosis& diagnosis) {
          });
 }
 
+// ", 52% of the FMA limit", for a case that says how many operations it does.
+std::string share_of_peak(const Placement& placement, double speedup) {
+  const bool is_known = placement.bound == Bound::arithmetic || placement.bound == Bound::below_arithmetic;
+  return is_known ? fmt::format(", {:.0f}% of the FMA limit", *placement.percent * speedup) : "";
+}
+
 // The steps of the best fix are one entry, which stands for each of them.
 std::string findings_text(const Diagnosis& diagnosis) {
   const Combination* ladder =
       diagnosis.best_fix && !is_listed(*diagnosis.best_fix, diagnosis) ? &*diagnosis.best_fix : nullptr;
   const std::vector<Finding> steps = ladder != nullptr ? ladder->findings : std::vector<Finding>{};
+  const std::string reached =
+      ladder != nullptr ? share_of_peak(diagnosis.placement, ladder->speedup.value) : "";
   std::string text;
   std::size_t number = 0;
   double largest = ladder != nullptr ? ladder->speedup.value : 1;
@@ -33,10 +41,10 @@ std::string findings_text(const Diagnosis& diagnosis) {
     if (!finding.transform.empty() && std::ranges::count(steps, finding.transform, &Finding::transform) > 0)
       continue;
     if (ladder != nullptr && ladder->speedup.value >= finding.speedup.value)
-      text += ladder_text(*std::exchange(ladder, nullptr), ++number, diagnosis.sources);
+      text += ladder_text(*std::exchange(ladder, nullptr), reached, ++number, diagnosis.sources);
     text += finding_text(finding, ++number, diagnosis.sources);
   }
-  if (ladder != nullptr) text += ladder_text(*ladder, ++number, diagnosis.sources);
+  if (ladder != nullptr) text += ladder_text(*ladder, reached, ++number, diagnosis.sources);
   return largest < kMaskingGain
              ? text
              : text + "  So large a cost can hide smaller ones: run --why again once it is fixed.\n";
@@ -70,7 +78,8 @@ std::string as_text(const Diagnosis& diagnosis, const std::string& device, const
   if (!diagnosis.skipped.empty())
     return fmt::format("{}\n  skipped: {}\n\n", diagnosis.name, diagnosis.skipped);
   if (!diagnosis.failed.empty()) return "";
-  std::string text = fmt::format("{}: {} on {}\n", diagnosis.name, duration_text(diagnosis.seconds), device);
+  std::string text = fmt::format("{}: {} on {}{}\n", diagnosis.name, duration_text(diagnosis.seconds), device,
+                                 share_of_peak(diagnosis.placement, 1));
   if (!diagnosis.wrong.empty())
     text += headed("  WRONG RESULT:",
                    "every figure here is that of a kernel which fails verification. A verified fix only "

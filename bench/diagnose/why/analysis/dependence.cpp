@@ -216,10 +216,10 @@ PointerPairs require_independent(const Nodes& nest, const Values& values,
     if (std::ranges::any_of(jumps_out_of(loop->body()), leaves)) throw Unsupported("the loop can end early");
   }
   const Accesses accesses = accesses_in(outer, kernel);
-  const auto acts_unseen = [&](const Node& node) {
+  const auto has_other_effect = [&](const Node& node) {
     return node.is_built_in() && kernel.access_at(node) == nullptr && has_side_effects(node, kernel);
   };
-  if (has_collective(outer, kernel) || kernel.reaches(outer, acts_unseen) ||
+  if (has_collective(outer, kernel) || kernel.reaches(outer, has_other_effect) ||
       std::ranges::any_of(accesses, &Access::is_volatile))
     throw Unsupported("the loop has a barrier, an atomic or another effect whose order matters");
   for (const Node* variable : variables_written(outer, kernel)) {

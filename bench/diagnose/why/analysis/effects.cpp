@@ -9,6 +9,14 @@ void each_reached(const Node& node, const Kernel& kernel, const std::function<vo
   std::ignore = kernel.reaches(node, [&](const Node& one) { return visit(one), false; });
 }
 
+// In a way that is no access.
+bool acts_unseen(const Node& node) {
+  const auto has = [&](const char* part) { return node.name.find(part) != std::string::npos; };
+  return node.kind == Kind::assembly ||
+         (node.is_built_in() &&
+          (has("write_") || has("printf") || has("pipe") || has("fence") || has("enqueue")));
+}
+
 }  // namespace
 
 Nodes nodes_in(const Node& node, const std::function<bool(const Node&)>& test) {
@@ -60,13 +68,16 @@ Variables variables_named(const Node& node, const Kernel& kernel) {
 
 bool has_side_effects(const Node& node, const Kernel& kernel) {
   const auto is_seen = [](const Access* access) { return access->stores || access->is_volatile(); };
-  const auto acts = [](const Node& one) {
-    const auto has = [&](const char* part) { return one.name.find(part) != std::string::npos; };
-    return one.kind == Kind::assembly || is_collective(one) ||
-           (one.is_built_in() &&
-            (has("write_") || has("printf") || has("pipe") || has("fence") || has("enqueue")));
+  return std::ranges::any_of(accesses_in(node, kernel), is_seen) || kernel.reaches(node, acts_unseen) ||
+         has_collective(node, kernel);
+}
+
+bool has_global_effects(const Node& node, const Kernel& kernel) {
+  const auto is_seen = [](const Access* access) {
+    const auto is_local = [](const Location& target) { return target.space() == AddressSpace::local; };
+    return (access->stores || access->is_volatile()) && !std::ranges::all_of(access->targets, is_local);
   };
-  return std::ranges::any_of(accesses_in(node, kernel), is_seen) || kernel.reaches(node, acts);
+  return std::ranges::any_of(accesses_in(node, kernel), is_seen) || kernel.reaches(node, acts_unseen);
 }
 
 bool reads_memory(const Node& node, const Kernel& kernel) {

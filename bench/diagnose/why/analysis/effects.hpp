@@ -21,6 +21,9 @@ Variables variables_named(const Node& node, const Kernel& kernel);
 
 // Whether anything but its own work-item could tell that it ran: a store, an atomic, a barrier.
 bool has_side_effects(const Node& node, const Kernel& kernel);
+// The same for anything outside its own group.
+bool has_global_effects(const Node& node, const Kernel& kernel);
+
 bool reads_memory(const Node& node, const Kernel& kernel);
 bool has_collective(const Node& node, const Kernel& kernel);
 

@@ -54,7 +54,9 @@ Dimensions Variation::of_call(const Node& call) const {
       call.name.find("sub_group") != std::string::npos || call.name.find("_scan_") != std::string::npos)
     return kAll;
   const bool is_id = is_query(call) && call.name.ends_with("_id");
-  if (!is_id || (among_ == Among::group && call.name == "get_group_id")) return 0;
+  if (!is_id || (among_ == Among::group && call.name == "get_group_id") ||
+      (among_ == Among::groups && call.name == "get_local_id"))
+    return 0;
   return call[0].value ? Dimensions(1U << static_cast<unsigned>(std::min(*call[0].value, 3.0))) : kAll;
 }
 
@@ -69,7 +71,8 @@ Dimensions Variation::of(const Node& node) const {
   }
   if (node.type.is_address()) {
     for (const Location& target : kernel_.targets(node)) {
-      if (!target.is_pointee) found |= of_variable(*target.declaration);
+      if (!target.is_pointee || target.space() == AddressSpace::local)
+        found |= of_variable(*target.declaration);
       if (target.space() == AddressSpace::local && among_ == Among::launch) found = kAll;
     }
   }

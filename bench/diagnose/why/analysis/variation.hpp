@@ -13,7 +13,8 @@ using Dimensions = std::bitset<3>;
 
 class Variation {
  public:
-  enum class Among { launch, group };
+  // The work-items of the launch, those of one group, or those of all groups that have one local id.
+  enum class Among { launch, group, groups };
 
   // The branches in `ignored` count as taken alike by all. The variables in `given` vary at least so.
   Variation(const Values& values, Among among, std::set<const Node*> ignored = {},

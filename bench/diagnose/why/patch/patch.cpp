@@ -68,7 +68,7 @@ class Patcher {
         patch_.folder = patch_.folder.parent_path();
     }
     for (const auto& [path, text] : changed)
-      patch_.diff += unified_diff(path, path.lexically_relative(patch_.folder), text);
+      patch_.diff += unified_diff(path.lexically_relative(patch_.folder), read_file(path), text);
     return patch_;
   }
 
@@ -112,7 +112,8 @@ class Patcher {
                             remedy.ladder.steps.findings.begin() + static_cast<std::ptrdiff_t>(count)},
                            remedy.ladder.steps.findings[count - 1].speedup,
                            workshop.host_changes(candidate),
-                           candidate.rounds};
+                           candidate.rounds,
+                           source_diff(subject, files.sources)};
     if (count < all.size()) patch_.held[subject.index] = held;
     patch_.notes.push_back(name.text() + ": " + gain_text(subject.index, changed.at(subject.index)));
     if (!held.host.empty()) patch_.notes.push_back("Host: " + host_text(held.host));
@@ -214,6 +215,17 @@ class Patcher {
 };
 
 }  // namespace
+
+std::string source_diff(const Subject& subject, FileTexts changed) {
+  std::string diff;
+  for (const Unit& unit : subject.units) {
+    for (const SourceFile& file : subject.kernels[unit.typical()]->program().sources.files) {
+      if (const auto text = changed.extract(file.path))
+        diff += unified_diff(file.name, file.text, text.mapped());
+    }
+  }
+  return diff;
+}
 
 Patch make_patch(const CaseRequest& request, std::vector<Remedy> remedies, const PatchBench& bench) {
   // In a sweep, the patch is chosen for the slowest case.

@@ -29,6 +29,9 @@ struct PatchBench {
   Lab& lab;
 };
 
+// Of the kernels' files alone, by the names that reports give them.
+std::string source_diff(const Subject& subject, FileTexts changed);
+
 Patch make_patch(const CaseRequest& request, std::vector<Remedy> remedies, const PatchBench& bench);
 
 }  // namespace clwhy::why

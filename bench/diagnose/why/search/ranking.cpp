@@ -59,8 +59,12 @@ bool repeats(const Measured& weak, const Measured& strong) {
            value_of(strong) >= enough;
   }
   // A block of outputs comes with new groups and fewer instructions, and so relieves many another cause.
+  // Merged groups also share their barriers and their idle lanes.
+  const bool is_shared_out = is_a_block(weak) && std::get<fact::OneOutputEach>(finding.facts).are_groups &&
+                             is_one_of(strong.finding.cause, {Cause::barriers, Cause::divergence});
   if (is_a_block(weak) && !is_a_block(strong))
-    return strong.finding.evidence != Evidence::upper_bound && value_of(strong) >= std::sqrt(value_of(weak));
+    return (strong.finding.evidence != Evidence::upper_bound || is_shared_out) &&
+           value_of(strong) >= std::sqrt(value_of(weak));
   if (strong.finding.transform.empty()) return false;
   const bool is_as_good = value_of(strong) >= 0.9 * value_of(weak);
   if (is_relaxed_math(weak)) return covers(Cause::built_ins, strong.finding.cause) && is_as_good;

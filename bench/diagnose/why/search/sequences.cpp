@@ -166,8 +166,8 @@ Attempt with_its_groups_first(const Attempt& attempt, const std::vector<Attempt>
   for (const Attempt& single : singles) {
     std::vector<Step> steps = attempt.candidate.steps;
     const Step& regrouping = single.candidate.steps.front();
-    if (regrouping.cause != Cause::group_shape || single.speedup.value < kWorthSeveral ||
-        !sets_its_groups(steps.front()))
+    if ((regrouping.cause != Cause::group_shape && regrouping.transform != &kMoreGroups) ||
+        single.speedup.value < kWorthSeveral || !sets_its_groups(steps.front()))
       continue;
     steps.insert(steps.begin(), regrouping);
     try {

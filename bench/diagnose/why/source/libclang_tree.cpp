@@ -140,6 +140,7 @@ class TreeBuilder {
       const bool is_remark = LIBCLANG(isReference)(child.kind) != 0 || LIBCLANG(isAttribute)(child.kind) != 0;
       if (!is_remark && node.kind != Kind::unevaluated) node.children.push_back(build(child, depth + 1));
     }
+    if (!node.children.empty()) node.outer.end = node.span.end = true_end(node);
     if ((kind == "ParenExpr" || kind == "UnexposedExpr") && node.children.size() == 1)
       return unwrapped(node, kind);
     if (node.kind == Kind::other && kind.ends_with("Stmt") && node.children.size() == 1 &&
@@ -188,6 +189,18 @@ class TreeBuilder {
     std::string text = begin < end ? Span{begin, end}.of(text_) : "";
     std::erase_if(text, [](unsigned char letter) { return std::isspace(letter) != 0 || letter == '\\'; });
     return text;
+  }
+
+  // libclang ends (float4)(x), and all that ends in it, ahead of the last parenthesis.
+  [[nodiscard]] std::size_t true_end(const Node& node) const {
+    std::size_t end = std::max(node.span.end, node.children.back().outer.end);
+    if (node.kind != Kind::cast || !node.type.is_vector()) return end;
+    const std::string own = between(node.span.begin, end);
+    for (auto open = std::ranges::count(own, '(') - std::ranges::count(own, ')'); open > 0; --open) {
+      const std::size_t next = text_.find_first_not_of(" \t\r\n", end);
+      if (next < text_.size() && text_[next] == ')') end = next + 1;
+    }
+    return end;
   }
 
   // libclang has no kind for a vector's lanes, nor for an implicit conversion.

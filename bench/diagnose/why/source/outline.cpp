@@ -25,7 +25,7 @@ bool is_include_guard(const std::string& text, const std::vector<Span>& directiv
 
 }  // namespace
 
-Outline::Outline(const Program& program) {
+Outline::Outline(const Program& program, bool is_a_steps_kernel) {
   for (std::uint32_t file = 0; file < program.sources.files.size(); ++file) {
     texts_.push_back(text_of(program.sources.files[file], file).chars);
     read_file(file);
@@ -35,6 +35,10 @@ Outline::Outline(const Program& program) {
     if (const auto macro = definition_in(line, {0, line.size()}))
       add_macro(*macro, line, {kBuildOptions}, true);
   }
+  const Origin& name = program.text.origins[program.kernel->name_at];
+  std::erase_if(entries_, [&](const Entry& entry) {
+    return is_a_steps_kernel && entry.name == program.kernel->name && !entry.where.span().holds(name.begin);
+  });
   std::set<std::string> compiled;  // a name that a macro pastes together is in no text
   for (const Node& function : program.root.children) {
     if (function.kind == Kind::function) compiled.insert(function.name);
@@ -89,6 +93,7 @@ void Outline::read_file(std::uint32_t file) {
   int braces = 0;
   int brackets = 0;
   std::string last_name;
+  std::vector<std::pair<int, int>> depths;  // at each open #if, since every branch can have a function's head
   const auto take = [&](Span span) {
     const std::string token = span.of(text);
     if (!entry) entry = {.where = origin_of(span.begin, span.end), .is_conditional = is_conditional()};
@@ -112,7 +117,10 @@ void Outline::read_file(std::uint32_t file) {
     std::ranges::for_each(tokens_in(text, {std::exchange(done, line.end), line.begin}), take);
     const std::string kind = directive_name(text, line);
     if (kind.starts_with("if")) open.push_back(entry || !is_include_guard(text, directives, index));
+    if (kind.starts_with("if")) depths.emplace_back(braces, brackets);
+    if (kind.starts_with("el") && !depths.empty()) std::tie(braces, brackets) = depths.back();
     if (kind == "endif" && !open.empty()) open.pop_back();
+    depths.resize(open.size());
     if (entry && (kind.starts_with("if") || kind.starts_with("el"))) entry->has_conditions = true;
     if (const auto macro = definition_in(text, line))
       add_macro(*macro, text, origin_of(line.begin, line.end), is_conditional());

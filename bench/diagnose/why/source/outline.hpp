@@ -10,7 +10,8 @@ namespace clwhy::why {
 
 class Outline {
  public:
-  explicit Outline(const Program& program);
+  // Another branch's kernel of the same name does not count if a step wrote both.
+  Outline(const Program& program, bool is_a_steps_kernel);
 
   // Without its comments.
   [[nodiscard]] const std::string& text_of_file(std::uint32_t file) const { return texts_.at(file); }

@@ -4,7 +4,7 @@
 
 #include "diagnose/why/analysis/traffic.hpp"
 #include "diagnose/why/transforms/code.hpp"
-#include "diagnose/why/transforms/preparations.hpp"
+#include "diagnose/why/transforms/plain_loops.hpp"
 
 namespace clwhy::why {
 namespace {

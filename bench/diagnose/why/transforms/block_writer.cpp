@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/why/transforms/block_vectors.hpp"
+#include "diagnose/why/transforms/local_copies.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -19,7 +20,7 @@ class BlockWriter {
         values_(piece.values),
         draft_(draft),
         editor_(draft.editor),
-        layout_(piece, draft),
+        layout_(piece, draft, shape.are_groups),
         dimensions_(piece.launch.global.size()),
         coarsened_((outputs(0) > 1 ? 1U : 0U) | (outputs(1) > 1 ? 2U : 0U)),
         phases_(piece, layout_, coarsened_, !shape.are_adjacent) {
@@ -27,9 +28,12 @@ class BlockWriter {
   }
 
   void write() {
-    if (shape_.are_adjacent && coarsened_ == 1)
+    if (shape_.are_groups) {
+      locals_ = local_copies({shape_.outputs, counts_, counters_}, layout_, phases_, piece_, draft_);
+    } else if (shape_.are_adjacent && coarsened_ == 1) {
       vectors_ = vectors_of({outputs(0), counts_[0], first_}, layout_, phases_, piece_, draft_);
-    std::string lines = layout_.opening() + firsts_;
+    }
+    std::string lines = layout_.opening() + locals_.declarations + firsts_;
     lines += shape_.are_adjacent ? edge_path() + vectors_.loads : layout_.unless_empty();
     lines += lines_of(phases_.all());
     Sides group = shape_.group;
@@ -38,7 +42,9 @@ class BlockWriter {
     for (std::size_t side = 0; side < dimensions_; ++side) {
       Formula& size = draft_.relaunch.global[side];
       if (!coarsened_[side]) continue;
-      size = shape_.are_adjacent
+      size = shape_.are_groups ? fmt::format("ceil({0} / ({1} * {2})) * {1}", size,
+                                             draft_.relaunch.local[side], outputs(side))
+             : shape_.are_adjacent
                  ? fmt::format("ceil({} / {})", size, outputs(side))
                  : fmt::format("ceil({} / {}) * {}", size, outputs(side) * group[side], group[side]);
       draft_.parallel_counters.insert(counters_[side]);
@@ -56,14 +62,14 @@ class BlockWriter {
     groups_.push_back(group == 1 ? "1" : draft_.global_name(upper_case(fmt::format("group_{}", axis))));
     const std::string& first = first_[side] =
         draft_.local_name(fmt::format("{}_{}", coarsened_[side] ? "first" : "item", axis));
-    std::string start = query_symbol("get_global_id", side);
+    std::string start = query_symbol(layout_.id_query(), side);
     ids_[side] = first;
     if (coarsened_[side]) {
       counts_[side] = draft_.global_name(side == 1 ? "ROWS" : dimensions_ == 1 ? "OUTPUTS" : "COLUMNS");
       counters_[side] = draft_.local_name(dimensions_ == 1 ? "output" : fmt::format("d{}", axis));
-      defines_ += define_line(
-          counts_[side], outputs(side),
-          dimensions_ == 1 ? "per work-item" : fmt::format("outputs per work-item along {}", axis));
+      defines_ += define_line(counts_[side], outputs(side),
+                              (shape_.are_groups ? "old groups per group" : "outputs per work-item") +
+                                  (dimensions_ == 1 ? "" : fmt::format(" along {}", axis)));
       const bool is_spaced = !shape_.are_adjacent && group > 1;
       start = is_spaced ? fmt::format("get_group_id({0}) * ({1} * {2}) + get_local_id({0})", side,
                                       groups_[side], counts_[side])
@@ -82,10 +88,6 @@ class BlockWriter {
     return lines;
   }
 
-  [[nodiscard]] static std::string subscripts(Dimensions along, const std::array<std::string, 3>& texts) {
-    return (along[1] ? "[" + texts[1] + "]" : "") + (along[0] ? "[" + texts[0] + "]" : "");
-  }
-
   [[nodiscard]] Texts in_range() const {
     Texts tests;
     for (std::size_t side = 0; side < dimensions_; ++side) {
@@ -93,6 +95,11 @@ class BlockWriter {
         append(tests, layout_.inside(side, ids_[side], ids_[side]));
     }
     return tests;
+  }
+
+  [[nodiscard]] std::optional<std::string> own_local_memory(const Node& node) const {
+    const Node* variable = node.kind == Kind::reference ? piece_.program.declaration_of(node) : nullptr;
+    return locals_.texts.contains(variable) ? std::optional(locals_.texts.at(variable)) : std::nullopt;
   }
 
   [[nodiscard]] Substitution for_one_output(bool is_guarded) const {
@@ -104,7 +111,7 @@ class BlockWriter {
     return layout_.with_ids(ids, [this](const Node& node) -> std::optional<std::string> {
       if (vectors_.arrays.contains(&node)) return vectors_.arrays.at(&node) + "[" + counters_[0] + "]";
       const Node* variable = node.kind == Kind::reference ? piece_.program.declaration_of(node) : nullptr;
-      if (variable == nullptr || !phases_.is_array(*variable)) return std::nullopt;
+      if (variable == nullptr || !phases_.is_array(*variable)) return own_local_memory(node);
       return node.name + subscripts(phases_.along(*variable), counters_);
     });
   }
@@ -121,8 +128,12 @@ class BlockWriter {
                      fmt::to_string(fmt::join(layout_.inside(side, first_[side], last), " && ")));
     }
     std::erase(whole, "");
+    const Substitution substitute =
+        layout_.with_ids(ids_, std::bind_front(&BlockWriter::own_local_memory, this));
+    const char* wait =
+        has_collective(piece_.function, piece_.kernel) ? "barrier(CLK_LOCAL_MEM_FENCE);\n" : "";
     const std::string each =
-        only_if(in_range(), layout_.as_iteration(layout_.statements(), layout_.with_ids(ids_)));
+        only_if(in_range(), wait + layout_.as_iteration(layout_.statements(), substitute));
     const std::string path = block(fmt::format("if (!({}))", fmt::join(whole, " && ")),
                                    loops_along(coarsened_, each, false) + "return;\n");
     const char* remark = vectors_.aligned.empty()
@@ -131,11 +142,24 @@ class BlockWriter {
     return return_if_any(outside) + vectors_.pointers + (whole.empty() ? "" : comment(remark) + path);
   }
 
+  // A list cannot leave out some of a vector's lanes.
+  [[nodiscard]] std::string zeros(const Type& type, const std::string& spelling) const {
+    if (type.is_array()) return zeros(type.target(), spelling);
+    const bool may_be_vector =
+        type.is_vector() || (piece_.outline.has_variable_types() && type.form != Type::Form::record);
+    return may_be_vector ? " = {(" + spelling + ")0}" : " = {0}";
+  }
+
   // Outputs past the end may never set it, and must not compute with what happened to be there.
-  [[nodiscard]] std::string array_of(const std::string& type, const std::string& name, Dimensions along,
-                                     const std::string& sizes = "") const {
-    return fmt::format("{} {}{}{}{};\n", type, name, subscripts(along, counts_), sizes,
-                       shape_.are_adjacent ? "" : " = {0}");
+  [[nodiscard]] std::string array_of(const Node& variable, bool is_cleared) const {
+    const std::string type = type_text(variable, editor_);
+    const bool is_one_number = phases_.along(variable).none() && !variable.type.is_array() &&
+                               variable.type.form != Type::Form::record;
+    return fmt::format("{} {}{}{}{};\n", type, variable.name, subscripts(phases_.along(variable), counts_),
+                       array_sizes(variable, editor_),
+                       !is_cleared     ? ""
+                       : is_one_number ? " = 0"
+                                       : zeros(variable.type, type));
   }
 
   [[nodiscard]] std::string declarator_of(const Node& variable, const Substitution& substitute) const {
@@ -157,15 +181,14 @@ class BlockWriter {
     if (phases_.is_array(variable)) {
       if (first != nullptr && variable.type.form == Type::Form::array)
         throw Unsupported("the array " + variable.name + " has a list of first values");
-      ahead += editor_.comments_above(*variable.parent) + array_of(type_text(variable, editor_),
-                                                                   variable.name, phases_.along(variable),
-                                                                   array_sizes(variable, editor_));
-      if (first != nullptr)
+      const bool starts_at_zero = first != nullptr && is_zero(*first, piece_.program);
+      ahead += editor_.comments_above(*variable.parent) +
+               array_of(variable, starts_at_zero || !shape_.are_adjacent);
+      if (first != nullptr && !starts_at_zero)
         inside += fmt::format("{}{} = {};\n", variable.name, subscripts(phases_.along(variable), counters_),
                               editor_.text_of(*first, substitute));
     } else if (phases_.along(variable).none() && phase.is_guarded) {
-      ahead += fmt::format("{} {} = {{0}};\n", type_text(variable, editor_),
-                           variable.name + array_sizes(variable, editor_));
+      ahead += array_of(variable, true);
       if (first != nullptr)
         inside += fmt::format("{} = {};\n", variable.name, editor_.text_of(*first, substitute));
     } else if (first != nullptr || phases_.along(variable).none()) {
@@ -189,8 +212,14 @@ class BlockWriter {
         const Node& buffer = *piece_.kernel.access_at((*node)[0])->target().declaration;
         const bool has_vector = vectors_.arrays.contains(&(*node)[0]);
         results_[node] = has_vector ? vectors_.arrays.at(&(*node)[0]) : draft_.local_name("result");
-        ahead += editor_.comments_above(*node) +
-                 (has_vector ? "" : array_of(element_text(buffer, editor_), results_[node], coarsened_));
+        const std::string type = element_text(buffer, editor_);
+        ahead += editor_.comments_above(*node);
+        if (!has_vector)
+          ahead += fmt::format("{} {}{}{};\n", type, results_[node], subscripts(coarsened_, counts_),
+                               shape_.are_adjacent ? ""
+                               : coarsened_.none() && (*node)[0].type.form != Type::Form::record
+                                   ? " = 0"
+                                   : zeros((*node)[0].type, type));
         inside += fmt::format("{}{} = {};\n", results_[node], subscripts(coarsened_, counters_),
                               editor_.text_of((*node)[1], substitute));
       } else if (phase.role == Role::store) {
@@ -213,7 +242,7 @@ class BlockWriter {
          nodes_in(piece_.function, [](const Node& node) { return node.kind == Kind::variable; })) {
       const bool is_moved_here =
           phases_.along(*variable).any() && initialiser_of(*variable) == nullptr &&
-          !phases_.is_array(*variable) &&
+          !phases_.is_array(*variable) && variable->type.space == AddressSpace::in_private &&
           std::ranges::none_of(
               phase.nodes,
               [&](const Node* node) { return node != variable && is_within(*variable, *node); }) &&
@@ -274,11 +303,19 @@ class BlockWriter {
   std::string firsts_;
   std::map<const Node*, std::string> results_;  // of stores
   BlockVectors vectors_;
+  LocalCopies locals_;
 };
 
 }  // namespace
 
 void write_blocks(const OutputBlock& shape, const Workpiece& piece, Draft& draft) {
+  // A work-item that waits in a loop for another one's atomic must not have to run that one too.
+  const auto waits = [&](const Node& node) {
+    return is_loop(node) && node.name != "for" &&
+           std::ranges::any_of(accesses_in(node, piece.kernel), &Access::is_volatile);
+  };
+  if (piece.kernel.reaches(piece.function, waits))
+    throw Unsupported("it may wait in a loop for another work-item");
   BlockWriter(shape, piece, draft).write();
 }
 

@@ -12,6 +12,9 @@ struct OutputBlock {
   // Adjacent outputs can share loads and vectors, and blocks at the edge take a path of their own. The others
   // lie a group apart, and every work-item runs to the end, so that a later step can add barriers.
   bool are_adjacent = false;
+
+  // The outputs are whole groups, which are adjacent and keep their shape.
+  bool are_groups = false;
 };
 
 // Throws a Preparation or Unsupported.

@@ -17,10 +17,7 @@ BodyFunction::BodyFunction(const Workpiece& piece, Draft& draft)
     if (variable->type.space == AddressSpace::constant && !is_sampler)
       throw Unsupported("it declares a table in constant memory");
     if (variable->type.space != AddressSpace::local) continue;
-    const auto measures_it = [&](const Node& node) {
-      return node.kind == Kind::unevaluated && !find_word(text, node.span, variable->name).empty();
-    };
-    if (function.has(measures_it)) throw Unsupported("it takes the size of " + variable->name);
+    require_unmeasured(*variable, piece);
     locals_.push_back(variable);
     if (std::ranges::count(declarations_, variable->parent) == 0) declarations_.push_back(variable->parent);
   }

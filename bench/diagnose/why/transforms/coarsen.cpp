@@ -8,7 +8,7 @@
 #include "diagnose/why/transforms/block_writer.hpp"
 #include "diagnose/why/transforms/code.hpp"
 #include "diagnose/why/transforms/group_shapes.hpp"
-#include "diagnose/why/transforms/preparations.hpp"
+#include "diagnose/why/transforms/open_launch.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -126,15 +126,7 @@ void coarsen(const Step& step, const Workpiece& piece, Draft& draft) {
       {step.settings.begin() + 1, middle}, {middle, step.settings.end()}, step.settings[0] != 0};
   if (block.outputs.size() != std::min<std::size_t>(piece.launch.global.size(), 2))
     throw Unsupported("the launch has other dimensions now");
-  need_open_launch(piece);
-  for (const Node* loop : nodes_in(piece.function, is_loop)) need_for_loop(*loop, piece);
-  // A work-item that waits in a loop for another one's atomic must not have to run that one too.
-  const auto waits = [&](const Node& node) {
-    return is_loop(node) && node.name != "for" &&
-           std::ranges::any_of(accesses_in(node, piece.kernel), &Access::is_volatile);
-  };
-  if (piece.kernel.reaches(piece.function, waits))
-    throw Unsupported("it may wait in a loop for another work-item");
+  need_plain_form(piece);
   write_blocks(block, piece, draft);
 }
 
@@ -144,6 +136,7 @@ const Transform kCoarsen{.name = "coarsen",
                          .offers = offer_to_coarsen,
                          .apply = coarsen,
                          .opens_the_way = true,
-                         .restructures = true};
+                         .restructures = true,
+                         .reads_indices = true};
 
 }  // namespace clwhy::why

@@ -71,6 +71,10 @@ std::string unrolled_loop(const std::string& counter, const std::string& count) 
   return fmt::format("#pragma unroll\nfor (int {0} = 0; {0} < {1}; ++{0})", counter, count);
 }
 
+std::string subscripts(Dimensions along, const std::array<std::string, 3>& texts) {
+  return (along[1] ? "[" + texts[1] + "]" : "") + (along[0] ? "[" + texts[0] + "]" : "");
+}
+
 std::string upper_case(std::string name) {
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::toupper(letter); });
   return name;
@@ -187,6 +191,18 @@ bool has_define(const Node& node, const Program& program) {
   return std::ranges::any_of(origins, [&](const Origin& origin) {
     return std::ranges::any_of(program.paths[origin.token], &Frame::is_constant);
   });
+}
+
+bool is_zero(const Node& node, const Program& program) {
+  return node.kind == Kind::literal && node.value == 0 && !has_define(node, program);
+}
+
+void require_unmeasured(const Node& variable, const Workpiece& piece) {
+  const auto measures_it = [&](const Node& node) {
+    return node.kind == Kind::unevaluated &&
+           !find_word(piece.program.text.chars, node.span, variable.name).empty();
+  };
+  if (piece.function.has(measures_it)) throw Unsupported("it takes the size of " + variable.name);
 }
 
 void require_clear(const Workpiece& piece) {

@@ -3,6 +3,7 @@
 
 #include "diagnose/why/analysis/conditions.hpp"
 #include "diagnose/why/analysis/dependence.hpp"
+#include "diagnose/why/analysis/variation.hpp"
 #include "diagnose/why/transforms/transform.hpp"
 
 namespace clwhy::why {
@@ -25,6 +26,9 @@ std::string with_list(const std::string& head, const Texts& items);
 
 // "for (int row = 0; row < ROWS; ++row)", with a pragma that unrolls it.
 std::string unrolled_loop(const std::string& counter, const std::string& count);
+
+// "[ROWS][COLUMNS]", with the texts of those of the first two dimensions that are in `along`.
+std::string subscripts(Dimensions along, const std::array<std::string, 3>& texts);
 
 std::string upper_case(std::string name);
 
@@ -64,10 +68,14 @@ std::string restated(const Nodes& variables, const Values& values, const Editor&
 // Whether a macro without parameters has a part in it, whose value other builds can change.
 bool has_define(const Node& node, const Program& program);
 
+// A literal 0 in every build.
+bool is_zero(const Node& node, const Program& program);
+
 // These throw Unsupported or Unwritable.
 void require_clear(const Workpiece& piece);     // every access is known, in every build
 void require_uncalled(const Workpiece& piece);  // no other kernel calls it
 void require_fixed_types(const Workpiece& piece);
+void require_unmeasured(const Node& variable, const Workpiece& piece);  // by sizeof
 
 // Whether what other defines would compile has a word that starts so.
 bool is_in_unseen_code(const Workpiece& piece, std::initializer_list<const char*> starts);

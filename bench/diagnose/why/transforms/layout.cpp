@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "diagnose/why/analysis/work_items.hpp"
+#include "diagnose/why/transforms/open_launch.hpp"
 #include "diagnose/why/transforms/preparations.hpp"
 
 namespace clwhy::why {
@@ -41,26 +42,27 @@ void need_unchanged_parameters(const Workpiece& piece) {
   }};
 }
 
-// Definitions move between scopes, so a name must mean one thing wherever it is visible.
-void require_no_shadows(const Workpiece& piece) {
-  const Nodes variables = nodes_in(piece.function, [](const Node& node) {
-    return node.kind == Kind::variable || node.kind == Kind::parameter;
-  });
-  for (const Node* outer : variables) {
-    const Node& scope = outer->kind == Kind::parameter ? piece.function : *outer->parent->parent;
-    for (const Node* inner : variables) {
-      if (inner != outer && inner->name == outer->name && inner->name_at > outer->name_at &&
-          is_within(*inner, scope))
-        throw Unsupported("two of its variables are called " + outer->name +
-                          ", one in the scope of the other");
-    }
-  }
+bool is_local(const Node& variable) {
+  return variable.type.space == AddressSpace::local ||
+         (variable.kind == Kind::parameter && variable.type.is_address() &&
+          variable.type.target().space == AddressSpace::local);
 }
 
-const Workpiece& prepared(const Workpiece& piece) {
-  need_open_launch(piece);
-  if (!global_sizes(piece.kernel).empty()) throw Unsupported("its loop strides by the size of the launch");
-  require_no_shadows(piece);
+// Until the phases are known, each group may have other values in any of its local memory.
+std::map<const Node*, Dimensions> local_memory_of(const Workpiece& piece) {
+  std::map<const Node*, Dimensions> found;
+  for (const Node* variable : nodes_in(piece.function, [](const Node& node) {
+         return (node.kind == Kind::variable || node.kind == Kind::parameter) && is_local(node);
+       }))
+    found[variable].set();
+  return found;
+}
+
+const Workpiece& prepared(const Workpiece& piece, bool of_groups) {
+  (of_groups ? need_open_groups : need_open_launch)(piece);
+  if (!of_groups && !global_sizes(piece.kernel).empty())
+    throw Unsupported("its loop strides by the size of the launch");
+  need_distinct_names(piece);
   need_unchanged_parameters(piece);
   return piece;
 }
@@ -71,13 +73,20 @@ std::string plus(const std::string& text, std::int64_t number) {
 
 }  // namespace
 
-Layout::Layout(const Workpiece& piece, Draft& draft)
-    : piece_(prepared(piece)),
+Layout::Layout(const Workpiece& piece, Draft& draft, bool of_groups)
+    : piece_(prepared(piece, of_groups)),
+      of_groups_(of_groups),
       draft_(draft),
       editor_(draft.editor),
-      variation_(piece.values, Variation::Among::launch),
-      type_(piece.relaunch.arguments.at(0).type) {
-  read(statements_of(piece.function.body()));
+      variation_(piece.values, among(), {}, local_memory_of(piece)),
+      type_(piece.relaunch.arguments.back().type) {
+  Nodes statements;
+  for (const Node& statement : piece.function.body().children) {
+    const bool declares_memory =
+        of_groups && statement.kind == Kind::declaration && std::ranges::any_of(statement.children, is_local);
+    (declares_memory ? local_declarations_ : statements).push_back(&statement);
+  }
+  read(statements);
   for (std::size_t dimension = 0; dimension < piece.launch.global.size(); ++dimension) {
     for (const bool is_end : {false, true}) name_limits(dimension, is_end);
   }
@@ -132,6 +141,10 @@ bool Layout::take_guard(const Node& branch, bool holds) {
   };
   if (!piece_.values.is_steady(branch[0]) || reads_memory(branch[0], piece_.kernel)) return false;
   for (const Condition& condition : conditions_of(branch[0], holds)) {
+    // Some work-items of a group must not leave ahead of the barrier that a step puts between groups.
+    const bool is_whole_group =
+        !of_groups_ || Variation(piece_.values, Variation::Among::group).of(*condition.test).none();
+    if (!is_whole_group) return false;
     if (variation_.of(*condition.test).none() &&
         std::ranges::all_of(variables_named(*condition.test, piece_.kernel), is_known)) {
       exits.push_back(condition_text({condition.test, !condition.holds}, editor_));
@@ -169,7 +182,7 @@ std::optional<Layout::Limit> Layout::as_limit(const Condition& condition) const 
                        editor_.operand(*piece_.values.definition_of(*variable), written_out));
   };
   for (std::size_t dimension = 0; dimension < piece_.launch.global.size(); ++dimension) {
-    const std::string id = query_symbol("get_global_id", dimension);
+    const std::string id = query_symbol(id_query(), dimension);
     const std::optional<std::int64_t> offset =
         (piece_.values.of(test[own]) - Polynomial::symbol(id)).number();
     if (!offset) continue;
@@ -248,10 +261,9 @@ std::string Layout::unless_empty() const {
 }
 
 Substitution Layout::with_ids(std::array<std::string, 3> ids, Substitution otherwise) const {
-  return [ids = std::move(ids),
+  return [query = id_query(), ids = std::move(ids),
           otherwise = std::move(otherwise)](const Node& node) -> std::optional<std::string> {
-    if (!node.is(Kind::call, "get_global_id") || !node.is_built_in())
-      return otherwise ? otherwise(node) : std::nullopt;
+    if (!node.is(Kind::call, query) || !node.is_built_in()) return otherwise ? otherwise(node) : std::nullopt;
     const std::string& id = ids.at(static_cast<std::size_t>(*node[0].value));
     const Node& user = *node.parent;
     const bool is_converted =
@@ -278,12 +290,13 @@ std::string Layout::as_iteration(const Nodes& statements, const Substitution& su
 
 void Layout::write(const std::string& defines, const Texts& sides, const Sides& group,
                    const std::string& lines) const {
+  editor_.insert_above(piece_.function, defines);
+  editor_.replace_body(piece_.function, lines);
+  if (of_groups_) return;
   Texts all = sides;
   all.resize(3, "1");
-  editor_.insert_above(piece_.function, defines);
   editor_.wrap(piece_.function.span,
                fmt::format("__attribute__((reqd_work_group_size({})))\n", fmt::join(all, ", ")), "");
-  editor_.replace_body(piece_.function, lines);
   draft_.relaunch.group = group;
 }
 

@@ -12,7 +12,15 @@ namespace clwhy::why {
 class Layout {
  public:
   // Throws a Preparation until the kernel has that form, or Unsupported.
-  Layout(const Workpiece& piece, Draft& draft);
+  // With `of_groups`, the ids are those of groups, and work goes only to work-items with the same local ids.
+  Layout(const Workpiece& piece, Draft& draft, bool of_groups = false);
+
+  [[nodiscard]] bool is_of_groups() const { return of_groups_; }
+  [[nodiscard]] const char* id_query() const { return of_groups_ ? "get_group_id" : "get_global_id"; }
+  [[nodiscard]] Variation::Among among() const {
+    return of_groups_ ? Variation::Among::groups : Variation::Among::launch;
+  }
+  [[nodiscard]] const Nodes& local_declarations() const { return local_declarations_; }
 
   // What all work-items compute alike ahead of the guards, and then the ends of the range.
   [[nodiscard]] const std::string& opening() const { return opening_; }
@@ -38,7 +46,7 @@ class Layout {
   // A return for where the range is empty, and so nothing can be clamped to it.
   [[nodiscard]] std::string unless_empty() const;
 
-  // Puts these in place of the global ids. An empty one stays as it is.
+  // Puts these in place of the ids. An empty one stays as it is.
   [[nodiscard]] Substitution with_ids(std::array<std::string, 3> ids, Substitution otherwise = {}) const;
 
   // The statements, as the body of a loop over work-items.
@@ -63,11 +71,13 @@ class Layout {
   void name_limits(std::size_t dimension, bool is_end);
 
   const Workpiece& piece_;
+  bool of_groups_;
   Draft& draft_;
   Editor& editor_;
   Variation variation_;
   std::string type_;
   std::string opening_;
+  Nodes local_declarations_;
   Nodes statements_;
   std::set<const Node*> guards_;
   Variables opened_;  // those that the opening defines

@@ -1,23 +1,10 @@
-// A loop that strides by the launch's size shares its iterations among however many work-items there are.
-// This launches more of them, where the kernel does nothing else and the iterations are independent.
+// Launches more groups of a kernel whose loop strides by the launch's size.
 #include <algorithm>
 
-#include "diagnose/why/analysis/work_items.hpp"
-#include "diagnose/why/transforms/code.hpp"
+#include "diagnose/why/transforms/grid_stride.hpp"
 
 namespace clwhy::why {
 namespace {
-
-const Node* grid_stride_loop(const Kernel& kernel, const Values& values) {
-  const Polynomial id = Polynomial::symbol(query_symbol("get_global_id", 0));
-  const Polynomial size = Polynomial::symbol(query_symbol("get_global_size", 0));
-  for (const Node* loop : nodes_in(kernel.function(), is_loop)) {
-    const std::optional<LoopRange> range = values.range_of(*loop);
-    if (range && range->step != nullptr && values.of(*range->start) == id && values.of(*range->step) == size)
-      return loop;
-  }
-  return nullptr;
-}
 
 std::vector<Offer> offer_to_launch_more_groups(const Workpiece& piece) {
   const Focus& original = piece.original;
@@ -42,29 +29,7 @@ std::vector<Offer> offer_to_launch_more_groups(const Workpiece& piece) {
 }
 
 void launch_more_groups(const Step& step, const Workpiece& piece, Draft& draft) {
-  require_clear(piece);
-  const Node* loop = grid_stride_loop(piece.kernel, piece.values);
-  if (loop == nullptr || loop->parent != &piece.function.body())
-    throw Unsupported("its loop does not always run");
-  const auto asks = [](const Node& node) {
-    return node.is_built_in() && node.name.starts_with("get_") && !node.name.starts_with("get_image");
-  };
-  for (const Node* statement : statements_of(piece.function.body())) {
-    const Node& rest = statement == loop ? loop->body() : *statement;
-    const bool only_names = statement->kind == Kind::declaration && !has_side_effects(rest, piece.kernel);
-    const bool sees_launch =
-        piece.kernel.reaches(rest, asks) ||
-        std::ranges::any_of(variables_named(rest, piece.kernel), [&](const Node* variable) {
-          const Node* first = initialiser_of(*variable);
-          return variable != piece.values.range_of(*loop)->counter && !is_within(*variable, rest) &&
-                 first != nullptr && piece.kernel.depends_on(*first, asks);
-        });
-    if (statement == loop ? sees_launch || piece.kernel.depends_on(*piece.values.range_of(*loop)->bound, asks)
-                          : !only_names || reads_memory(rest, piece.kernel))
-      throw Unsupported("what it does depends on the size of the launch");
-  }
-  if (!require_independent({loop}, piece.values, piece.sides()).empty())
-    throw Unsupported("with one buffer passed twice, its iterations may depend on each other");
+  require_any_launch_size(piece);
   draft.relaunch.global[0] = fmt::format("{{size0}} * {}", step.settings[0]);
 }
 

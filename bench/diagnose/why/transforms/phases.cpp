@@ -34,14 +34,34 @@ Phases::Phases(const Workpiece& piece, const Layout& layout, Dimensions coarsene
     : piece_(piece), layout_(layout), coarsened_(coarsened), clamps_(clamps) {
   for (std::map<const Node*, Dimensions> before{{nullptr, 0}};
        std::exchange(before, repeated_) != repeated_;) {
-    variation_.emplace(piece.values, Variation::Among::launch, layout.guards(), repeated_);
+    variation_.emplace(piece.values, layout.among(), layout.guards(), repeated_);
     phases_ = divide(layout.statements(), true);
   }
   find_homes(phases_, nullptr);
+  for (const Node* variable :
+       nodes_in(piece.function, [](const Node& node) { return node.kind == Kind::variable; })) {
+    if (variable->type.is_array() ? along(*variable).any() : is_array(*variable))
+      require_unmeasured(*variable, piece);
+  }
   if (clamps) require_safe_to_clamp(phases_);
 }
 
 Dimensions Phases::along(const Node& node) const { return variation_->of(node) & coarsened_; }
+
+Dimensions Phases::along_variable(const Node& variable) const {
+  return variation_->of_variable(variable) & coarsened_;
+}
+
+void Phases::note_writes(const Node& node, Dimensions along) {
+  Variables written = variables_written(node, piece_.kernel);
+  if (node.kind == Kind::variable) written.insert(&node);
+  for (const Access* access : accesses_in(node, piece_.kernel)) {
+    for (const Location& target : access->targets) {
+      if (access->stores && target.space() == AddressSpace::local) written.insert(target.declaration);
+    }
+  }
+  for (const Node* variable : along.any() ? written : Variables{}) repeated_[variable] |= along;
+}
 
 bool Phases::is_restated(const Node& variable) const {
   const Node* definition = piece_.values.definition_of(variable);
@@ -54,8 +74,8 @@ bool Phases::is_restated(const Node& variable) const {
 }
 
 bool Phases::is_array(const Node& variable) const {
-  return along(variable).any() && !is_restated(variable) && homes_.contains(&variable) &&
-         home_of(variable) == nullptr;
+  return variable.type.space == AddressSpace::in_private && along(variable).any() && !is_restated(variable) &&
+         homes_.contains(&variable) && home_of(variable) == nullptr;
 }
 
 const Phase* Phases::home_of(const Node& variable) const {
@@ -64,6 +84,7 @@ const Phase* Phases::home_of(const Node& variable) const {
 
 // Whether it has effects, or loads what another work-item may be writing.
 bool Phases::needs_guard(const Node& node) const {
+  if (layout_.is_of_groups()) return has_global_effects(node, piece_.kernel);
   const auto is_written = [&](const Access* access) {
     return std::ranges::any_of(piece_.kernel.accesses(), [&](const Access& store) {
       const auto may_be_one_buffer = [&] {
@@ -78,10 +99,10 @@ bool Phases::needs_guard(const Node& node) const {
 }
 
 bool Phases::is_shared(const Node& statement) const {
-  if (statement.kind == Kind::block) return statement.has(is_loop);
-  const bool is_worth_it =
-      is_loop(statement) ||
-      (statement.kind == Kind::if_statement && (statement.has(is_loop) || !jumps_out_of(statement).empty()));
+  const bool has_phases = statement.has(is_loop) || statement.has(is_barrier);
+  if (statement.kind == Kind::block) return has_phases;
+  const bool is_worth_it = is_loop(statement) || (statement.kind == Kind::if_statement &&
+                                                  (has_phases || !jumps_out_of(statement).empty()));
   const auto is_alike = [&](const Node* part) { return along(*part).none() && !needs_guard(*part); };
   return is_worth_it && statement.name != "do" && (variation_->of_decision(statement) & coarsened_).none() &&
          std::ranges::all_of(header_of(statement), is_alike);
@@ -100,13 +121,7 @@ void Phases::add(Phase phase, std::vector<Phase>& phases) {
     phase.is_guarded |= phase.role == Role::store || needs_guard(part);
     phase.along |= phase.is_guarded ? coarsened_ : along(phase.role == Role::value ? *node : part);
   }
-  for (const Node* node : phase.nodes) {
-    Variables written = variables_written(*node, piece_.kernel);
-    if (node->kind == Kind::variable) written.insert(node);
-    for (const Node* variable : written) {
-      if (phase.along.any()) repeated_[variable] |= phase.along;
-    }
-  }
+  for (const Node* node : phase.nodes) note_writes(*node, phase.along);
   const bool goes_on = !phases.empty() && phases.back().role == Role::repeated &&
                        phase.role == Role::repeated && phases.back().along == phase.along &&
                        phases.back().is_guarded == phase.is_guarded;
@@ -134,8 +149,9 @@ std::vector<Phase> Phases::divide(const Nodes& statements, bool is_outermost) {
       Phase rest{.nodes = {next, statements.end()}, .along = coarsened_, .is_guarded = true};
       phases.push_back(std::move(rest));
       for (const Node* node : phases.back().nodes) {
-        for (const Node* variable : variables_written(*node, piece_.kernel))
-          repeated_[variable] |= coarsened_;
+        if (has_collective(*node, piece_.kernel))
+          throw Unsupported("some of its work-items may return ahead of a barrier");
+        note_writes(*node, coarsened_);
       }
       break;
     } else if (statement.kind == Kind::declaration) {

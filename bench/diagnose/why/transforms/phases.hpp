@@ -31,6 +31,8 @@ class Phases {
   // Those of the coarsened dimensions along which it differs.
   [[nodiscard]] Dimensions along(const Node& node) const;
 
+  [[nodiscard]] Dimensions along_variable(const Node& variable) const;
+
   // Each phase that needs such a variable computes it again.
   [[nodiscard]] bool is_restated(const Node& variable) const;
 
@@ -42,6 +44,7 @@ class Phases {
 
  private:
   std::vector<Phase> divide(const Nodes& statements, bool is_outermost);
+  void note_writes(const Node& node, Dimensions along);
   void add(Phase phase, std::vector<Phase>& phases);
   [[nodiscard]] bool is_shared(const Node& statement) const;
   [[nodiscard]] bool needs_guard(const Node& node) const;

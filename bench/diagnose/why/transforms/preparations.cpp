@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "diagnose/why/analysis/work_items.hpp"
 #include "diagnose/why/transforms/code.hpp"
 
 namespace clwhy::why {
@@ -29,119 +28,19 @@ std::string renamed(const Node& function, const std::string& name, const Editor&
   const std::size_t at =
       editor.text_of({function.span.begin, function.name_span().end}).size() - old.span().size();
   if (whole.file != old.file) throw Unwritable("it falls across an #include");
+  int open = 0;
+  for (const Span line : directives_in(text)) {
+    const std::string kind = directive_name(text, line);
+    if (open == 0 && (kind.starts_with("el") || kind == "endif"))
+      throw Unwritable("an #if chooses the head of " + function.name);
+    open += kind.starts_with("if") ? 1 : kind == "endif" ? -1 : 0;
+  }
   return text.replace(at, old.span().size(), name) + "\n";
 }
 
 void copy_kernel(const Workpiece& piece, Draft& draft) {
   draft.relaunch.kernel = draft.global_name(piece.function.name + "_fast");
   draft.editor.insert_below(piece.function, renamed(piece.function, draft.relaunch.kernel, draft.editor));
-}
-
-void require_plain_ids(const Workpiece& piece) {
-  require_clear(piece);
-  if (const std::string reason = dependence_on_groups(piece.kernel, piece.launch.local); !reason.empty())
-    throw Unsupported(reason);
-  for (const Node* query : piece.kernel.find(
-           [](const Node& node) { return node.is_built_in() && node.name.starts_with("get_"); })) {
-    if (query->name.starts_with("get_image_")) continue;
-    if (!is_within(*query, piece.function)) throw Unsupported("a helper function asks about the launch");
-    if (!is_query(*query) || query->name == "get_global_offset" ||
-        (*query)[0].value.value_or(3) >= piece.launch.global.size())
-      throw Unsupported("it calls " + query->name + " in a way that ties it to its launch");
-  }
-}
-
-void open_launch(const Workpiece& piece, Draft& draft) {
-  const std::map<const Node*, std::size_t> ids = global_ids(piece.kernel, piece.launch.local);
-  const auto is_narrowed = [](const auto& id) {
-    const Node* user = id.first->parent;
-    while (user->kind == Kind::binary || user->kind == Kind::other) user = user->parent;
-    return user->type.bytes == 4 * user->type.lanes;
-  };
-  const std::string type = std::ranges::all_of(ids, is_narrowed) ? "int" : "long";
-  Relaunch& relaunch = draft.relaunch;
-  Texts names;
-  Texts outside;
-  for (std::size_t side = 0; side < relaunch.global.size(); ++side) {
-    if (piece.sides()[side] > INT32_MAX / 2)
-      throw Unsupported("the launch has more than 2^30 work-items along a side");
-    if (relaunch.global[side] != old_side("global", relaunch.global[side].at(std::size("{global") - 1) - '0'))
-      throw Unsupported("an earlier step has changed the launch's size");
-    relaunch.global[side].replace(1, std::size("global") - 1, "size");
-    names.push_back(draft.local_name(fmt::format("items_{}", "xyz"[side])));
-    relaunch.arguments.push_back({type, names.back(), relaunch.global[side]});
-    outside.push_back(fmt::format("get_global_id({}) >= {}", side, names.back()));
-  }
-  for (const auto& [id, side] : ids) {
-    if (id->kind != Kind::call) draft.editor.replace(id->span, fmt::format("get_global_id({})", side));
-  }
-  for (const auto& [size, side] : global_sizes(piece.kernel)) {
-    const bool is_stored = size->parent->kind == Kind::variable || size->parent->kind == Kind::cast;
-    draft.editor.replace(size->span, (is_stored ? "" : "(size_t)") + names.at(side));
-  }
-  if (piece.parameters().empty()) throw Unsupported("the kernel has no parameters");
-  std::string parameters;
-  for (const std::string& name : names) parameters += fmt::format(", {} {}", type, name);
-  draft.editor.wrap(piece.parameters().back()->span, "", parameters);
-  draft.editor.start_body(piece.function, fmt::format("if ({}) return;\n", fmt::join(outside, " || ")));
-  relaunch.is_open = true;
-  relaunch.group = group_of(piece.launch, piece.device());
-}
-
-struct CountingWhile {
-  const Node* start = nullptr;
-  const Node* step = nullptr;
-};
-
-std::optional<CountingWhile> as_counting(const Node& loop, const Workpiece& piece) {
-  const Node& test = loop[kLoopCondition];
-  if (loop.name != "while" || test.kind != Kind::binary || test[0].kind != Kind::reference ||
-      loop.parent->kind != Kind::block || loop.body().kind != Kind::block || loop.body().children.empty() ||
-      loop.has([](const Node& node) { return node.is(Kind::jump, "continue"); }))
-    return std::nullopt;
-  const Node* counter = piece.program.declaration_of(test[0]);
-  const Node& step = loop.body().children.back();
-  const auto is_in_body = [&](const Node* variable) { return is_within(*variable, loop); };
-  if ((!step.is(Kind::unary, "++") && !step.is(Kind::assignment, "+=")) ||
-      step[0].declaration != test[0].declaration || counter == nullptr ||
-      std::ranges::any_of(variables_named(step, piece.kernel), is_in_body))
-    return std::nullopt;
-  for (const Node* earlier = &loop; earlier-- != loop.parent->children.data();) {
-    const bool assigns =
-        earlier->is(Kind::assignment, "=") && (*earlier)[0].declaration == test[0].declaration;
-    const Node* start = counter->parent == earlier ? initialiser_of(*counter)
-                        : assigns                  ? &(*earlier)[1]
-                                                   : nullptr;
-    const bool is_repeatable =
-        start != nullptr && piece.values.is_steady(*start) &&
-        (!reads_memory(*start, piece.kernel) ||
-         std::none_of(earlier, &loop, [&](const Node& one) { return has_side_effects(one, piece.kernel); }));
-    if (is_repeatable) return CountingWhile{start, &step};
-    if (variables_written(*earlier, piece.kernel).contains(counter)) break;
-  }
-  return std::nullopt;
-}
-
-// for (i = 0; i != n; ++i), where a bound below the start would overflow.
-bool counts_until_equal(const Node& loop, const Workpiece& piece) {
-  const Node& start = loop[kLoopStart];
-  const Node& test = loop[kLoopCondition];
-  const Node& step = loop[kLoopStep];
-  if (!test.is(Kind::binary, "!=") || !step.is(Kind::unary, "++") || start.kind != Kind::declaration ||
-      start.children.size() != 1)
-    return false;
-  const Node& counter = start[0];
-  const auto is_counter = [&](const Node& node) {
-    return node.kind == Kind::reference && node.declaration == counter.name_at;
-  };
-  const Node* first = initialiser_of(counter);
-  const bool cannot_wrap =
-      first != nullptr &&
-      (counter.type.name == "int" || (counter.type.name == "uint" && piece.values.of(*first) == 0));
-  return cannot_wrap && is_counter(test[0]) && is_counter(step[0]) &&
-         test[1].type.name == counter.type.name && !piece.values.varies_in(test[1], loop) &&
-         !variables_written(loop.body(), piece.kernel).contains(&counter) &&
-         jumps_out_of(loop.body()).empty();
 }
 
 }  // namespace
@@ -202,28 +101,39 @@ void need_own_kernel(const Workpiece& piece) {
   if (piece.relaunch.kernel.empty()) throw Preparation{copy_kernel};
 }
 
-void need_open_launch(const Workpiece& piece) {
-  require_plain_ids(piece);
-  need_own_kernel(piece);
-  if (!piece.relaunch.is_open) throw Preparation{open_launch};
+void need_distinct_names(const Workpiece& piece) {
+  const Nodes variables = nodes_in(piece.function, [](const Node& node) {
+    return node.kind == Kind::variable || node.kind == Kind::parameter;
+  });
+  for (const Node* outer : variables) {
+    const Node& scope = outer->kind == Kind::parameter ? piece.function : *outer->parent->parent;
+    const auto inner = std::ranges::find_if(variables, [&](const Node* other) {
+      return other->name == outer->name && other->name_at > outer->name_at && is_within(*other, scope);
+    });
+    if (inner == variables.end()) continue;
+    require_unmeasured(**inner, piece);
+    throw Preparation{[variable = *inner](const Workpiece& same, Draft& draft) {
+      const std::string name = draft.local_name(variable->name);
+      draft.editor.replace(variable->name_span(), name);
+      for (const Node* use : references_to(*variable, same.function)) draft.editor.replace(use->span, name);
+    }};
+  }
 }
 
-void need_for_loop(const Node& loop, const Workpiece& piece) {
-  if (counts_until_equal(loop, piece))
-    throw Preparation{[&loop](const Workpiece& /*same*/, Draft& draft) {
-      draft.editor.replace(loop[kLoopCondition].name_span(), "<");
-    }};
-  if (!as_counting(loop, piece)) return;
-  throw Preparation{[&loop](const Workpiece& same, Draft& draft) {
-    const auto [start, step] = *as_counting(loop, same);
-    const Editor& editor = draft.editor;
-    std::string body;
-    for (const Node* statement : statements_of(loop.body()))
-      body += statement == step ? "" : editor.lines_of(*statement);
-    draft.editor.replace_statement(
-        loop, block(fmt::format("for ({} = {}; {}; {})", loop[kLoopCondition][0].name, editor.text_of(*start),
-                                editor.text_of(loop[kLoopCondition]), editor.text_of(*step)),
-                    body));
+void need_no_unused_variables(const Workpiece& piece) {
+  const auto is_unused = [&](const Node& variable) {
+    const Span rest{variable.name_span().end, variable.parent->parent->span.end};
+    return variable.kind == Kind::variable && is_pure(variable, piece.kernel) &&
+           find_word(piece.program.text.chars, rest, variable.name).empty();
+  };
+  const Editor editor(piece.program, piece.outline);
+  const Nodes unused = nodes_in(piece.function, [&](const Node& node) {
+    return node.kind == Kind::declaration && node.parent->kind == Kind::block &&
+           std::ranges::all_of(node.children, is_unused) && editor.is_written_out(node.span);
+  });
+  if (unused.empty()) return;
+  throw Preparation{[unused](const Workpiece& /*same*/, Draft& draft) {
+    for (const Node* declaration : unused) draft.editor.replace_statement(*declaration, "");
   }};
 }
 

@@ -16,11 +16,10 @@ void copy_function(std::size_t index, const Workpiece& piece, Draft& draft);
 // A step that needs another launch works on a copy, so that a host which knows nothing of it keeps working.
 void need_own_kernel(const Workpiece& piece);
 
-// The copy also takes the old launch's size as arguments, ignores the work-items past it, and asks for
-// nothing about its launch but global ids.
-void need_open_launch(const Workpiece& piece);
+// Definitions move between scopes, so a name must mean one thing wherever it is visible.
+void need_distinct_names(const Workpiece& piece);
 
-// A `while` that counts becomes a `for`.
-void need_for_loop(const Node& loop, const Workpiece& piece);
+// For the kernel's own copy, in which steps leave definitions behind.
+void need_no_unused_variables(const Workpiece& piece);
 
 }  // namespace clwhy::why

@@ -33,23 +33,51 @@ std::map<std::string, Accesses> global_atomics(const Kernel& kernel) {
   return found;
 }
 
+// In every build, so a define counts only if no option can change it.
+bool are_other_constants(const Polynomial& one, const Polynomial& other, const Workpiece& piece) {
+  const auto is_fixed = [&](const std::string& symbol) {
+    const Node& source = piece.values.source_of(symbol);
+    const TokenPath& path = piece.program.paths[piece.program.text.origins[source.span.begin].token];
+    return source.kind == Kind::literal && std::ranges::all_of(path, [&](const Frame& frame) {
+             return frame.macro.empty() || piece.outline.sole_definition(frame.macro);
+           });
+  };
+  return std::ranges::all_of(one.symbols(), is_fixed) && std::ranges::all_of(other.symbols(), is_fixed) &&
+         piece.values.roughly(one - other) != 0;
+}
+
+// A buffer gets a copy for each operation.
+std::vector<Accesses> by_operation(const Accesses& atomics) {
+  std::map<std::string, Accesses> found;
+  for (const Access* atomic : atomics) found[merge_of(*atomic->node)].push_back(atomic);
+  std::vector<Accesses> lists;
+  for (const auto& entry : found) lists.push_back(entry.second);
+  return lists;
+}
+
 // Returns the pointers that must differ.
 PointerPairs require_mergeable(const Accesses& atomics, const Workpiece& piece) {
   const Access& first = *atomics.front();
   PointerPairs pairs;
   for (const Access* atomic : atomics) {
     const Node& call = *atomic->node;
-    if (merge_of(call).empty() || merge_of(call) != merge_of(*first.node) || atomic->type.bytes != 4 ||
-        !atomic->can_move() || atomic->type.name != first.target().declaration->type.target().name ||
-        !first.target().is_pointee)
-      throw Unsupported("its atomics are not all one sum, minimum, maximum or bitwise operation on 32 bits");
+    if (merge_of(call).empty() || atomic->type.bytes != 4 || !atomic->can_move() ||
+        atomic->type.name != first.target().declaration->type.target().name || !first.target().is_pointee)
+      throw Unsupported("its atomics are not all sums, minima, maxima or bitwise operations on 32 bits");
     if (&statement_around(call) != &call) throw Unsupported("it uses the value that an atomic returns");
     if (!is_within(call, piece.function)) throw Unsupported("an atomic lies in a helper function");
   }
   for (const Access& other : piece.kernel.accesses()) {
     if (std::ranges::count(atomics, &other) > 0) continue;
-    if (share_a_target(first, other))
+    const auto is_apart = [&](const Access* own) {
+      const std::optional<Address> one = piece.values.address_of(*own);
+      const std::optional<Address> two = piece.values.address_of(other);
+      return one && two && are_other_constants(one->index, two->index, piece);
+    };
+    if (share_a_target(first, other) && !is_atomic(*other.node))
       throw Unsupported("it also reaches " + first.target().name() + " without an atomic");
+    if (share_a_target(first, other) && !std::ranges::all_of(atomics, is_apart))
+      throw Unsupported("different atomics may reach one element of " + first.target().name());
     pairs.merge(pointers_to_tell_apart(first, other, piece.values, piece.sides()));
   }
   return pairs;
@@ -175,15 +203,19 @@ std::vector<Offer> offer_to_privatise(const Workpiece& piece) {
 
 void privatise(const Step& step, const Workpiece& piece, Draft& draft) {
   std::map<std::string, Accesses> buffers = global_atomics(piece.kernel);
-  for (const std::string& buffer : step.targets) require_mergeable(buffers.at(buffer), piece);
+  for (const std::string& buffer : step.targets) {
+    for (const Accesses& atomics : by_operation(buffers.at(buffer))) require_mergeable(atomics, piece);
+  }
   require_fixed_types(piece);
   if (piece.kernel.reaches(piece.function, [](const Node& node) {
         return node.is_built_in() && node.name.find("fence") != std::string::npos;
       }))
     throw Unsupported("a fence orders its atomics");
   Privatiser privatiser(piece, draft);
-  for (const std::string& buffer : step.targets)
-    privatiser.add(buffers.at(buffer), std::max<std::size_t>(slots_of(buffer, piece), 1));
+  for (const std::string& buffer : step.targets) {
+    for (const Accesses& atomics : by_operation(buffers.at(buffer)))
+      privatiser.add(atomics, std::max<std::size_t>(slots_of(buffer, piece), 1));
+  }
   privatiser.write(step.settings[0]);
 }
 

@@ -28,6 +28,18 @@ std::string folded(const std::string& text) {
   return number_text(Bindings().number({.text = text}));
 }
 
+// Rounding a side up to whole groups changes nothing ahead of a division by a multiple of the group.
+Formula simplified(Formula formula, const LaunchTerms& old) {
+  for (std::size_t side = 0; side < old.local.size(); ++side) {
+    const std::string start = "ceil(" + old_side("size", side) + " / ";
+    if (formula.starts_with(start) && is_number(old.local[side]) &&
+        std::isdigit(formula[start.size()]) != 0 &&
+        std::stoul(formula.substr(start.size())) % std::stoul(old.local[side]) == 0)
+      formula.replace(0, start.size(), "ceil(" + old_side("global", side) + " / ");
+  }
+  return formula;
+}
+
 std::string filled(const Formula& formula, const LaunchTerms& old, bool are_whole_groups = false) {
   const bool is_one_term = formula.starts_with('{') && formula.find('}') + 1 == formula.size();
   fmt::dynamic_format_arg_store<fmt::format_context> terms;
@@ -44,7 +56,7 @@ std::string filled(const Formula& formula, const LaunchTerms& old, bool are_whol
                  : folded(fmt::format("ceil({0} / {1}) * {1}", enclosed(old.global[side]), enclosed(local))));
   }
   for (std::size_t index = 0; index < old.args.size(); ++index) add("arg", index, old.args[index]);
-  return folded(fmt::vformat(formula, terms));
+  return folded(fmt::vformat(simplified(formula, old), terms));
 }
 
 // The launch must be whole groups of both shapes, so that the same work-items run.
@@ -147,6 +159,7 @@ std::optional<double> number_in(const Argument& argument) {
   return std::visit(
       []<class T>(const T& value) -> std::optional<double> {
         if constexpr (std::is_same_v<T, Number>) return value.value;
+        if constexpr (std::is_same_v<T, LocalBytes>) return static_cast<double>(value.bytes);
         if constexpr (std::is_integral_v<T>) return static_cast<double>(value);
         return std::nullopt;
       },

@@ -32,6 +32,7 @@ struct Relaunch {
 
   // The kernel ignores work-items past the old launch's, so `global` can be rounded up.
   bool is_open = false;
+  bool has_open_groups = false;  // the same for whole groups
 
   bool operator==(const Relaunch&) const = default;
 };
@@ -54,7 +55,7 @@ Launch relaunched(Launch launch, const Relaunch& relaunch);
 fact::HostChange host_change(const Relaunch& relaunch, const Launch& old,
                              const std::vector<std::string>& parameters);
 
-// The value of a whole number or of a user's scalar.
+// The value of a whole number or of a user's scalar, or the bytes of local memory.
 std::optional<double> number_in(const Argument& argument);
 
 }  // namespace clwhy::why

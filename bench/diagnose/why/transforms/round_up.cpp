@@ -1,6 +1,6 @@
 // No good group divides an awkward size. A copy of the kernel that ignores surplus work-items takes any.
 #include "diagnose/why/transforms/group_shapes.hpp"
-#include "diagnose/why/transforms/preparations.hpp"
+#include "diagnose/why/transforms/open_launch.hpp"
 
 namespace clwhy::why {
 namespace {

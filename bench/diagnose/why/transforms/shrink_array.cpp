@@ -74,11 +74,7 @@ void shrink_array(const Step& step, const Workpiece& piece, Draft& draft) {
       named != arrays.end() && (*named)->children.size() == 1 ? need_of(**named, piece) : std::nullopt;
   if (!need) throw Unsupported("its indices cannot be shown to stay in the first half of it");
   const Node& array = **named;
-  const auto measures_it = [&](const Node& node) {
-    return node.kind == Kind::unevaluated &&
-           !find_word(piece.program.text.chars, node.span, array.name).empty();
-  };
-  if (piece.function.has(measures_it)) throw Unsupported("the kernel takes its size with sizeof");
+  require_unmeasured(array, piece);
   Editor& editor = draft.editor;
   if (need->per_item == 0)
     return editor.replace_in_file(editor.place_of(array[0].outer), std::to_string(need->fixed));

@@ -5,7 +5,7 @@
 #include "diagnose/why/analysis/reductions.hpp"
 #include "diagnose/why/analysis/traffic.hpp"
 #include "diagnose/why/transforms/layout.hpp"
-#include "diagnose/why/transforms/preparations.hpp"
+#include "diagnose/why/transforms/open_launch.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -34,6 +34,13 @@ bool is_independent(const Node& loop, const Workpiece& piece) {
   } catch (const Unsupported&) {
     return false;  // the first work-item runs it alone
   }
+}
+
+bool starts_at_zero(const Node& sum, const Node& loop, const Workpiece& piece) {
+  const Node* first = initialiser_of(sum);
+  return first != nullptr && is_zero(*first, piece.program) &&
+         sum.enclosing(Kind::loop) == loop.enclosing(Kind::loop) && sum.parent->parent->kind == Kind::block &&
+         is_within(*references_to(sum, piece.function).front(), loop);
 }
 
 // The outermost ones.
@@ -155,7 +162,7 @@ class Splitter {
     std::string before;
     std::string after;
     for (const Reduction& reduction : sole_reductions(loop, piece_)) {
-      if (reduction.join == Join::sum)
+      if (reduction.join == Join::sum && !starts_at_zero(*reduction.variable, loop, piece_))
         before += fmt::format("if ({} != 0) {} = 0;\n", part_, reduction.variable->name);
       after += joined(reduction);
     }
@@ -293,13 +300,13 @@ std::vector<Offer> offer_to_split(const Workpiece& piece) {
 }
 
 void split(const Step& step, const Workpiece& piece, Draft& draft) {
-  need_open_launch(piece);
-  for (const Node* loop : nodes_in(piece.function, is_loop)) need_for_loop(*loop, piece);
+  need_plain_form(piece);
   Splitter(step, piece, draft).write();
 }
 
 }  // namespace
 
-const Transform kSplit{.name = "split", .offers = offer_to_split, .apply = split, .restructures = true};
+const Transform kSplit{
+    .name = "split", .offers = offer_to_split, .apply = split, .restructures = true, .reads_indices = true};
 
 }  // namespace clwhy::why

@@ -6,7 +6,8 @@
 #include "diagnose/why/analysis/work_items.hpp"
 #include "diagnose/why/transforms/code.hpp"
 #include "diagnose/why/transforms/group_shapes.hpp"
-#include "diagnose/why/transforms/preparations.hpp"
+#include "diagnose/why/transforms/open_launch.hpp"
+#include "diagnose/why/transforms/plain_loops.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -24,28 +25,13 @@ const Node* loop_over_outputs(const Workpiece& piece) {
 // How many iterations it has at most, if the arguments tell.
 std::optional<Formula> length_of(const Node& loop, const LoopRange& range, const Workpiece& piece) {
   const Values& values = piece.values;
-  const auto is_argument = [&](const std::string& symbol) {
-    const Node& source = values.source_of(symbol);
-    return source.parent == &piece.function && values.is_fixed(source) &&
-           static_cast<std::size_t>(&source - piece.function.children.data()) <
-               piece.original.launch().args.size() &&
-           number_in(piece.launch.args[&source - piece.function.children.data()]);
-  };
   const Polynomial start = values.of(*range.start);
-  const bool knows_start = std::ranges::all_of(start.symbols(), is_argument);
-  const Polynomial length =
-      values.of(*range.bound) + (range.is_inclusive ? 1 : 0) - (knows_start ? start : 0);
-  if (range.step != nullptr || !std::ranges::all_of(length.symbols(), is_argument) ||
-      (!knows_start && !implies(known_at(loop, values), start)))
+  const bool knows_start = piece.formula_of(start).has_value();
+  const std::optional<Formula> length =
+      piece.formula_of(values.of(*range.bound) + (range.is_inclusive ? 1 : 0) - (knows_start ? start : 0));
+  if (range.step != nullptr || !length || (!knows_start && !implies(known_at(loop, values), start)))
     return std::nullopt;
-  Texts terms;
-  for (const auto& [monomial, coefficient] : length.terms()) {
-    Texts factors(coefficient == 1 && !monomial.empty() ? 0 : 1, std::to_string(coefficient));
-    for (const std::string& symbol : monomial)
-      factors.push_back(old_side("arg", &values.source_of(symbol) - piece.function.children.data()));
-    terms.insert(terms.begin(), fmt::to_string(fmt::join(factors, " * ")));
-  }
-  return fmt::format("max({}, 1)", fmt::join(terms.empty() ? Texts{"0"} : terms, " + "));
+  return fmt::format("max({}, 1)", *length);
 }
 
 // What it loads ahead of the loop must not be what another iteration has stored by then.
@@ -101,8 +87,8 @@ std::vector<Offer> offer_to_spread(const Workpiece& piece) {
 void spread(const Step& step, const Workpiece& piece, Draft& draft) {
   const Node* loop = loop_over_outputs(piece);
   if (loop == nullptr) throw Unsupported("no one loop has all of the kernel's stores");
-  need_for_loop(*loop, piece);
   need_open_launch(piece);
+  need_plain_loops(piece);
   const PointerPairs pairs = require_spreadable(*loop, piece);
   Editor& editor = draft.editor;
   const LoopRange range = *piece.values.range_of(*loop);

@@ -8,7 +8,7 @@
 #include "diagnose/why/transforms/block_writer.hpp"
 #include "diagnose/why/transforms/group_shapes.hpp"
 #include "diagnose/why/transforms/layout.hpp"
-#include "diagnose/why/transforms/preparations.hpp"
+#include "diagnose/why/transforms/open_launch.hpp"
 #include "diagnose/why/transforms/tile.hpp"
 
 namespace clwhy::why {
@@ -285,7 +285,8 @@ void Stager::stage_store(Draft& draft) const {
 }
 
 std::vector<Offer> offer_to_stage(const Workpiece& piece) {
-  const bool is_unfit = piece.has_taken(kStage) || piece.has_taken(kSplit) || piece.has_taken(kPrivatise);
+  const bool is_unfit = piece.has_taken(kStage) || piece.has_taken(kSplit) || piece.has_taken(kMergeGroups) ||
+                        piece.has_taken(kPrivatise);
   if (is_unfit || (piece.device().is_cpu && !piece.has_taken(kCoarsen))) return {};
   const Stager stager(piece);
   const bool is_flat = piece.launch.global.size() == 1;
@@ -327,15 +328,15 @@ std::vector<Offer> offer_to_stage(const Workpiece& piece) {
 }
 
 void stage(const Step& step, const Workpiece& piece, Draft& draft) {
-  require_clear(piece);
   const Stager stager(piece);
   if (!stager.has_group()) {
-    for (const Node* loop : nodes_in(piece.function, is_loop)) need_for_loop(*loop, piece);
+    need_plain_form(piece);
     if (!stager.store_tile() && stager.load_tiles().second.empty())
       throw Unsupported("no access whose address is a formula is shared by a group, or runs across rows");
     throw Preparation{
         std::bind_front(write_blocks, OutputBlock{{}, {step.settings.begin() + 1, step.settings.end()}})};
   }
+  require_clear(piece);
   if (piece.relaunch.kernel.empty()) require_uncalled(piece);
   if (step.settings[0] == 0) return stager.stage_store(draft);
   stager.stage_loads(step.settings[0], draft);
@@ -343,6 +344,7 @@ void stage(const Step& step, const Workpiece& piece, Draft& draft) {
 
 }  // namespace
 
-const Transform kStage{.name = "stage", .offers = offer_to_stage, .apply = stage, .restructures = true};
+const Transform kStage{
+    .name = "stage", .offers = offer_to_stage, .apply = stage, .restructures = true, .reads_indices = true};
 
 }  // namespace clwhy::why

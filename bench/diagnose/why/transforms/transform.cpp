@@ -36,7 +36,7 @@ Workpiece::Workpiece(const Focus& original_unit, const Candidate& so_far, Launch
       program(kernel.program()),
       function(kernel.function()),
       values(kernel),
-      outline(program) {}
+      outline(program, !relaunch.kernel.empty()) {}
 
 Nodes Workpiece::parameters() const {
   return nodes_in(function,
@@ -70,6 +70,23 @@ Places Workpiece::places_of(const Nodes& nodes) const {
     }
   }
   return places.empty() ? Places{start} : places;
+}
+
+std::optional<Formula> Workpiece::formula_of(const Polynomial& value) const {
+  std::vector<std::string> terms;
+  for (const auto& [monomial, coefficient] : value.terms()) {
+    std::vector<std::string> factors(coefficient == 1 && !monomial.empty() ? 0 : 1,
+                                     std::to_string(coefficient));
+    for (const std::string& symbol : monomial) {
+      const Node& source = values.source_of(symbol);
+      if (source.parent != &function || !values.is_fixed(source)) return std::nullopt;
+      const auto position = static_cast<std::size_t>(&source - function.children.data());
+      if (position >= original.launch().args.size() || !number_in(launch.args[position])) return std::nullopt;
+      factors.push_back(old_side("arg", position));
+    }
+    terms.insert(terms.begin(), fmt::to_string(fmt::join(factors, " * ")));
+  }
+  return terms.empty() ? "0" : fmt::to_string(fmt::join(terms, " + "));
 }
 
 Nodes Workpiece::loops() const {
@@ -113,11 +130,11 @@ std::string Draft::shared_name(const std::string& wanted) {
 // Those that only touch expressions come first, and those that hide the body in a function last.
 std::span<const Transform* const> all_transforms() {
   static constexpr std::array kInOrder{
-      &kFloatLiterals, &kCheaperBuiltIns, &kFloatVariables,  &kNativeBuiltIns, &kMathOptions,
-      &kGlobalTable,   &kAccumulate,      &kPadRows,         &kShrinkArray,    &kTreeSum,
-      &kMoreGroups,    &kPrivatise,       &kSpread,          &kSwapDimensions, &kSplit,
-      &kCoarsen,       &kInterchange,     &kStage,           &kRegroup,        &kRoundUp,
-      &kUnroll,        &kSpecialise,      &kRestrictPointers};
+      &kFloatLiterals, &kCheaperBuiltIns, &kFloatVariables, &kNativeBuiltIns,  &kMathOptions,
+      &kGlobalTable,   &kAccumulate,      &kPadRows,        &kShrinkArray,     &kTreeSum,
+      &kMoreGroups,    &kPrivatise,       &kSpread,         &kSwapDimensions,  &kSplit,
+      &kCoarsen,       &kMergeGroups,     &kInterchange,    &kStage,           &kRegroup,
+      &kRoundUp,       &kUnroll,          &kSpecialise,     &kRestrictPointers};
   return kInOrder;
 }
 

@@ -34,6 +34,9 @@ struct Workpiece {
   // The lines of the user's own files that these came from.
   [[nodiscard]] Places places_of(const Nodes& nodes) const;
 
+  // In terms of the old launch's arguments, if it depends on nothing else.
+  [[nodiscard]] std::optional<Formula> formula_of(const Polynomial& value) const;
+
   // In the order in which they run, those of its helpers included, and each line of source once.
   [[nodiscard]] Nodes loops() const;
 };
@@ -85,6 +88,7 @@ struct Transform {
   bool is_inexact = false;                               // it changes range or special values
   bool opens_the_way = false;  // for later steps, even where it gains nothing itself
   bool restructures = false;   // it is routine for it not to apply
+  bool reads_indices = false;  // its offers are made for plain loops
   bool tunes_launch = false;   // it costs no build, and so is tried on every candidate
 };
 
@@ -93,8 +97,8 @@ std::span<const Transform* const> all_transforms();
 
 extern const Transform kFloatLiterals, kCheaperBuiltIns, kFloatVariables, kNativeBuiltIns, kMathOptions,
     kGlobalTable, kAccumulate, kPadRows, kShrinkArray, kTreeSum, kMoreGroups, kPrivatise, kSpread,
-    kSwapDimensions, kSplit, kCoarsen, kInterchange, kStage, kRegroup, kRoundUp, kUnroll, kSpecialise,
-    kRestrictPointers;
+    kSwapDimensions, kSplit, kCoarsen, kMergeGroups, kInterchange, kStage, kRegroup, kRoundUp, kUnroll,
+    kSpecialise, kRestrictPointers;
 
 // Sums in double precision, to tell which of two orders is the more accurate. It is no fix.
 extern const Transform kWidenSums;

@@ -5,7 +5,7 @@
 #include "diagnose/why/analysis/reductions.hpp"
 #include "diagnose/why/analysis/variation.hpp"
 #include "diagnose/why/transforms/code.hpp"
-#include "diagnose/why/transforms/preparations.hpp"
+#include "diagnose/why/transforms/plain_loops.hpp"
 
 namespace clwhy::why {
 namespace {

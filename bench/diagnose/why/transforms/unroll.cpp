@@ -46,8 +46,8 @@ std::optional<std::size_t> factor_for(const Node& loop, const Workpiece& piece) 
 std::vector<Offer> offer_to_unroll(const Workpiece& piece) {
   Offer offer{.add_up = true};
   // A block of outputs has its own copies of each long built-in, and more would take a compiler minutes.
-  const bool is_large =
-      piece.has_taken(kStage) || (piece.has_taken(kCoarsen) && !costly_operations(piece.kernel).empty());
+  const bool is_large = piece.has_taken(kStage) || (!piece.candidate.parallel_counters.empty() &&
+                                                    !costly_operations(piece.kernel).empty());
   const Nodes loops = is_large ? Nodes{} : piece.loops();
   for (std::size_t index = 0; index < loops.size() && offer.steps.size() < kMostLoops; ++index) {
     const std::optional<std::size_t> factor = factor_for(*loops[index], piece);

@@ -5,12 +5,28 @@
 
 #include "diagnose/findings/wording.hpp"
 #include "diagnose/why/transforms/code.hpp"
+#include "diagnose/why/transforms/grid_stride.hpp"
+#include "diagnose/why/transforms/plain_loops.hpp"
 #include "diagnose/why/transforms/preparations.hpp"
 
 namespace clwhy::why {
 namespace {
 
 constexpr int kMostPreparations = 40;
+
+// A line that a preparation has rewritten cannot be found in the user's file.
+std::vector<Offer> placed_in_loops(std::vector<Offer> offers, const Workpiece& piece) {
+  Nodes accesses;
+  for (const Access& access : piece.kernel.accesses()) {
+    if (access.node->enclosing(Kind::loop) != nullptr) accesses.push_back(access.node);
+  }
+  for (Offer& offer : offers) {
+    for (Step& step : offer.steps) {
+      if (step.places == piece.places_of({})) step.places = piece.places_of(accesses);
+    }
+  }
+  return offers;
+}
 
 }  // namespace
 
@@ -40,6 +56,21 @@ Workpiece Workshop::workpiece(const Candidate& candidate, std::size_t unit) {
   }
 }
 
+Candidate Workshop::with_plain_loops(const Candidate& candidate, std::size_t unit) {
+  int preparations_left = kMostPreparations;
+  try {
+    return worked_on(
+        candidate, unit,
+        [](const Workpiece& piece, Draft& /*draft*/) {
+          need_no_grid_stride(piece);
+          need_plain_loops(piece);
+        },
+        preparations_left);
+  } catch (const Unsupported&) {
+    return candidate;  // the step itself will give the reason
+  }
+}
+
 std::vector<Offer> Workshop::offers(const Transform& transform, const Candidate& candidate,
                                     std::size_t unit) {
   const Focus original{subject_, subject_.units.at(unit)};
@@ -49,7 +80,11 @@ std::vector<Offer> Workshop::offers(const Transform& transform, const Candidate&
   if (&*std::ranges::find_if(subject_.units, has_its_kernel) != &original.unit) return {};
   std::vector<Offer> offers;
   try {
-    offers = transform.offers(workpiece(candidate, unit));
+    const Workpiece piece = workpiece(candidate, unit);
+    const Candidate plain = transform.reads_indices ? with_plain_loops(candidate, unit) : candidate;
+    offers = plain.files == candidate.files
+                 ? transform.offers(piece)
+                 : placed_in_loops(transform.offers(workpiece(plain, unit)), piece);
   } catch (const Unsupported&) {
     return {};  // the kernel is past analysis
   } catch (const InsideMacro&) {
@@ -119,8 +154,14 @@ Candidate Workshop::after(const Candidate& candidate, const Step& step) {
     if (product(relaunched(launch, *relaunch).local) > subject_.device.largest_group)
       throw Unsupported("its groups would be larger than the device's");
   }
-  std::ignore = workpiece(next, step.unit);  // it must still parse
-  return next;
+  // This also shows that it still parses.
+  return worked_on(
+      next, step.unit,
+      [&](const Workpiece& piece, Draft& /*draft*/) {
+        const bool is_own = piece.relaunch.is_open || piece.relaunch.has_open_groups;
+        if (is_own && step.transform->restructures) need_no_unused_variables(piece);
+      },
+      preparations_left);
 }
 
 Candidate Workshop::flattened(std::size_t unit, const std::string& reason) {
@@ -147,7 +188,7 @@ std::vector<fact::HostChange> Workshop::host_changes(const Candidate& candidate)
   for (const auto& [launch, relaunch] : candidate.relaunches) {
     std::vector<std::string> parameters;
     for (const Node& parameter : subject_.kernels[launch]->function().children)
-      parameters.push_back(parameter.name);
+      parameters.push_back((parameter.type.is_address() ? "the bytes of " : "") + parameter.name);
     changes.push_back(host_change(relaunch, subject_.launches[launch], parameters));
   }
   if (!candidate.options.empty())

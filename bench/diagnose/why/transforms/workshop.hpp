@@ -34,6 +34,7 @@ class Workshop {
 
   [[nodiscard]] std::size_t first_launch_like(const Launch& launch) const;
   Workpiece workpiece(const Candidate& candidate, std::size_t unit);
+  Candidate with_plain_loops(const Candidate& candidate, std::size_t unit);
   Candidate worked_on(Candidate candidate, std::size_t unit, const Work& work, int& preparations_left);
 
   const Subject& subject_;
