@@ -84,6 +84,15 @@ def test_an_inexact_finding_is_marked_and_the_patch_lists_its_steps(report):
     assert listing(page) == "1 one 2. 2x verified fix 2 two 1. 4x verified fix inexact 3 three"
 
 
+def test_the_patch_is_drawn_as_a_ladder_with_its_diff(report):
+    steps = [step("repeated_loads", "blocks", 2), step("repeated_loads", "tiles", 8, fixture="Reuse/tiles")]
+    diff = f"--- a/k.cl\n+++ b/k.cl\n@@ -1 +1 @@\n-old\n+new {MARKUP}\n"
+    page = report(case("A/b", best_fix=gain(8) | {"steps": steps, "diff": diff}))
+    assert re.findall(r'class="bar fix" style="width: ([\d.]+)%', page) == ["25.0", "100.0"]
+    assert "Reuse/tiles" in page and '<span class="removed">-old</span>' in page
+    assert f"+new {MARKUP}" in text_of(page) and "<img" not in page
+
+
 def test_the_published_example_opens(tmp_path):
     assert tool("report", ROOT / "results/h100/why_example.json", "-o", tmp_path / "report.html").code == 0
     page = text_of((tmp_path / "report.html").read_text())

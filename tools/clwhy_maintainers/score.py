@@ -11,6 +11,7 @@ from clwhy_tools.findings import Mode
 from clwhy_tools.loading import load
 
 from .pairs import Pair, load_pairs
+from .patch_tables import patch_pairs, patch_targets
 from .score_file import (
     Score,
     ScoredPair,
@@ -139,7 +140,8 @@ def explain(options: argparse.Namespace) -> int:
 
 def show(options: argparse.Namespace) -> int:
     score = load(options.score, parse_score)
-    print(targets_table(score), pairs_table(score), sep="\n", end="")
+    tables = (patch_targets, patch_pairs) if options.patches else (targets_table, pairs_table)
+    print(*(table(score) for table in tables), sep="\n", end="")
     return 0
 
 
@@ -175,6 +177,7 @@ def main() -> int:
 
     showing = commands.add_parser("show", help="print a score of either kind as Markdown")
     showing.set_defaults(run=show)
+    showing.add_argument("--patches", action="store_true", help="score the patches' gains, not the findings")
     showing.add_argument("score", type=Path, metavar="SCORE.json")
 
     options = parser.parse_args()

@@ -23,6 +23,7 @@ class Answer:
     findings: list[Finding]  # the major ones, best first
     combined_speedup: float | None = None
     estimated_seconds: float | None = None
+    patch_speedup: float = 1
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,11 @@ def parse_pair(row: Row, mode: Mode) -> ScoredPair:
     if row.get("why") is None:
         return ScoredPair(name, labels, gain, None, None, None, error, row)
     case = parse_diagnosis(pair.part("why"))
-    answer = Answer(case.findings, combined_speedup=case.combined.gain.speedup if case.combined else None)
+    answer = Answer(
+        case.findings,
+        combined_speedup=case.combined.gain.speedup if case.combined else None,
+        patch_speedup=(case.best_fix and case.best_fix.gain.speedup) or 1,
+    )
     failure = error or (f"{case.status}: {case.reason}" if case.reason else "")
     return ScoredPair(name, labels, gain, case.seconds, answer, None, failure, row)
 

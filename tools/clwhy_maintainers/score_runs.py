@@ -137,6 +137,7 @@ class Bench:
         for case in document["cases"]:
             if case["name"] == pair.slow:
                 kept = {key: value for key, value in case.items() if key != "sources"}
+                (kept.get("best_fix") or {}).pop("diff", None)
                 return without_folders(kept, pair.folder), str(document["context"].get("commit", ""))
         raise NoResult(f"--why_out has no case {pair.slow}")
 

@@ -188,10 +188,3 @@ def pairs_table(score: Score) -> str:
         "outcome",
     ]
     return markdown(head, [pair_row(judge(pair)) for pair in score.pairs])
-
-
-SCORE_TABLES = {
-    "why_score": (Mode.WHY, targets_table),
-    "why_pairs": (Mode.WHY, pairs_table),
-    "explain_score": (Mode.EXPLAIN, targets_table),
-}

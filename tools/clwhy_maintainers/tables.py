@@ -8,15 +8,24 @@ from pathlib import Path
 
 from clwhy_tools.cautions import incompleteness
 from clwhy_tools.command import Refusal, exit_code, printable, replace_file
+from clwhy_tools.findings import Mode
 from clwhy_tools.loading import load_runs
 from clwhy_tools.model import Run
 
 from .markdown_tables import markdown_table, sizes_table
+from .patch_tables import patch_pairs, patch_targets
 from .score_file import load_score
-from .score_tables import SCORE_TABLES
+from .score_tables import pairs_table, targets_table
 
 PAGES = ("README.md", "docs/**/*.md", "results/README.md")
 GPU_RESULTS = Path("results/h100")
+SCORE_TABLES = {
+    "why_score": (Mode.WHY, targets_table),
+    "why_pairs": (Mode.WHY, pairs_table),
+    "explain_score": (Mode.EXPLAIN, targets_table),
+    "patch_score": (Mode.WHY, patch_targets),
+    "patch_pairs": (Mode.WHY, patch_pairs),
+}
 
 # Fenced code is matched too, so that a block shown there as an example is passed over.
 BLOCK = re.compile(

@@ -25,6 +25,7 @@ class Step:
     kind: str
     text: str
     speedup: float | None  # of this step with those before it
+    fixture: str
     caveats: Caveats
 
 
@@ -34,6 +35,7 @@ class Combination:
     text: str
     caveats: Caveats
     steps: list[Step]
+    diff: list[str]  # the lines of the best fix's
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,13 @@ def parse_diagnosis(row: Fields) -> Diagnosis:
 
 
 def parse_step(row: Fields) -> Step:
-    return Step(row.text("kind"), row.text("text"), row.positive_or_none("speedup"), parse_caveats(row))
+    return Step(
+        row.text("kind"),
+        row.text("text"),
+        row.positive_or_none("speedup"),
+        row.text("fixture", ""),
+        parse_caveats(row),
+    )
 
 
 def parse_combination(case: Fields, key: str) -> Combination | None:
@@ -112,7 +120,11 @@ def parse_combination(case: Fields, key: str) -> Combination | None:
         return None
     row = case.part(key)
     steps = [parse_step(step) for step in row.parts("steps", [])]
-    return Combination(parse_measured_gain(row), row.text("text"), parse_caveats(row), steps)
+    diff = row.row.get("diff", "")
+    if not isinstance(diff, str):
+        raise row.refusal("diff", "text")
+    lines = [printable(line.expandtabs(4)) for line in diff.splitlines()]
+    return Combination(parse_measured_gain(row), row.text("text"), parse_caveats(row), steps, lines)
 
 
 def parse_remark(row: Fields) -> Remark:
