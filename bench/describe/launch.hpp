@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <variant>
 #include <vector>
 
@@ -90,6 +91,10 @@ struct UserCode {
   std::string kernel_place;  // "blur.toml:23", for messages
   std::string args_place;
   std::size_t position = 0;  // among its variant's launches in the file, before any is repeated
+
+  // For each side of the group, the number or the defines that equal it whatever the parameters are.
+  std::vector<std::set<std::string>> group_spellings;
+  bool may_leave_group_open = false;  // for other parameters
 
   bool operator==(const UserCode&) const = default;
 };

@@ -95,6 +95,19 @@ std::size_t times_of(const std::optional<Expression>& repeat, std::size_t launch
   return times;
 }
 
+std::set<std::string> spellings_of(const Expression& side, const Experiment& experiment,
+                                   const VariantSpec& variant) {
+  if (side.plain) return {number_text(*side.plain)};
+  std::set<std::string> names;
+  for (const Variable& variable : experiment.variables) {
+    if (variable.is_define && variable.name == side.text) names.insert(variable.name);
+  }
+  for (const Variable& own : variant.defines) {
+    if (own.name == side.text || own.values.front().text == side.text) names.insert(own.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec& variant,
@@ -117,6 +130,10 @@ std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec&
     Launch launch{variant.source.filename().string(), spec.kernel, defines};
     launch.user = {variant.source.parent_path().string(), variant.options, spec.kernel_place.brief(),
                    spec.args_place.brief(), position};
+    for (const Expression& side : spec.local) {
+      launch.user->group_spellings.push_back(spellings_of(side, experiment, variant));
+      launch.user->may_leave_group_open |= side.text.find(kDriversChoice) != std::string::npos;
+    }
     add_arguments_and_sizes(spec, experiment, scope, launch);
     const std::array in_turn{launch, with_swapped(launch, spec.swap, experiment)};
     const std::size_t times = times_of(spec.repeat, 1, launches.size(), scope);

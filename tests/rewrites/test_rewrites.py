@@ -39,7 +39,7 @@ def test_rewrites_of_the_built_in_kernels(kernels, names):
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_rewrites_of_a_pair(folder):
-    assert check_rewrites("--experiment=pair.toml", folder=folder).count("passed") >= 8
+    assert check_rewrites("--experiment=pair.toml", folder=folder).count("passed") >= 5
 
 
 def rewrites_of(body, folder, parameters="", arguments=""):

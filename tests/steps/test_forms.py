@@ -1,5 +1,7 @@
 """Steps apply to code as people write it."""
 
+import re
+
 import pytest
 from stepping import check_steps, faults_in, kernel, patch_in, write_experiment
 
@@ -84,7 +86,9 @@ def test_merged_groups_get_copies_of_local_memory_from_the_host(tmp_path):
 """
     experiment = write_experiment(tmp_path, source)
     experiment.write_text(experiment.read_text().replace('"M"]', "{ local_bytes = 64 }]"))
-    assert "{ local_bytes = 256 }, 128" in patch_of("merge_groups", experiment)
+    large = tmp_path / "large.toml"
+    large.write_text(experiment.read_text().replace("= 64 }", "= 20000 }"))
+    assert "{ local_bytes = 256 }, 128" in patch_of("merge_groups", experiment, large)
 
 
 @pytest.mark.parametrize("plan", ["coarsen", "stage", "coarsen,stage", "split"])
@@ -96,3 +100,92 @@ for (int j = 0; j < n; ++j) s += in[j].wzyx * own + t;
 out[i] = s;"""
     source = kernel(ID + body, "float4")
     assert "k_fast" in patch_of(plan, write_experiment(tmp_path, source))
+
+
+IDS = "const int group = get_group_id(0), size = get_local_size(0), lane = get_local_id(0);\n"
+TILED = f"""local float tile[SIDE];
+{ID}tile[get_local_id(0)] = in[i];
+barrier(CLK_LOCAL_MEM_FENCE);
+out[i] = tile[15 - get_local_id(0)];"""
+
+# The step, the source, and what another call changes in the experiment.
+OTHER_CALLS = {
+    "enumerator": (
+        "coarsen",
+        "enum { STRIDE = SIDE / 16 };\n" + kernel(ID + "out[i] = in[i * STRIDE];"),
+        ("SIDE=16", "SIDE=48"),
+    ),
+    "sizeof": (
+        "coarsen",
+        kernel(ID + "out[i] = in[i * (sizeof(char[SIDE]) / 16)];"),
+        ("SIDE=16", "SIDE=48"),
+    ),
+    "signed id": (
+        "coarsen",
+        kernel(IDS + "out[group * size + lane] = (group * size + lane - n) * 0.5f;"),
+        ("M = 35", "M = 9"),
+    ),
+    "largest limit": (
+        "coarsen",
+        kernel(ID + "if (i > n) return;\nout[i] = 2;"),
+        ("M = 35", "M = 2147483647"),
+    ),
+    "negative limit": (
+        "coarsen",
+        kernel("const size_t i = get_global_id(0);\nif (i >= n) return;\nout[i] = 2;"),
+        ("M = 35", "M = -1"),
+    ),
+    "private pointer": (
+        "coarsen",
+        kernel(
+            ID + "float s = in[i];\nfloat* to = &s;\nfor (int j = 0; j < n; ++j) *to += in[j];\nout[i] = *to;"
+        ),
+        ("M = 35", "M = 0"),
+    ),
+    "array of zeros": (
+        "coarsen",
+        kernel(
+            ID
+            + "float s[2] = {0};\nfor (int j = 0; j < n; ++j) s[j % 2] += in[i + j];\nout[i] = s[0] - s[1];"
+        ),
+        ("M = 35", "M = 1"),
+    ),
+    "constant table": (
+        "coarsen",
+        kernel(ID + "constant float w[2] = {1, 2};\nout[i] = w[n % 2] * in[i];"),
+        ("M = 35", "M = 2"),
+    ),
+    "large tile": ("merge_groups", kernel(TILED), ("SIDE=16", "SIDE=8000")),
+}
+
+
+@pytest.mark.parametrize("case", OTHER_CALLS)
+def test_the_patch_is_right_for_another_call(case, tmp_path):
+    plan, source, change = OTHER_CALLS[case]
+    own = write_experiment(tmp_path, source, "global = 'N'\nlocal = 16\noptions = '-DSIDE=16'")
+    (tmp_path / "other.toml").write_text(own.read_text().replace(*change))
+    assert "k_fast" in patch_of(plan, own, tmp_path / "other.toml")
+
+
+@pytest.mark.parametrize(
+    ("head", "launch", "is_the_group"),
+    [
+        ("#define SIDE 16\n", "local = 16", True),
+        ("", "local = 'SIDE'\ndefines = { SIDE = 16 }", True),
+        ("", "local = 16\noptions = '-DSIDE=16'", False),
+        ("#define SIDE 16\n", "local = 'N / 3'", False),
+    ],
+)
+def test_a_constant_counts_as_the_group_only_if_it_always_equals_it(head, launch, is_the_group, tmp_path):
+    source = head + kernel("out[get_group_id(0) * SIDE + get_local_id(0)] = 2;")
+    output = check_steps("coarsen", write_experiment(tmp_path, source, f"global = 'N'\n{launch}"))
+    assert faults_in(output) == [], output
+    assert ("only where L0 equals SIDE" if is_the_group else "by local or group ids") in output, output
+
+
+def test_a_group_that_the_driver_may_choose_stays_out_of_the_new_size(tmp_path):
+    launch = "global = 'N'\nlocal = 'N % 16 == 0 ? 16 : auto'"
+    experiment = write_experiment(tmp_path, kernel(ID + "out[i] = 2;"), launch)
+    assert not re.search(r"^\+.*auto", patch_of("coarsen", experiment), flags=re.MULTILINE)
+    write_experiment(tmp_path, "#define SIDE 16\n" + kernel(TILED), launch)
+    assert "may choose its groups" in check_steps("merge_groups", experiment)

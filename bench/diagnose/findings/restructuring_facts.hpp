@@ -78,6 +78,7 @@ struct HostChange {
   bool rounds_up = false;
   std::vector<Added> arguments;
   std::vector<std::string> options;
+  std::vector<std::string> conditions;  // on the old launch
 };
 
 }  // namespace clwhy::fact

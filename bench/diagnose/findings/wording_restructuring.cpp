@@ -138,6 +138,8 @@ std::string host_text(const fact::HostChange& change) {
                      }) +
         ".";
   }
+  if (!change.conditions.empty())
+    text += fmt::format(" Do so only where {}, as the kernel's ids assume.", fact::listed(change.conditions));
   const auto mentions = [&](const char* name) { return text.find(name) != std::string::npos; };
   if (mentions("G0"))
     text += " " + tuple(change.old_global) + " is the old global size" +

@@ -158,7 +158,7 @@ bool Values::varies_in(const std::string& symbol, const Node& loop) const {
                                [&](const std::string& part) { return varies_in(part, loop); });
   };
   if (!operands.empty()) return std::ranges::any_of(operands, has_varying_part);
-  if (node->kind == Kind::literal || is_query(*node)) return false;
+  if ((node->value && node->children.empty()) || node->kind == Kind::literal || is_query(*node)) return false;
   if (node->enclosing(Kind::function) == nullptr) return false;
   const bool is_inside =
       is_within(*node, loop) || node->enclosing(Kind::function) != loop.enclosing(Kind::function);
@@ -228,7 +228,11 @@ Polynomial Values::of(const Node& node) const {
     const bool is_exact = node.value && std::abs(*node.value) < 0x1p53 && is_integer(node);
     if (variable != nullptr) return of_variable(*variable);
     if (node.kind == Kind::literal && is_exact) return of_literal(node);
-    if (node.children.empty() && is_exact) return static_cast<std::int64_t>(*node.value);
+    // An enumerator or a sizeof can follow a define too.
+    if (node.children.empty() && is_exact)
+      return named(fmt::format("{}@{}={}", node.span.of(kernel_.program().text.chars),
+                               node.declaration.value_or(0), *node.value),
+                   {&node});
     if (is_query(node) && node[0].value) return named(query_symbol(node.name, *node[0].value), {&node});
     if (node.kind == Kind::swizzle && holds_an_index(node.type) && lane_of(node) != nullptr &&
         is_integer(*lane_of(node)))
@@ -290,6 +294,8 @@ std::optional<Address> Values::placed_at(const Node& place) const {
   if (!address) return address;
   const auto row =
       static_cast<std::int64_t>(place.type.bytes / std::max<std::size_t>(element_bytes(place.type), 1));
+  if (place.type.is_array() && address->base.is_pointee)
+    return std::nullopt;  // a define can give the row's length
   address->index = address->index + of(place[1]) * row;
   return address;
 }

@@ -38,7 +38,7 @@ class BlockWriter {
     lines += lines_of(phases_.all());
     Sides group = shape_.group;
     group.resize(dimensions_, 1);
-    layout_.write(defines_, groups_, group, lines);
+    layout_.write(defines_ + locals_.defines, groups_, group, lines);
     for (std::size_t side = 0; side < dimensions_; ++side) {
       Formula& size = draft_.relaunch.global[side];
       if (!coarsened_[side]) continue;
@@ -97,11 +97,6 @@ class BlockWriter {
     return tests;
   }
 
-  [[nodiscard]] std::optional<std::string> own_local_memory(const Node& node) const {
-    const Node* variable = node.kind == Kind::reference ? piece_.program.declaration_of(node) : nullptr;
-    return locals_.texts.contains(variable) ? std::optional(locals_.texts.at(variable)) : std::nullopt;
-  }
-
   [[nodiscard]] Substitution for_one_output(bool is_guarded) const {
     std::array<std::string, 3> ids = ids_;
     for (std::size_t side = 0; side < dimensions_; ++side) {
@@ -111,14 +106,14 @@ class BlockWriter {
     return layout_.with_ids(ids, [this](const Node& node) -> std::optional<std::string> {
       if (vectors_.arrays.contains(&node)) return vectors_.arrays.at(&node) + "[" + counters_[0] + "]";
       const Node* variable = node.kind == Kind::reference ? piece_.program.declaration_of(node) : nullptr;
-      if (variable == nullptr || !phases_.is_array(*variable)) return own_local_memory(node);
+      if (variable == nullptr || !phases_.is_array(*variable)) return locals_.own(node);
       return node.name + subscripts(phases_.along(*variable), counters_);
     });
   }
 
   [[nodiscard]] std::string edge_path() const {
     Texts outside;
-    Texts whole = vectors_.aligned;
+    Texts whole = shape_.are_groups ? locals_.fit : vectors_.aligned;
     for (std::size_t side = 0; side < dimensions_; ++side) {
       const std::string last =
           coarsened_[side] ? fmt::format("{} + ({} - 1)", first_[side], counts_[side]) : first_[side];
@@ -128,15 +123,17 @@ class BlockWriter {
                      fmt::to_string(fmt::join(layout_.inside(side, first_[side], last), " && ")));
     }
     std::erase(whole, "");
-    const Substitution substitute =
-        layout_.with_ids(ids_, std::bind_front(&BlockWriter::own_local_memory, this));
+    const Substitution substitute = layout_.with_ids(ids_, locals_.first);
     const char* wait =
         has_collective(piece_.function, piece_.kernel) ? "barrier(CLK_LOCAL_MEM_FENCE);\n" : "";
     const std::string each =
         only_if(in_range(), wait + layout_.as_iteration(layout_.statements(), substitute));
     const std::string path = block(fmt::format("if (!({}))", fmt::join(whole, " && ")),
                                    loops_along(coarsened_, each, false) + "return;\n");
-    const char* remark = vectors_.aligned.empty()
+    const char* remark = !locals_.fit.empty()
+                             ? "At the edge, or if their local memory is too large, the groups take turns."
+                         : shape_.are_groups ? "At the edge, the groups take turns."
+                         : vectors_.aligned.empty()
                              ? "A block at the edge takes its outputs one by one."
                              : "A block that is at the edge or not aligned takes its outputs one by one.";
     return return_if_any(outside) + vectors_.pointers + (whole.empty() ? "" : comment(remark) + path);
@@ -179,9 +176,9 @@ class BlockWriter {
     const Substitution substitute = for_one_output(phase.is_guarded);
     const Node* first = initialiser_of(variable);
     if (phases_.is_array(variable)) {
-      if (first != nullptr && variable.type.form == Type::Form::array)
-        throw Unsupported("the array " + variable.name + " has a list of first values");
       const bool starts_at_zero = first != nullptr && is_zero(*first, piece_.program);
+      if (first != nullptr && variable.type.is_array() && !starts_at_zero)
+        throw Unsupported("the array " + variable.name + " has a list of first values");
       ahead += editor_.comments_above(*variable.parent) +
                array_of(variable, starts_at_zero || !shape_.are_adjacent);
       if (first != nullptr && !starts_at_zero)

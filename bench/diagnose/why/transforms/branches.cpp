@@ -145,7 +145,10 @@ void need_one_branch(const Workpiece& piece) {
   const auto is_if = [&](Span line) { return directive_name(text, line).starts_with("if"); };
   if (std::ranges::none_of(directives_in(text), is_if)) return;
   const auto asks_more = [](const Node& node) { return is_query(node) && node.name != "get_global_id"; };
-  if (!piece.kernel.find(asks_more).empty() ||
+  const auto needs_a_kernel = [](const Node& node) {
+    return node.kind == Kind::variable && node.type.space != AddressSpace::in_private;
+  };
+  if (!piece.kernel.find(asks_more).empty() || piece.function.has(needs_a_kernel) ||
       piece.relaunch.arguments.size() != piece.launch.global.size() ||
       is_in_unseen_code(piece, {"get_global", "get_local", "get_group", "get_num", "get_sub", "get_enqueued",
                                 "get_work", "barrier", "local", "__local", "constant", "__constant",

@@ -194,7 +194,22 @@ bool has_define(const Node& node, const Program& program) {
 }
 
 bool is_zero(const Node& node, const Program& program) {
+  if ((node.kind == Kind::other || node.kind == Kind::cast) && !node.children.empty())
+    return std::ranges::all_of(node.children, [&](const Node& part) { return is_zero(part, program); });
   return node.kind == Kind::literal && node.value == 0 && !has_define(node, program);
+}
+
+bool is_alike_in_every_build(const Node& node, const Workpiece& piece) {
+  return !piece.kernel.depends_on(node, [&](const Node& part) {
+    const Node* variable = piece.program.declaration_of(part);
+    const bool is_out_of_sight = part.kind == Kind::unevaluated ||
+                                 (part.kind == Kind::reference &&
+                                  (variable == nullptr || variable->enclosing(Kind::function) == nullptr));
+    const TokenPath& path = piece.program.paths[piece.program.text.origins[part.span.begin].token];
+    return is_out_of_sight || std::ranges::any_of(path, [&](const Frame& frame) {
+             return !frame.macro.empty() && !piece.outline.sole_definition(frame.macro);
+           });
+  });
 }
 
 void require_unmeasured(const Node& variable, const Workpiece& piece) {

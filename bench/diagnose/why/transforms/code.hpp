@@ -68,7 +68,10 @@ std::string restated(const Nodes& variables, const Values& values, const Editor&
 // Whether a macro without parameters has a part in it, whose value other builds can change.
 bool has_define(const Node& node, const Program& program);
 
-// A literal 0 in every build.
+// No option can change a constant in it, or in the variables that it names.
+bool is_alike_in_every_build(const Node& node, const Workpiece& piece);
+
+// A literal 0, or a list or a vector of them, in every build.
 bool is_zero(const Node& node, const Program& program);
 
 // These throw Unsupported or Unwritable.

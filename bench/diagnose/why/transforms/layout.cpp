@@ -10,38 +10,6 @@
 namespace clwhy::why {
 namespace {
 
-// The statement `pointer += offset;` of the kernel's own block, if that is a parameter's first use and only
-// change.
-const Node* sole_advance(const Node& parameter, const Workpiece& piece) {
-  const Node* statement = references_to(parameter, piece.function).at(0)->parent;
-  const bool advances = parameter.type.is_address() && statement->is(Kind::assignment, "+=") &&
-                        statement->parent == &piece.function.body() &&
-                        references_to(parameter, *statement).size() == 1;
-  return advances && !piece.kernel.changes(parameter, piece.function, statement) ? statement : nullptr;
-}
-
-// Several work-items will share the parameters, so each changes a copy.
-void need_unchanged_parameters(const Workpiece& piece) {
-  const Nodes parameters = piece.parameters();
-  if (std::ranges::all_of(parameters, [&](const Node* one) { return piece.values.is_fixed(*one); })) return;
-  throw Preparation{[](const Workpiece& same, Draft& draft) {
-    std::string copies;
-    for (const Node* parameter : same.parameters()) {
-      if (same.values.is_fixed(*parameter)) continue;
-      const std::string given = draft.local_name("first_" + parameter->name);
-      const std::string copy =
-          fmt::format("{} {} = {}", type_text(*parameter, draft.editor), parameter->name, given);
-      if (const Node* advance = sole_advance(*parameter, same)) {
-        draft.editor.replace(advance->span, copy + " + " + draft.editor.operand((*advance)[1]));
-      } else {
-        copies += copy + ";\n";
-      }
-      draft.editor.replace(parameter->name_span(), given);
-    }
-    if (!copies.empty()) draft.editor.insert_before(same.function.body()[1], copies);
-  }};
-}
-
 bool is_local(const Node& variable) {
   return variable.type.space == AddressSpace::local ||
          (variable.kind == Kind::parameter && variable.type.is_address() &&
@@ -84,6 +52,11 @@ Layout::Layout(const Workpiece& piece, Draft& draft, bool of_groups)
   for (const Node& statement : piece.function.body().children) {
     const bool declares_memory =
         of_groups && statement.kind == Kind::declaration && std::ranges::any_of(statement.children, is_local);
+    if (statement.kind == Kind::declaration && statement[0].type.space == AddressSpace::constant) {
+      opening_ += editor_.lines_of(statement);  // no inner scope can have it
+      for (const Node& table : statement.children) opened_.insert(&table);
+      continue;
+    }
     (declares_memory ? local_declarations_ : statements).push_back(&statement);
   }
   read(statements);
@@ -194,14 +167,36 @@ std::optional<Layout::Limit> Layout::as_limit(const Condition& condition) const 
     if (!is_end && !has_define(other, piece_.program) &&
         piece_.values.of(other).number().value_or(INT32_MAX) + added <= 0)
       return Limit{dimension, is_end};
-    const bool has_own_type = other.type.name != type_;
-    const bool is_bare = added == 0 || other.is(Kind::binary, "+") || other.is(Kind::binary, "-");
-    const std::string text = has_own_type ? "(long)" + editor_.operand(other, written_out)
-                             : is_bare    ? editor_.text_of(other, written_out)
-                                          : editor_.operand(other, written_out);
-    return Limit{dimension, is_end, plus(text, added), has_own_type || piece_.outline.has_variable_types()};
+    return limit_at(dimension, is_end, added, other, written_out);
   }
   return std::nullopt;
+}
+
+// `bound` + `added`, in a type in which that is exact, since callers pass INT_MAX or -1 for "no limit".
+std::optional<Layout::Limit> Layout::limit_at(std::size_t dimension, bool is_end, std::int64_t added,
+                                              const Node& bound, const Substitution& written_out) const {
+  const Node& test = *bound.parent;
+  const Type& id = test[&bound == &test[0] ? 1 : 0].type;
+  const std::string operand = editor_.operand(bound, written_out);
+  const bool is_small =
+      is_alike_in_every_build(bound, piece_) && bound.value.value_or(-1) >= 0 && *bound.value < 0x1p30;
+  const bool is_size = std::ranges::count(piece_.relaunch.arguments, operand, &AddedArgument::name) > 0;
+  const bool may_wrap =
+      bound.type.name == "ulong" ||
+      (id.name.starts_with('u') && !bound.type.name.starts_with('u') && id.bytes >= bound.type.bytes);
+  if (may_wrap && !is_small && !is_size) {
+    if (!is_end || added != 0 || dimension >= limits_.size()) return std::nullopt;
+    const char* common = std::max(id.bytes, bound.type.bytes) > 4 ? "(ulong)" : "(ulong)(uint)";
+    return Limit{dimension, true,
+                 fmt::format("({})min((ulong){}, {}{})", type_, limits_[dimension].text, common, operand)};
+  }
+  const bool is_wide =
+      bound.type.name != type_ || (added != 0 && !is_small) || piece_.outline.has_variable_types();
+  if (!is_wide || is_size)
+    return Limit{dimension, is_end, plus(added == 0 ? editor_.text_of(bound, written_out) : operand, added)};
+  const std::string wide = plus("(long)" + operand, added);
+  if (type_ == "long") return Limit{dimension, is_end, wide};
+  return Limit{dimension, is_end, fmt::format("convert_int_sat({})", wide)};
 }
 
 void Layout::name_limits(std::size_t dimension, bool is_end) {
@@ -209,19 +204,16 @@ void Layout::name_limits(std::size_t dimension, bool is_end) {
   std::size_t count = 0;
   for (const Limit& limit : limits_) {
     if (limit.dimension != dimension || limit.is_end != is_end || limit.text.empty()) continue;
-    const char* cast = limit.has_own_type ? "(long)" : "";
-    const std::string own =
-        limit.has_own_type && !limit.text.starts_with(cast) ? "(long)(" + limit.text + ")" : limit.text;
-    value = count++ == 0 ? limit.text : fmt::format("{}({}{}, {})", is_end ? "min" : "max", cast, value, own);
-    if (limit.has_own_type && count > 1) value = fmt::format("({}){}", type_, value);
+    value = count++ == 0 ? limit.text : fmt::format("{}({}, {})", is_end ? "min" : "max", value, limit.text);
   }
   if (count == 0) return;
   std::string& name = (is_end ? ends_ : begins_)[dimension];
   const bool is_a_name = std::ranges::count(piece_.relaunch.arguments, value, &AddedArgument::name) > 0;
   name =
       is_a_name ? value : draft_.local_name(fmt::format("{}_{}", is_end ? "end" : "begin", "xyz"[dimension]));
-  const std::string at_least_0 =
-      is_end || std::isdigit(value[0]) != 0 ? value : fmt::format("max(({0})({1}), ({0})0)", type_, value);
+  const std::string at_least_0 = is_end || std::isdigit(value[0]) != 0
+                                     ? value
+                                     : fmt::format("max({}, {})", value, type_ == "long" ? "0L" : "0");
   if (!is_a_name) opening_ += fmt::format("const {} {} = {};\n", type_, name, at_least_0);
 }
 

@@ -61,12 +61,13 @@ class Layout {
     std::size_t dimension = 0;
     bool is_end = true;
     std::string text;
-    bool has_own_type = false;
   };
 
   void read(const Nodes& statements);
   bool take_guard(const Node& branch, bool holds);
   [[nodiscard]] std::optional<Limit> as_limit(const Condition& condition) const;
+  [[nodiscard]] std::optional<Limit> limit_at(std::size_t dimension, bool is_end, std::int64_t added,
+                                              const Node& bound, const Substitution& written_out) const;
   [[nodiscard]] bool is_alike_for_all(const Node& statement) const;
   void name_limits(std::size_t dimension, bool is_end);
 

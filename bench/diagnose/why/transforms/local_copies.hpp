@@ -14,7 +14,10 @@ struct MergedGroups {
 
 struct LocalCopies {
   std::string declarations;
-  std::map<const Node*, std::string> texts;  // that stand for one group's copy of a variable or a parameter
+  std::string defines;
+  Texts fit;  // the tests that there is room for them, since other calls can need more memory
+  Substitution own = replacing({});    // gives the copy of the group at the counters
+  Substitution first = replacing({});  // gives one that is there even without room
 };
 
 // Throws Unsupported.

@@ -6,6 +6,7 @@
 #include "diagnose/why/analysis/variation.hpp"
 #include "diagnose/why/analysis/work_items.hpp"
 #include "diagnose/why/transforms/block_writer.hpp"
+#include "diagnose/why/transforms/open_launch.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -18,7 +19,7 @@ std::vector<Sides> shapes_for(Dimensions shared, const Workpiece& piece) {
 
 std::vector<Offer> offer_to_merge_groups(const Workpiece& piece) {
   if (piece.relaunch.is_open || piece.has_taken(kMergeGroups) ||
-      dependence_on_groups(piece.kernel, piece.launch.local).empty())
+      dependence_on_groups(piece.kernel, known_group(piece)).empty())
     return {};
   const Variation variation(piece.values, Variation::Among::groups);
   Dimensions shared;

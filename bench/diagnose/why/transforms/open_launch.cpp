@@ -21,17 +21,34 @@ void add_sizes(const std::string& type, const Texts& names, const Texts& outside
   editor.start_body(piece.function, fmt::format("if ({}) return;\n", fmt::join(outside, " || ")));
 }
 
+// The constants that stand for a side of the group in `group id * constant + local id`, by their dimensions.
+std::multimap<std::size_t, const Node*> constants_in_ids(const Workpiece& piece) {
+  const std::map<const Node*, std::size_t> plain = global_ids(piece.kernel);
+  std::multimap<std::size_t, const Node*> found;
+  for (const auto& [id, side] : global_ids(piece.kernel, piece.launch.local)) {
+    if (plain.contains(id)) continue;
+    const Node& start = (*id)[(*id)[0].is(Kind::binary, "*") ? 0 : 1];
+    found.emplace(side, &start[start[0].value ? 0 : 1]);
+  }
+  return found;
+}
+
+void require_plain_dimension(const Node& query, std::size_t dimensions, const Workpiece& piece) {
+  if (!is_within(query, piece.function)) throw Unsupported("a helper function asks about the launch");
+  if (!is_query(query) || query.name == "get_global_offset" || query[0].value.value_or(3) >= dimensions)
+    throw Unsupported("it calls " + query.name + " in a way that ties it to its launch");
+  if (!is_alike_in_every_build(query[0], piece))
+    throw Unwritable("a dimension has a name, which other defines may change");
+}
+
 void require_plain_ids(const Workpiece& piece) {
   if (!piece.kernel.obscurity().empty()) throw Unsupported(piece.kernel.obscurity());
-  if (const std::string reason = dependence_on_groups(piece.kernel, piece.launch.local); !reason.empty())
+  if (const std::string reason = dependence_on_groups(piece.kernel, known_group(piece)); !reason.empty())
     throw Unsupported(reason);
   for (const Node* query : piece.kernel.find(
            [](const Node& node) { return node.is_built_in() && node.name.starts_with("get_"); })) {
-    if (query->name.starts_with("get_image_")) continue;
-    if (!is_within(*query, piece.function)) throw Unsupported("a helper function asks about the launch");
-    if (!is_query(*query) || query->name == "get_global_offset" ||
-        (*query)[0].value.value_or(3) >= piece.launch.global.size())
-      throw Unsupported("it calls " + query->name + " in a way that ties it to its launch");
+    if (!query->name.starts_with("get_image_"))
+      require_plain_dimension(*query, piece.launch.global.size(), piece);
   }
 }
 
@@ -49,21 +66,25 @@ void open_launch(const Workpiece& piece, Draft& draft) {
   for (std::size_t side = 0; side < relaunch.global.size(); ++side) {
     if (piece.sides()[side] > INT32_MAX / 2)
       throw Unsupported("the launch has more than 2^30 work-items along a side");
-    // The old launch was rounded up to whole groups. One that an earlier step chose needs no more than it
-    // says.
+    // The host rounded the old launch up to whole groups. A size that an earlier step chose is exact.
     if (Formula& size = relaunch.global[side]; size.starts_with("{global") && size.find(' ') == Formula::npos)
       size.replace(1, std::size("global") - 1, "size");
     names.push_back(draft.local_name(fmt::format("items_{}", "xyz"[side])));
     relaunch.arguments.push_back({type, names.back(), relaunch.global[side]});
     outside.push_back(fmt::format("get_global_id({}) >= {}", side, names.back()));
   }
+  // What takes a value's place must have its type, or a difference would no longer go below zero.
+  const auto replace = [&](const Node& old, const std::string& text, const std::string& own_type) {
+    const bool is_converted = old.parent->kind == Kind::variable || old.parent->kind == Kind::cast;
+    const std::string cast = old.type.name == "ulong" ? "(size_t)" : "(" + old.type.name + ")";
+    draft.editor.replace(old.span, (is_converted || old.type.name == own_type ? "" : cast) + text);
+  };
   for (const auto& [id, side] : ids) {
-    if (id->kind != Kind::call) draft.editor.replace(id->span, fmt::format("get_global_id({})", side));
+    if (id->kind != Kind::call) replace(*id, query_symbol("get_global_id", side), "ulong");
   }
-  for (const auto& [size, side] : global_sizes(piece.kernel)) {
-    const bool is_stored = size->parent->kind == Kind::variable || size->parent->kind == Kind::cast;
-    draft.editor.replace(size->span, (is_stored ? "" : "(size_t)") + names.at(side));
-  }
+  for (const auto& [size, side] : global_sizes(piece.kernel)) replace(*size, names.at(side), type);
+  for (const auto& [side, constant] : constants_in_ids(piece))
+    relaunch.assumptions[relaunch.local[side]] = draft.editor.text_of(*constant);
   add_sizes(type, names, outside, piece, draft.editor);
   relaunch.is_open = true;
   relaunch.group = group_of(piece.launch, piece.device());
@@ -72,18 +93,17 @@ void open_launch(const Workpiece& piece, Draft& draft) {
 void require_plain_groups(const Workpiece& piece) {
   require_clear(piece);
   const auto has_no_group = [&](std::size_t launch) {
-    return piece.original.subject.launches[launch].local.empty();
+    const Launch& own = piece.original.subject.launches[launch];
+    return own.local.empty() || (own.user && own.user->may_leave_group_open);
   };
   if (std::ranges::any_of(piece.original.siblings(), has_no_group) || !piece.relaunch.group.empty())
-    throw Unsupported("the driver chooses its groups");
+    throw Unsupported("the driver may choose its groups");
   for (const Node* call : piece.kernel.find(std::mem_fn(&Node::is_built_in))) {
     if (is_collective(*call) && !call->name.ends_with("barrier")) throw Unsupported("it calls " + call->name);
     if (!call->name.starts_with("get_") || call->name.starts_with("get_image_") ||
         call->name.starts_with("get_local_"))
       continue;
-    if (!is_within(*call, piece.function)) throw Unsupported("a helper function asks about the launch");
-    if (!is_query(*call) || call->name == "get_global_offset" || (*call)[0].value.value_or(3) > 2)
-      throw Unsupported("it calls " + call->name + " in a way that ties it to its launch");
+    require_plain_dimension(*call, 3, piece);
   }
 }
 
@@ -112,6 +132,24 @@ void open_groups(const Workpiece& piece, Draft& draft) {
 }
 
 }  // namespace
+
+Sides known_group(const Workpiece& piece) {
+  if (!piece.launch.user) return piece.launch.local;
+  const Editor editor(piece.program, piece.outline);
+  const auto is_the_side = [&](const auto& entry) {
+    const auto& [side, constant] = entry;
+    const std::set<std::string>& spellings =
+        piece.launch.user->group_spellings.at(piece.relaunch.local[side].at(std::size("{local") - 1) - '0');
+    return editor.is_written_out(constant->span) &&
+           (spellings.contains(editor.text_of(*constant)) ||
+            (spellings.contains(std::to_string(piece.launch.local[side])) &&
+             is_alike_in_every_build(*constant, piece)));
+  };
+  const auto constants = constants_in_ids(piece);
+  const bool is_known =
+      constants.empty() || (piece.relaunch.group.empty() && std::ranges::all_of(constants, is_the_side));
+  return is_known ? piece.launch.local : Sides{};
+}
 
 void need_open_launch(const Workpiece& piece) {
   require_plain_ids(piece);

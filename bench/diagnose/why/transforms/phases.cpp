@@ -181,6 +181,11 @@ void Phases::find_homes(const std::vector<Phase>& phases, const Node* loop) {
         continue;
       }
       Variables used = variables_named(part_of(phase, *node), piece_.kernel);
+      part_of(phase, *node).each([&](const Node& pointer) {
+        for (const Location& target : piece_.kernel.targets(pointer)) {
+          if (!target.is_pointee) used.insert(target.declaration);
+        }
+      });
       if (initialiser_of(*node) != nullptr) used.insert(node);
       if (node->kind == Kind::declaration) {
         for (const Node& variable : node->children) homes_[&variable] = &phase;

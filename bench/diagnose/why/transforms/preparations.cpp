@@ -43,6 +43,16 @@ void copy_kernel(const Workpiece& piece, Draft& draft) {
   draft.editor.insert_below(piece.function, renamed(piece.function, draft.relaunch.kernel, draft.editor));
 }
 
+// The statement `pointer += offset;` of the kernel's own block, if that is a parameter's first use and only
+// change.
+const Node* sole_advance(const Node& parameter, const Workpiece& piece) {
+  const Node* statement = references_to(parameter, piece.function).at(0)->parent;
+  const bool advances = parameter.type.is_address() && statement->is(Kind::assignment, "+=") &&
+                        statement->parent == &piece.function.body() &&
+                        references_to(parameter, *statement).size() == 1;
+  return advances && !piece.kernel.changes(parameter, piece.function, statement) ? statement : nullptr;
+}
+
 }  // namespace
 
 void unfold_macro(const Origin& use, const Workpiece& piece, Draft& draft) {
@@ -118,6 +128,27 @@ void need_distinct_names(const Workpiece& piece) {
       for (const Node* use : references_to(*variable, same.function)) draft.editor.replace(use->span, name);
     }};
   }
+}
+
+void need_unchanged_parameters(const Workpiece& piece) {
+  const Nodes parameters = piece.parameters();
+  if (std::ranges::all_of(parameters, [&](const Node* one) { return piece.values.is_fixed(*one); })) return;
+  throw Preparation{[](const Workpiece& same, Draft& draft) {
+    std::string copies;
+    for (const Node* parameter : same.parameters()) {
+      if (same.values.is_fixed(*parameter)) continue;
+      const std::string given = draft.local_name("first_" + parameter->name);
+      const std::string copy =
+          fmt::format("{} {} = {}", type_text(*parameter, draft.editor), parameter->name, given);
+      if (const Node* advance = sole_advance(*parameter, same)) {
+        draft.editor.replace(advance->span, copy + " + " + draft.editor.operand((*advance)[1]));
+      } else {
+        copies += copy + ";\n";
+      }
+      draft.editor.replace(parameter->name_span(), given);
+    }
+    if (!copies.empty()) draft.editor.insert_before(same.function.body()[1], copies);
+  }};
 }
 
 void need_no_unused_variables(const Workpiece& piece) {

@@ -19,6 +19,9 @@ void need_own_kernel(const Workpiece& piece);
 // Definitions move between scopes, so a name must mean one thing wherever it is visible.
 void need_distinct_names(const Workpiece& piece);
 
+// Several work-items will share the parameters, so each changes a copy.
+void need_unchanged_parameters(const Workpiece& piece);
+
 // For the kernel's own copy, in which steps leave definitions behind.
 void need_no_unused_variables(const Workpiece& piece);
 

@@ -37,10 +37,7 @@ std::map<std::string, Accesses> global_atomics(const Kernel& kernel) {
 bool are_other_constants(const Polynomial& one, const Polynomial& other, const Workpiece& piece) {
   const auto is_fixed = [&](const std::string& symbol) {
     const Node& source = piece.values.source_of(symbol);
-    const TokenPath& path = piece.program.paths[piece.program.text.origins[source.span.begin].token];
-    return source.kind == Kind::literal && std::ranges::all_of(path, [&](const Frame& frame) {
-             return frame.macro.empty() || piece.outline.sole_definition(frame.macro);
-           });
+    return source.kind == Kind::literal && is_alike_in_every_build(source, piece);
   };
   return std::ranges::all_of(one.symbols(), is_fixed) && std::ranges::all_of(other.symbols(), is_fixed) &&
          piece.values.roughly(one - other) != 0;

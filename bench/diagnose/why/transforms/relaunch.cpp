@@ -3,6 +3,7 @@
 #include <fmt/args.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "diagnose/why/source/text.hpp"
 #include "experiment/expression.hpp"
@@ -42,18 +43,21 @@ Formula simplified(Formula formula, const LaunchTerms& old) {
 
 std::string filled(const Formula& formula, const LaunchTerms& old, bool are_whole_groups = false) {
   const bool is_one_term = formula.starts_with('{') && formula.find('}') + 1 == formula.size();
+  static const std::regex drivers_choice(fmt::format(R"(\b{}\b)", kDriversChoice));
   fmt::dynamic_format_arg_store<fmt::format_context> terms;
   const auto add = [&](const char* name, std::size_t index, const std::string& text) {
     terms.push_back(fmt::arg(fmt::format("{}{}", name, index).c_str(), is_one_term ? text : enclosed(text)));
   };
   for (std::size_t side = 0; side < old.global.size(); ++side) {
     const std::string local = old.local.empty() ? kDriversChoice : old.local[side];
+    const std::string multiple = std::regex_replace(local, drivers_choice, "1");
     const bool is_whole = are_whole_groups || old.local.empty() || local == "1";
     add("global", side, old.global[side]);
     add("local", side, local);
     add("size", side,
-        is_whole ? old.global[side]
-                 : folded(fmt::format("ceil({0} / {1}) * {1}", enclosed(old.global[side]), enclosed(local))));
+        is_whole
+            ? old.global[side]
+            : folded(fmt::format("ceil({0} / {1}) * {1}", enclosed(old.global[side]), enclosed(multiple))));
   }
   for (std::size_t index = 0; index < old.args.size(); ++index) add("arg", index, old.args[index]);
   return folded(fmt::vformat(simplified(formula, old), terms));
@@ -148,6 +152,8 @@ fact::HostChange host_change(const Relaunch& relaunch, const Launch& old, const 
                           .rounds_up = relaunch.is_open};
   for (const Formula& side : relaunch.global) change.global.push_back(filled(side, names, true));
   for (const Formula& side : relaunch.local) change.local.push_back(filled(side, names, true));
+  for (const auto& [side, constant] : relaunch.assumptions)
+    change.conditions.push_back(filled(side, names) + " equals " + constant);
   if (old.local.empty() || change.local == names.local) change.local.clear();
   for (const AddedArgument& argument : relaunch.arguments)
     change.arguments.push_back(

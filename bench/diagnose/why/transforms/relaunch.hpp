@@ -27,6 +27,9 @@ struct Relaunch {
   std::vector<Formula> local;
   std::vector<AddedArgument> arguments;
 
+  // Sides of the old group, and the constants that the kernel has for them.
+  std::map<Formula, std::string> assumptions;
+
   // In place of `local`. Unless the launch is open, only where it divides `global`.
   Sides group;
 

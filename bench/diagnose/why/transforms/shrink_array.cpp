@@ -79,6 +79,8 @@ void shrink_array(const Step& step, const Workpiece& piece, Draft& draft) {
   if (need->per_item == 0)
     return editor.replace_in_file(editor.place_of(array[0].outer), std::to_string(need->fixed));
   require_fixed_types(piece);
+  if (piece.launch.user && piece.launch.user->may_leave_group_open)
+    throw Unsupported("the driver may choose its groups");
   if (array.parent->children.size() > 1 || piece.parameters().empty())
     throw Unsupported("it is declared together with others");
   need_own_kernel(piece);

@@ -52,7 +52,8 @@ Workpiece Workshop::workpiece(const Candidate& candidate, std::size_t unit) {
             relaunch != nullptr ? *relaunch : unchanged_launch(launch.global.size()),
             cache_.kernel_for_any_call(launch, candidate.files)};
   } catch (const Failure& failure) {
-    throw Unsupported(failure.what());
+    throw Unsupported((candidate.files.empty() ? "" : "clwhy's own rewrite is at fault: ") +
+                      std::string(failure.what()));
   }
 }
 
