@@ -20,6 +20,7 @@ constexpr Transform kOtherHint{.name = "i"};
 // "o2 t1": each step's transform and setting.
 std::string name_of(const Candidate& candidate) {
   std::vector<std::string> steps;
+  steps.reserve(candidate.steps.size());
   for (const Step& step : candidate.steps)
     steps.push_back(step.transform->name + std::to_string(step.settings[0]));
   return fmt::to_string(fmt::join(steps, " "));
@@ -35,6 +36,7 @@ class MadeUpTrials : public Trials {
     return kAll;
   }
   [[nodiscard]] std::size_t units() const override { return 1; }
+  [[nodiscard]] bool matters(std::size_t /*unit*/, double /*speedup*/) const override { return true; }
   [[nodiscard]] std::vector<std::size_t> launches_of(std::size_t /*unit*/) const override { return {0}; }
 
   std::vector<Offer> offers(const Transform& transform, const Candidate& /*candidate*/,
@@ -104,6 +106,7 @@ TEST(Search, TakesAStepThatLosesIfItOpensTheWayForAnother) {
   const Ladder ladder = trials.search().value_or(Ladder{});
   EXPECT_EQ(name_of(ladder.candidate), "o2 t2");
   std::vector<double> so_far;
+  so_far.reserve(ladder.steps.findings.size());
   for (const Finding& step : ladder.steps.findings) so_far.push_back(step.speedup.value);
   EXPECT_THAT(so_far, ElementsAre(0.9, 5));
 }

@@ -95,7 +95,7 @@ struct Child {
 std::vector<Child> own_children() {
   std::vector<Child> children;
   for (const fs::path& process : fs::directory_iterator("/proc")) {
-    Child child{std::atoi(process.filename().c_str())};
+    Child child{static_cast<pid_t>(std::strtol(process.filename().c_str(), nullptr, 10))};
     if (child.id == 0) continue;
     pid_t parent = 0;
     std::ifstream status(process / "status");
@@ -137,8 +137,8 @@ class Keeper {
 
   // Otherwise pkill would hit both processes, which would look like a signal to the group.
   static void take_own_name() {
-    const std::string_view name = "keeper";
-    prctl(PR_SET_NAME, name.data());
+    const std::string name = "keeper";
+    prctl(PR_SET_NAME, name.c_str());
     const std::size_t room = read_file("/proc/self/cmdline").size();
     std::memset(program_invocation_name, 0, room);
     name.copy(program_invocation_name, room - 1);

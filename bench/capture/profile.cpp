@@ -23,6 +23,7 @@ double seconds_of_bin(std::size_t bin) {
 
 double typical_seconds(const Tally& tally) {
   std::vector<double> sums;
+  sums.reserve(tally.bins.size());
   for (const auto& calls : tally.bins)
     sums.push_back(calls * seconds_of_bin(sums.size()) + (sums.empty() ? 0 : sums.back()));
   return sums.back() > 0 ? seconds_of_bin(std::ranges::lower_bound(sums, sums.back() / 2) - sums.begin()) : 0;

@@ -26,6 +26,7 @@ using Candidates = std::vector<Candidate>;
 
 std::string title_of(const std::vector<Step>& steps) {
   std::vector<std::string> names;
+  names.reserve(steps.size());
   for (const Step& step : steps)
     names.push_back(fmt::format("{}({})", step.transform->name, fmt::join(step.settings, " ")));
   return fmt::to_string(fmt::join(names, " "));

@@ -158,6 +158,7 @@ class Kernel:
             lambda: self.loop(self.sums_to_store),
             lambda: self.loop(self.atomic),
             self.atomic,
+            lambda: f"{self.pick('s +=', 'out[OWN(1)] =')} total(b + x, {self.pick('m', 'x % 3')}, s);\n",
             lambda: f"s += {self.value()};\n",
             lambda: f"out[OWN(0)] = {self.value()};\n",
             lambda: f"if ({self.pick('at[x] == 1', 'x == y', 'm == 3')}) return;\n",
@@ -247,6 +248,10 @@ for (int k = {self.pick(0, 1)}; k < {count}; ++k) {join}
         element = self.type
         return f"""#define OWN(j) ({self.own})
 {element} fetch(global const {element}* from, int index) {{ return from[index]; }}
+{element} total(global const {element}* from, int m, {element} s) {{
+  for (int x = 0; x < m; ++x) s += from[x];
+  return s;
+}}
 kernel void k(global const {element}* a, global const {element}* b, global const int* at,
               global {element}* out, global int* bins, int w, int h, int m) {{
 const int x = {x};

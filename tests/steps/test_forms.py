@@ -189,3 +189,38 @@ def test_a_group_that_the_driver_may_choose_stays_out_of_the_new_size(tmp_path):
     assert not re.search(r"^\+.*auto", patch_of("coarsen", experiment), flags=re.MULTILINE)
     write_experiment(tmp_path, "#define SIDE 16\n" + kernel(TILED), launch)
     assert "may choose its groups" in check_steps("merge_groups", experiment)
+
+
+HELPERS = """#define AT(row, j) row[(j) % n]
+int where(void) { return get_global_id(0); }
+float dot_of(global const float* row, int n) {
+  float s = 0, i = 2;
+  for (int j = 0; j < n; ++j) s += i * AT(row, j);
+  return s;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("plan", "mark"), [("split", "+= PARTS"), ("coarsen", "[output] +="), ("merge_groups", "[output] +=")]
+)
+def test_a_step_reaches_into_helpers(plan, mark, tmp_path):
+    body = "const int i = where();\nfloat s = 1 + dot_of(in + i, n - 1);\nout[i] = s * dot_of(in + 9, n);"
+    wait = "barrier(CLK_LOCAL_MEM_FENCE);\n" if plan == "merge_groups" else ""
+    assert patch_of(plan, write_experiment(tmp_path, HELPERS + kernel(wait + body))).count(mark) == 2
+
+
+def test_the_parts_of_a_sum_share_a_later_loop_behind_a_test(tmp_path):
+    source = kernel(
+        ROW + "for (int j = 0; j < 9; ++j) s += p[j];\nfor (int j = 0; j < 9; ++j) out[i + j * n] += s;"
+    )
+    own = write_experiment(tmp_path, source, "global = 32\nlocal = 16")
+    (tmp_path / "flat.toml").write_text(own.read_text().replace("M = 35", "M = 0"))
+    assert "if (n != 0) {" in patch_of("split", own, tmp_path / "flat.toml")
+
+
+def test_a_reordered_sum_may_overflow_in_another_way(tmp_path):
+    source = kernel(
+        ID + "float s = 0;\nfor (int j = 0; j < 999; ++j) s += in[i + j] * in[j] * in[j + 7];\nout[i] = s;"
+    )
+    assert "+= PARTS" in patch_of("split", write_experiment(tmp_path, source, "global = 128\nlocal = 16"))

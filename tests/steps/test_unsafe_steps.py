@@ -123,7 +123,8 @@ UNSAFE = [
     ),
     (
         "merge_groups",
-        "int where(void) { return get_global_id(0); }\n" + kernel(GROUP + "out[where()] = parts[15 - lane];"),
+        "int where(void) { if (get_local_id(0) > 99) return 0; return get_global_id(0); }\n"
+        + kernel(GROUP + "out[where()] = parts[15 - lane];"),
         {},
         "helper",
     ),

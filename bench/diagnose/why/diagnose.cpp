@@ -19,7 +19,7 @@ void add_limits(const Subject& subject, const Ceilings& ceilings, Diagnosis& dia
   double loaded = 0;
   double seconds = 0;
   for (const Unit& unit : subject.units) {
-    if (!unit.trace) continue;
+    if (!unit.trace || unit.is_minor) continue;
     const auto launches = static_cast<double>(unit.launches.size());
     const auto items = static_cast<double>(product(subject.launches[unit.typical()].launched_global()));
     const std::vector<Access>& accesses = subject.kernels[unit.typical()]->accesses();
@@ -94,8 +94,9 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
 
   announce("testing the launch");
   test_overhead(subject, baseline, conditions.ceilings, ledger);
-  for (const Unit& unit : subject.units)
-    test_filling(subject, unit, diagnosis.seconds, conditions.ceilings, meter, ledger);
+  for (const Unit& unit : subject.units) {
+    if (!unit.is_minor) test_filling(subject, unit, diagnosis.seconds, conditions.ceilings, meter, ledger);
+  }
   Workshop workshop(subject, cache);
   Verifier verifier(subject, baseline, workshop, lab);
   DeviceTrials trials(subject, workshop, meter, verifier, lab);
@@ -123,6 +124,13 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
   for (const std::optional<Combination>& best : {diagnosis.best_fix, diagnosis.combined}) {
     for (const Finding& step : best ? best->findings : std::vector<Finding>{})
       drop_from_harmless(step, ledger);
+  }
+  for (const Step& step : patched ? patched->candidate.steps : std::vector<Step>{}) {
+    std::erase_if(ledger.not_tried, [&](const Remark& remark) {
+      const auto* launches = std::get_if<fact::SomeLaunches>(&remark.facts);
+      return launches != nullptr &&
+             launches->kernel == subject.launches[subject.units[step.unit].typical()].kernel;
+    });
   }
   diagnosis.ran_out_of_time = !trials.has_time();
   diagnosis.harmless = ledger.harmless;

@@ -9,6 +9,9 @@ namespace clwhy::why {
 
 using Sides = std::vector<std::size_t>;
 
+// No fix of a smaller share of the time could be told from noise.
+constexpr double kSmallestShare = 0.04;
+
 // The work-items that fill a compute unit of a GPU.
 constexpr std::size_t kItemsOnAUnit = 2048;
 
@@ -50,7 +53,8 @@ struct Unit {
   std::vector<std::size_t> launches;
   double share = 0;  // of the case's time
   std::optional<Trace> trace;
-  std::string untraced;  // why there is none
+  std::string untraced;   // why there is none
+  bool is_minor = false;  // it can matter only once the others are fixed
 
   [[nodiscard]] std::size_t typical() const { return launches.at(launches.size() / 2); }
 };

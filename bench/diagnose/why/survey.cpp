@@ -5,8 +5,7 @@
 namespace clwhy::why {
 namespace {
 
-// No fix of a smaller share of the time could be told from noise.
-constexpr double kSmallestShare = 0.04;
+constexpr double kSmallestMinorShare = 0.001;
 constexpr std::size_t kMostUnits = 6;
 
 // Launches that agree in this can share a rewrite.
@@ -55,11 +54,13 @@ std::vector<Remark> survey(Subject& subject, KernelCache& cache, Meter& meter, c
   std::map<std::string, std::pair<std::size_t, double>> minor;  // launches and their share, by kernel
   for (Unit& unit : units_of(subject, meter)) {
     if (!subject.kernels[unit.typical()]) continue;
-    if (!subject.units.empty() && (unit.share < kSmallestShare || subject.units.size() == kMostUnits)) {
+    const bool is_full = subject.units.size() == kMostUnits;
+    unit.is_minor = !subject.units.empty() && (unit.share < kSmallestShare || is_full);
+    if (unit.is_minor) {
       auto& [launches, share] = minor[subject.launches[unit.typical()].kernel];
       launches += unit.launches.size();
       share += unit.share;
-      continue;
+      if (is_full || unit.share < kSmallestMinorShare) continue;
     }
     try {
       unit.trace = meter.trace(unit.typical());

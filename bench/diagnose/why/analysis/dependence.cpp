@@ -100,6 +100,17 @@ class TwoIterations {
     });
   }
 
+  // The argument whose multiple the distance is, by the counter's change.
+  [[nodiscard]] const Node* pitch_along(const Polynomial& counter) const {
+    for (const std::string& name : distance_ ? distance_->symbols() : std::set<std::string>{}) {
+      if (name.ends_with('\'') || *distance_ != Polynomial::symbol(name) * (counter - in_second(counter)))
+        continue;
+      const Node& source = values_.source_of(name);
+      if (source.parent == &values_.kernel().function()) return &source;
+    }
+    return nullptr;
+  }
+
   [[nodiscard]] bool never_meet(const Inequalities& given = {}) const {
     Inequalities known = known_;
     known.insert(known.end(), given.begin(), given.end());
@@ -238,6 +249,13 @@ PointerPairs require_independent(const Nodes& nest, const Values& values,
       const PointerPairs own = pointers_to_tell_apart(*store, *other, values, sides);
       const bool is_shared = share_a_target(*store, *other);
       if ((!is_shared && own.empty()) || !meet_across_iterations(*store, *other, nest, values)) continue;
+      const Polynomial counter = values.of_variable(*values.range_of(outer)->counter);
+      const Node* pitch =
+          nest.size() == 1 ? TwoIterations(*store, *other, outer, values).pitch_along(counter) : nullptr;
+      if (pitch != nullptr && values.is_fixed(*pitch)) {
+        pairs.emplace(pitch, nullptr);
+        continue;
+      }
       if (is_shared)
         throw Unsupported("two iterations may reach the same element of " + store->target().name());
       pairs.insert(own.begin(), own.end());

@@ -5,7 +5,7 @@
 
 namespace clwhy::why {
 
-// Two parameters of the kernel, in its order.
+// Two parameters of the kernel that must differ, in its order. An integer with no second must not be 0.
 using PointerPair = std::pair<const Node*, const Node*>;
 using PointerPairs = std::set<PointerPair>;
 

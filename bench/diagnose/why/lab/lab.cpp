@@ -50,7 +50,7 @@ namespace why {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, least, most, seconds, gives_up)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Baseline, seconds, by_launch, clock, unverifiable, wrong, constant_buffers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataTrial, buffers, may_round)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataTrial, buffers, may_round, reorders_sums)
 
 namespace {
 

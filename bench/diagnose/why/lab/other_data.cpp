@@ -195,7 +195,11 @@ class DataRun {
       const bool is_lost_in_a_double =
           std::is_integral_v<T> && sizeof(T) == 8 && std::memcmp(&right[index * 8], &got[index * 8], 8) != 0;
       const double error = std::max(distance(wanted, value), is_lost_in_a_double ? 1.0 : 0.0);
-      if (error == 0 || (std::isfinite(error) && error <= floor + share * std::abs(wanted)) ||
+      // A sum that overflows in both directions ends as an infinity or a NaN, by its order.
+      const bool both_overflow = data_ == Data::wide_range && trial_.reorders_sums &&
+                                 !std::isfinite(wanted) && !std::isfinite(value);
+      if (error == 0 || both_overflow ||
+          (std::isfinite(error) && error <= floor + share * std::abs(wanted)) ||
           padding.covers(index * sizeof(T)) || error <= kNudgeMargin * sensitivity<T>(buffer.name, index) ||
           ++wrong <= spare)
         continue;

@@ -10,6 +10,7 @@ namespace clwhy::why {
 struct DataTrial {
   std::set<std::string> buffers;  // whose values steer no address and no loop
   bool may_round = false;
+  bool reorders_sums = false;
 };
 
 // It tries both signs, a wide range, and zeros, infinities and NaNs, and leaves that data in the inputs.

@@ -120,6 +120,7 @@ void write_launch(const LaunchSpec& spec, const toml::table& launch, const Relau
     writer.set(launch, "global_offset", "global",
                list_text(std::vector<std::string>(made.global.size(), "0")));
   std::vector<std::string> added;
+  added.reserve(made.args.size());
   for (std::size_t index = 0; index < made.args.size(); ++index)
     added.push_back(
         fmt::format(fmt::runtime(relaunch.arguments[index].is_local() ? "{{ local_bytes = {} }}" : "{}"),

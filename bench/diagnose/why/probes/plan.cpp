@@ -49,7 +49,9 @@ Plan plan_for(const Subject& subject) {
   // The causes that most often matter come first, in case the budget ends early.
   for (const auto step : {plan_atomics, plan_global_accesses, plan_local_accesses, plan_arithmetic,
                           plan_private_arrays, plan_constant_memory, plan_barriers, plan_divergence}) {
-    for (const Unit& unit : subject.units) step({{subject, unit}, plan});
+    for (const Unit& unit : subject.units) {
+      if (!unit.is_minor) step({{subject, unit}, plan});
+    }
   }
   return plan;
 }

@@ -40,7 +40,8 @@ class Beam {
   Beam(Attempt start, Trials& trials) : trials_(trials), kept_{start}, leaders_{std::move(start)} {}
 
   void search(bool takes_inexact_ones) {
-    for (std::size_t unit = 0; unit < trials_.units(); ++unit) {
+    for (std::size_t unit = 0; unit < trials_.units() && trials_.matters(unit, kept_.front().speedup.value);
+         ++unit) {
       for (const Transform* transform : trials_.transforms()) {
         if (transform->is_inexact == takes_inexact_ones) extend(*transform, unit);
       }

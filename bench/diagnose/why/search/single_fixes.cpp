@@ -79,7 +79,7 @@ class SingleFix {
 std::vector<Attempt> examine_single_fixes(Trials& trials, Ledger& ledger) {
   std::vector<Attempt> gains;
   for (const Transform* transform : trials.transforms()) {
-    for (std::size_t unit = 0; unit < trials.units(); ++unit) {
+    for (std::size_t unit = 0; unit < trials.units() && trials.matters(unit, 1); ++unit) {
       for (const Offer& offer : trials.offers(*transform, {}, unit)) {
         if (std::optional<Attempt> gain = SingleFix(offer, trials, ledger).examine())
           gains.push_back(*std::move(gain));

@@ -41,6 +41,7 @@ Launches DeviceTrials::launches(const Candidate& candidate) {
 
 Speedup DeviceTrials::speedup(const Candidate& candidate, Effort effort) {
   std::vector<std::string> names;
+  names.reserve(candidate.steps.size());
   for (const Step& step : candidate.steps)
     names.push_back(fmt::format("{} {}", step.transform->name, fmt::join(step.settings, " ")));
   show_progress(fmt::format("trying {}", fmt::join(names, ", ")));

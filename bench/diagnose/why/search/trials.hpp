@@ -13,6 +13,8 @@ class Trials {
 
   [[nodiscard]] virtual std::span<const Transform* const> transforms() const = 0;
   [[nodiscard]] virtual std::size_t units() const = 0;
+  // Whether the unit takes enough of the time, once the case is so much faster.
+  [[nodiscard]] virtual bool matters(std::size_t unit, double speedup) const = 0;
   [[nodiscard]] virtual std::vector<std::size_t> launches_of(std::size_t unit) const = 0;
 
   virtual std::vector<Offer> offers(const Transform& transform, const Candidate& candidate,
@@ -39,6 +41,9 @@ class DeviceTrials : public Trials {
 
   [[nodiscard]] std::span<const Transform* const> transforms() const override { return all_transforms(); }
   [[nodiscard]] std::size_t units() const override { return subject_.units.size(); }
+  [[nodiscard]] bool matters(std::size_t unit, double speedup) const override {
+    return !subject_.units.at(unit).is_minor || subject_.units[unit].share * speedup >= kSmallestShare;
+  }
   [[nodiscard]] std::vector<std::size_t> launches_of(std::size_t unit) const override;
 
   std::vector<Offer> offers(const Transform& transform, const Candidate& candidate,

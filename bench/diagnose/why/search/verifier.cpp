@@ -102,7 +102,7 @@ std::string Verifier::wrongness(const Candidate& candidate, std::size_t index, c
   if (free_buffers_.empty() || candidate.files.empty() || std::ranges::any_of(candidate.steps, is_inexact) ||
       (rigour == Rigour::own_data && !has_constant_data_))
     return "";
-  const DataTrial trial{free_buffers_, candidate.rounds};
+  const DataTrial trial{free_buffers_, candidate.rounds, candidate.before_reordering != nullptr};
   try {
     return lab_.disagreement(index, original, changed, trial);
   } catch (const Died& death) {

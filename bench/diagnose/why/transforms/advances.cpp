@@ -89,7 +89,7 @@ class FormulaWriter {
                  ? text
                  : "(" + type_text(variable_, editor_) + ")" + text;
     };
-    const std::string times = converted(is_tight ? count : "(" + count + ")", range_.counter->type);
+    std::string times = converted(is_tight ? count : "(" + count + ")", range_.counter->type);
     if (by == nullptr) return times;
     return fmt::format("{}{} * {}", is_pointer ? "(long)" : "", times,
                        converted(editor_.operand(*by), by->type));

@@ -109,6 +109,10 @@ std::string array_sizes(const Node& variable, const Editor& editor) {
 std::string all_differ(const PointerPairs& pairs) {
   Texts tests;
   for (const auto& [one, other] : pairs) {
+    if (other == nullptr) {
+      tests.push_back(one->name + " != 0");
+      continue;
+    }
     const bool are_alike = one->type.target().name == other->type.target().name;
     tests.push_back(
         fmt::format("{}{} != {}", are_alike ? "" : "(global const void*)", one->name, other->name));

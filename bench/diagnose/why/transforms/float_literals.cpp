@@ -44,6 +44,7 @@ class Reach {
     keeps_range_ &=
         is_call || node.kind == Kind::binary || node.kind == Kind::conditional || node.is(Kind::unary, "-");
     std::vector<std::size_t> parts;
+    parts.reserve(node.children.size());
     for (const Node& part : node.children) parts.push_back(factors_of(part));
     const std::size_t most = parts.empty() ? 0 : std::ranges::max(parts);
     if (node.is(Kind::binary, "+") || node.is(Kind::binary, "-")) {

@@ -12,7 +12,7 @@ namespace clwhy::why {
 namespace {
 
 std::vector<Sides> shapes_for(Dimensions shared, const Workpiece& piece) {
-  if (piece.launch.global.size() == 1) return {{2}, {4}, {8}};
+  if (piece.launch.global.size() == 1) return {{2}, {4}, {8}, {16}};
   if (shared.count() == 2) return {{2, 2}, {2, 4}, {4, 4}};
   return shared[0] ? std::vector<Sides>{{2, 1}, {4, 1}} : std::vector<Sides>{{1, 2}, {1, 4}};
 }

@@ -6,6 +6,7 @@
 #include "diagnose/why/transforms/branches.hpp"
 #include "diagnose/why/transforms/code.hpp"
 #include "diagnose/why/transforms/grid_stride.hpp"
+#include "diagnose/why/transforms/inlining.hpp"
 #include "diagnose/why/transforms/plain_loops.hpp"
 #include "diagnose/why/transforms/preparations.hpp"
 
@@ -152,6 +153,7 @@ Sides known_group(const Workpiece& piece) {
 }
 
 void need_open_launch(const Workpiece& piece) {
+  if (piece.kernel.find(is_collective).empty()) need_inlined_helpers(piece);
   require_plain_ids(piece);
   need_own_kernel(piece);
   if (!piece.relaunch.is_open) throw Preparation{open_launch};
@@ -160,6 +162,7 @@ void need_open_launch(const Workpiece& piece) {
 }
 
 void need_open_groups(const Workpiece& piece) {
+  need_inlined_helpers(piece);
   require_plain_groups(piece);
   need_own_kernel(piece);
   if (!piece.relaunch.has_open_groups) throw Preparation{open_groups};

@@ -48,6 +48,7 @@ std::vector<Accesses> by_operation(const Accesses& atomics) {
   std::map<std::string, Accesses> found;
   for (const Access* atomic : atomics) found[merge_of(*atomic->node)].push_back(atomic);
   std::vector<Accesses> lists;
+  lists.reserve(found.size());
   for (const auto& entry : found) lists.push_back(entry.second);
   return lists;
 }

@@ -18,7 +18,7 @@ std::vector<Reduction> sole_reductions(const Node& loop, const Workpiece& piece)
   if (!piece.values.range_of(loop) || has_side_effects(loop, piece.kernel) ||
       std::ranges::any_of(jumps_out_of(loop.body()), leaves))
     return {};
-  const std::vector<Reduction> reductions = reductions_of(loop, piece.values);
+  std::vector<Reduction> reductions = reductions_of(loop, piece.values);
   for (const Node* variable : variables_written(loop, piece.kernel)) {
     const bool is_reduced = std::ranges::count(reductions, variable, &Reduction::variable) > 0 &&
                             variable->type.form != Type::Form::array;
@@ -27,12 +27,13 @@ std::vector<Reduction> sole_reductions(const Node& loop, const Workpiece& piece)
   return reductions;
 }
 
-bool is_independent(const Node& loop, const Workpiece& piece) {
+// Of a loop whose stores the parts can share, what must differ for that.
+std::optional<PointerPairs> independence_of(const Node& statement, const Workpiece& piece) {
   try {
-    return has_side_effects(loop, piece.kernel) &&
-           require_independent({&loop}, piece.values, piece.sides()).empty();
+    if (!is_loop(statement) || !has_side_effects(statement, piece.kernel)) return std::nullopt;
+    return require_independent({&statement}, piece.values, piece.sides());
   } catch (const Unsupported&) {
-    return false;  // the first work-item runs it alone
+    return std::nullopt;  // the first work-item runs it alone
   }
 }
 
@@ -199,8 +200,12 @@ class Splitter {
   }
 
   std::string with_effects(const Node& statement) const {
-    if (is_loop(statement) && is_independent(statement, piece_))
-      return only_if(inside_, shared_loop(statement));
+    if (const std::optional<PointerPairs> pairs = independence_of(statement, piece_)) {
+      const std::string shared = only_if(inside_, shared_loop(statement));
+      return pairs->empty() ? shared
+                            : if_else({all_differ(*pairs)}, shared,
+                                      only_if({leads_}, editor_.lines_of(statement, ids_)));
+    }
     const auto is_seen_outside = [&](const Node* variable) {
       const auto loops = nodes_in(statement, [&](const Node& node) {
         return is_loop(node) && variables_written(node, piece_.kernel).contains(variable);
@@ -222,7 +227,7 @@ class Splitter {
     for (auto next = statements.begin(); next != statements.end(); ++next) {
       const Node& statement = **next;
       const auto needs_all = [&](const Node* one) {
-        return has_split_loop(*one) || (is_loop(*one) && is_independent(*one, piece_));
+        return has_split_loop(*one) || independence_of(*one, piece_);
       };
       if (is_outermost && std::none_of(next, statements.end(), needs_all)) {
         // The others may still be reading what it is about to write, if one buffer is passed twice.

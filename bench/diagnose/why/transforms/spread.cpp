@@ -115,7 +115,7 @@ void spread(const Step& step, const Workpiece& piece, Draft& draft) {
     if (!pairs.empty()) {
       ways = draft.local_name("ways");
       editor.start_body(piece.function,
-                        comment("With one buffer passed twice, the iterations keep their order.") +
+                        comment("Where iterations could reach the same element, they keep their order.") +
                             fmt::format("const size_t {0} = {1} ? get_global_size({2}) : 1;\nif "
                                         "(get_global_id({2}) >= {0}) return;\n",
                                         ways, all_differ(pairs), side));

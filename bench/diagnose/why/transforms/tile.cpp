@@ -166,18 +166,21 @@ std::string lane_text(const Texts& group) {
   for (std::size_t side = group.size(); side-- > 0;) {
     if (group[side] == "1") continue;
     const bool is_sum = lane.find('+') != std::string::npos;
-    lane = (lane.empty() ? "" : (is_sum ? "(" + lane + ")" : lane) + " * " + group[side] + " + ") +
-           query_symbol("get_local_id", side);
+    if (!lane.empty())
+      lane = fmt::format(fmt::runtime(is_sum ? "({}) * {} + " : "{} * {} + "), lane, group[side]);
+    lane += query_symbol("get_local_id", side);
   }
   return lane.empty() ? "0" : lane;
 }
 
 std::string flat_index(const std::vector<TileAxis>& axes, const Texts& positions) {
   std::string index;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis)
-    index =
-        (axis == 0 ? "" : (axis > 1 ? "(" + index + ")" : index) + " * " + axes[axis].length_text + " + ") +
-        positions[axis];
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (axis > 0)
+      index =
+          fmt::format(fmt::runtime(axis > 1 ? "({}) * {} + " : "{} * {} + "), index, axes[axis].length_text);
+    index += positions[axis];
+  }
   return index.empty() ? "0" : index;
 }
 

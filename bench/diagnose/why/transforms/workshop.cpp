@@ -6,6 +6,7 @@
 #include "diagnose/findings/wording.hpp"
 #include "diagnose/why/transforms/code.hpp"
 #include "diagnose/why/transforms/grid_stride.hpp"
+#include "diagnose/why/transforms/inlining.hpp"
 #include "diagnose/why/transforms/plain_loops.hpp"
 #include "diagnose/why/transforms/preparations.hpp"
 
@@ -63,6 +64,7 @@ Candidate Workshop::with_plain_loops(const Candidate& candidate, std::size_t uni
     return worked_on(
         candidate, unit,
         [](const Workpiece& piece, Draft& /*draft*/) {
+          need_inlined_helpers(piece);
           need_no_grid_stride(piece);
           need_plain_loops(piece);
         },
