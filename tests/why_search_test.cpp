@@ -206,6 +206,15 @@ TEST(Ranking, NamesTheCauseThatABlockOfOutputsOnlyRelieves) {
   EXPECT_THAT(ranked_gains({block, measured(Cause::group_shape, Evidence::fix, 2)}), ElementsAre(9, 2));
 }
 
+TEST(Ranking, SeesThatStepsHaveOutdoneABoundOnTheirCause) {
+  const Finding bound = measured(Cause::underfilled, Evidence::upper_bound, 4).finding;
+  const Finding first = measured(Cause::aliasing, Evidence::fix, 3).finding;
+  const Finding second = measured(Cause::underfilled, Evidence::fix, 30).finding;
+  EXPECT_TRUE(is_outdone(bound, {{first, second}, second.speedup}));
+  EXPECT_FALSE(is_outdone(bound, {{first}, second.speedup}));
+  EXPECT_FALSE(is_outdone(bound, {{first, second}, first.speedup}));
+}
+
 TEST(Ranking, KeepsACoveredBoundAsTheFixesLimit) {
   std::vector<Measured> findings{measured(Cause::atomics, Evidence::upper_bound, 20),
                                  measured(Cause::atomics, Evidence::fix, 8)};

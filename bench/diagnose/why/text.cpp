@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "diagnose/findings/text.hpp"
+#include "diagnose/why/search/ranking.hpp"
 #include "output/layout.hpp"
 #include "output/words.hpp"
 
@@ -40,6 +41,7 @@ std::string findings_text(const Diagnosis& diagnosis) {
     largest = std::max(largest, finding.speedup.value);
     if (!finding.transform.empty() && std::ranges::count(steps, finding.transform, &Finding::transform) > 0)
       continue;
+    if (diagnosis.best_fix && is_outdone(finding, *diagnosis.best_fix)) continue;
     if (ladder != nullptr && ladder->speedup.value >= finding.speedup.value)
       text += ladder_text(*std::exchange(ladder, nullptr), reached, ++number, diagnosis.sources);
     text += finding_text(finding, ++number, diagnosis.sources);

@@ -86,6 +86,12 @@ bool repeats(const Measured& weak, const Measured& strong) {
 
 }  // namespace
 
+bool is_outdone(const Finding& finding, const Combination& steps) {
+  const auto fixes_it = [&](const Finding& step) { return covers(finding.cause, step.cause); };
+  return finding.evidence == Evidence::upper_bound && steps.speedup.value >= finding.speedup.value &&
+         std::ranges::any_of(steps.findings, fixes_it);
+}
+
 void rank(std::vector<Measured>& findings) {
   std::ranges::stable_sort(findings, std::greater<>(), value_of);
   for (std::size_t index = 0; index < findings.size();) {
