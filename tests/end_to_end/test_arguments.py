@@ -268,12 +268,12 @@ def test_a_buffer_counts_twice_only_if_it_is_updated_in_place(bench, arguments, 
 
 def test_the_patch_of_a_repeated_launch_applies_once(bench):
     source = """kernel void grow(global float* out) {
-  const int i = get_global_id(0) * 1024 + get_global_id(1) - 7;
+  const int i = get_global_id(0) * 64 + get_global_id(1) - 7;
   out[i] = out[i] * 0.5f + 1;
 }
 """
-    sizes = "global = [1024, 1024]\nlocal = [256, 1]\nglobal_offset = [0, 7]\nrepeat = 3"
-    right = expecting(bench, np.full(1 << 20, 1.75), 'type = "float", fill = 0')
+    sizes = "global = [256, 64]\nlocal = [256, 1]\nglobal_offset = [0, 7]\nrepeat = 3"
+    right = expecting(bench, np.full(256 * 64, 1.75), 'type = "float", fill = 0')
     flag = write(bench, source, "[buffers]", right, variant("grow", more=sizes))
     run = bench(flag, "--why", "--why_patch=fix.diff", env=made_up_times({"local=512 ": 0.5}))
     assert run.returncode == 0, run.stderr

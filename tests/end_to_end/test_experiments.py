@@ -19,12 +19,13 @@ SIDE = 2048 if DEVICE else 128  # the examples are sized for a GPU
         ("blur", "MyBlur/compare/blur_tiled/TILE:16", 4 * ((SIDE + 2) ** 2 + SIDE**2)),
         ("sum", "Sum/compare/two_passes", 4 * (SIDE**2 + 2)),
         ("decay", "Decay/compare/native/N:65536", 4 * 3 * 65536),
-        ("heat", "Heat/compare/by_columns", 8 * 1024**2 * 4),
+        ("heat", "Heat/compare/by_columns", 8 * (SIDE // 2) ** 2 * 4),
     ],
 )
 def test_an_example_gives_a_verdict(bench, example, verdict, useful_bytes):
     file = shutil.copytree(bench.root / "examples" / example, bench.folder / example) / f"{example}.toml"
-    file.write_text(file.read_text().replace("2048", str(SIDE)).replace("4194304", str(SIDE**2)))
+    text = file.read_text().replace("2048", str(SIDE)).replace("4194304", str(SIDE**2))
+    file.write_text(text.replace("= 1024\n", f"= {SIDE // 2}\n") if example == "heat" else text)
     run, rows = bench.measure(f"--experiment={file}", real_time=example != "heat")  # it takes longest
     assert run.returncode == 0, run.stderr
     assert {row["status"] for row in rows.values()} == {"measured"}
