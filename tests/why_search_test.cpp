@@ -35,12 +35,15 @@ class MadeUpTrials : public Trials {
     static constexpr std::array kAll{&kRelax, &kOpen, &kTile, &kHint, &kOtherHint};
     return kAll;
   }
-  [[nodiscard]] std::size_t units() const override { return 1; }
-  [[nodiscard]] bool matters(std::size_t /*unit*/, double /*speedup*/) const override { return true; }
+  [[nodiscard]] std::size_t units() const override { return 2; }
+  [[nodiscard]] bool matters(std::size_t unit, double speedup) const override {
+    return unit == 0 || speedup >= 100;
+  }
   [[nodiscard]] std::vector<std::size_t> launches_of(std::size_t /*unit*/) const override { return {0}; }
 
   std::vector<Offer> offers(const Transform& transform, const Candidate& /*candidate*/,
-                            std::size_t /*unit*/) override {
+                            std::size_t unit) override {
+    asked_units.insert(unit);
     Offer offer;
     for (std::size_t setting = 1; setting <= (transform.restructures ? 2 : 1); ++setting)
       offer.steps.push_back({.settings = {setting}, .transform = &transform});
@@ -92,6 +95,7 @@ class MadeUpTrials : public Trials {
   std::set<std::string> wrong;
   std::set<std::string> wrong_on_other_data;
   std::set<std::string> flukes;
+  std::set<std::size_t> asked_units;
   std::string obstacle;
   int timings_left = 1000;
   Ledger ledger;
@@ -152,6 +156,14 @@ TEST(Search, KeepsInexactStepsOutUntilAsked) {
   const Ladder inexact = with_inexact_steps(exact, trials.singles, trials).value_or(Ladder{});
   EXPECT_EQ(name_of(inexact.candidate), "t1 r1");
   EXPECT_TRUE(inexact.steps.is_inexact());
+}
+
+TEST(Search, TakesUpASmallLaunchOnlyOnceTheOthersAreFixed) {
+  for (const double gain : {2, 200}) {
+    MadeUpTrials trials({{"t1", gain}});
+    EXPECT_EQ(trials.best(), "t1");
+    EXPECT_EQ(trials.asked_units.contains(1), gain == 200);
+  }
 }
 
 TEST(Search, ReportsAGainThatCannotBeVerifiedAsAWhatIf) {

@@ -259,7 +259,11 @@ std::optional<Ladder> best_ladder(const std::vector<Attempt>& singles, Trials& t
 
 std::optional<Ladder> with_inexact_steps(const std::optional<Ladder>& exact,
                                          const std::vector<Attempt>& singles, Trials& trials) {
-  return searched(exact ? Attempt{exact->candidate, exact->steps.speedup} : Attempt{}, true, singles, trials);
+  std::optional<Ladder> found =
+      searched(exact ? Attempt{exact->candidate, exact->steps.speedup} : Attempt{}, true, singles, trials);
+  // Where its inexact steps proved idle, it is the exact one, timed again.
+  if (found && !found->steps.is_inexact()) found.reset();
+  return found;
 }
 
 Candidate replayed(Candidate start, const std::vector<Step>& steps,
