@@ -205,7 +205,7 @@ float dot_of(global const float* row, int n) {
     ("plan", "mark"), [("split", "+= PARTS"), ("coarsen", "[output] +="), ("merge_groups", "[output] +=")]
 )
 def test_a_step_reaches_into_helpers(plan, mark, tmp_path):
-    body = "const int i = where();\nfloat s = 1 + dot_of(in + i, n - 1);\nout[i] = s * dot_of(in + 9, n);"
+    body = "const int i = where();\nfloat s = 1 + dot_of(in + i, n - 1);\nout[i] = s * dot_of(in + i, n);"
     wait = "barrier(CLK_LOCAL_MEM_FENCE);\n" if plan == "merge_groups" else ""
     assert patch_of(plan, write_experiment(tmp_path, HELPERS + kernel(wait + body))).count(mark) == 2
 

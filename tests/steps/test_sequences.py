@@ -2,7 +2,7 @@
 
 import pytest
 import random_kernels
-from stepping import ROOT, check_steps, faults_in
+from stepping import DEVICE, ROOT, check_steps, faults_in
 
 PAIRS = sorted(ROOT.glob("tests/step_pairs/*/pair.toml"))
 
@@ -18,7 +18,9 @@ def test_pairs_of_steps_on_a_slow_kernel(pair):
     "pair", sorted(ROOT.glob("tests/pairs/*/pair.toml")), ids=lambda pair: pair.parent.name
 )
 def test_some_steps_on_the_kernels_of_the_other_causes(pair, kind):
-    output = check_steps("sample", pair, kind=kind)
+    # LLVM computes the split ring's index in 4 bits, and Oclgrind does not let such a number wrap round.
+    device = "cpu" if pair.parent.name == "ring-buffer" and DEVICE == "oclgrind" else DEVICE
+    output = check_steps("sample", pair, kind=kind, device=device)
     assert faults_in(output) == [] and "traced it" in output, output
 
 

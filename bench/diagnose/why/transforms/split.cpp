@@ -120,11 +120,7 @@ class Splitter {
         (piece_.values.of(*range.start) == 0 ? "" : editor_.operand(*range.start, ids_) + " + ") + part_ + by;
     const Substitution own = replacing(
         {{range.start, start}, {&loop[kLoopStep], range.counter->name + " += " + parts_name_ + by}});
-    const Substitution both = [&](const Node& node) { return own(node) ? own(node) : ids_(node); };
-    // The compiler no longer knows its length, so a pragma that unrolls it wholly is dropped.
-    std::string lines = editor_.lines_of(loop, both, false);
-    if (lines.starts_with("#pragma unroll\n")) lines.erase(0, lines.find('\n') + 1);
-    return editor_.comments_above(loop) + lines;
+    return editor_.lines_of(loop, [&](const Node& node) { return own(node) ? own(node) : ids_(node); });
   }
 
   std::string joined(const Reduction& reduction) {
