@@ -53,10 +53,10 @@ endif()
 # Most of the code only describes and reports, and is barely optimised. Busy code is timed, or walks whole
 # buffers, traces or syntax trees. The busiest is vectorised too.
 set(busiest describe/element.cpp describe/problem.cpp diagnose/why/lab/other_data.cpp measure/probes.cpp
-            run/differences.cpp run/poison.cpp)
+            run/poison.cpp run/value_differences.cpp)
 set_source_files_properties(${busiest} PROPERTIES COMPILE_OPTIONS "${optimised}" SKIP_PRECOMPILE_HEADERS ON)
 set(busy ${busiest} effects/ parts/ workloads/
-    "measure/(ceilings|timer)" "run/(control|execution|scales|storage|verify|workspace)"
+    "measure/(ceilings|timer)" "run/(control|differences|execution|scales|storage|verify|workspace)"
     "experiment/(buffers|data_files|npy)" "diagnose/why/(source/|lab/bench)" "diagnose/.*(request_cost|trace)")
 list(JOIN busy | busy)
 set(busy_sources ${sources})

@@ -2,7 +2,7 @@
 install(TARGETS clwhy)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
-install(DIRECTORY results TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.png PATTERN *.txt PATTERN *_score.json) # the manual shows them
+install(DIRECTORY results TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.png PATTERN *.txt PATTERN *.diff PATTERN *_score.json) # the manual shows them
 
 set(data "${CMAKE_INSTALL_DATADIR}/clwhy")
 install(DIRECTORY kernels DESTINATION "${data}") # a start for --kernel_dir

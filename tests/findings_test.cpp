@@ -59,14 +59,15 @@ TEST(Wording, AddsWhatTheSearchLearnt) {
   const Words words = words_of(Finding{.facts = strided_loads("a"),
                                        .likewise = {strided_loads("b"), strided_loads("c")},
                                        .limits = {{fact::Barriers{}, 4}}});
-  EXPECT_EQ(words.title, "uncoalesced loads of a, and likewise the loads of b and the loads of c");
-  EXPECT_THAT(words.advice, EndsWith("No fix of the barriers gains more than 4.00×."));
+  EXPECT_EQ(words.title,
+            "uncoalesced loads of a, and likewise the uncoalesced loads of b and the uncoalesced loads of c");
+  EXPECT_THAT(words.advice, EndsWith("No fix of the barriers alone gains more than 4.00×."));
 }
 
 TEST(Wording, ACombinationIsAsWeakAsItsWeakestFinding) {
   const Combination both{{padding(Evidence::fix), padding(Evidence::what_if)}, {2, 2, 2}};
   EXPECT_EQ(combination_text("All:", both),
-            "All: about 2.00× faster if fixed (what-if): bank conflicts on tile (32-way, in its loads)\n");
+            "All: about 2.00× faster if fixed (what-if): a fix of the bank conflicts on tile\n");
   EXPECT_EQ(as_json(both)["kinds"], Json::array({"bank_conflicts", "bank_conflicts"}));
 }
 

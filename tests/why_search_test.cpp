@@ -1,9 +1,10 @@
 // The search for the best sequence of steps, and the ranking of findings, with made-up times.
 #include <gmock/gmock.h>
 
+#include "diagnose/why/lab/part_of_range.hpp"
+#include "diagnose/why/search/agenda.hpp"
 #include "diagnose/why/search/ranking.hpp"
 #include "diagnose/why/search/sequences.hpp"
-#include "diagnose/why/search/single_fixes.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -85,7 +86,12 @@ class MadeUpTrials : public Trials {
   [[nodiscard]] std::string unverifiable() const override { return obstacle; }
   [[nodiscard]] bool has_time() const override { return timings_left > 0; }
 
-  std::optional<Ladder> search() { return best_ladder(singles = examine_single_fixes(*this, ledger), *this); }
+  std::optional<Ladder> search() {
+    for (const Offer& offer : single_offers(*this)) {
+      if (const std::optional<Attempt> gain = examine(offer, *this, ledger)) singles.push_back(*gain);
+    }
+    return best_ladder(singles, *this);
+  }
   std::string best() {
     const std::optional<Ladder> ladder = search();
     return ladder ? name_of(ladder->candidate) : "";
@@ -189,8 +195,8 @@ Measured measured(Cause cause, Evidence evidence, double gain, std::size_t launc
           .launches = {launch}};
 }
 
-std::vector<double> ranked_gains(std::vector<Measured> findings) {
-  rank(findings);
+std::vector<double> ranked_gains(std::vector<Measured> findings, const std::vector<Measured>& steps = {}) {
+  rank(findings, steps);
   std::vector<double> gains(findings.size());
   std::ranges::transform(findings, gains.begin(),
                          [](const Measured& one) { return one.finding.speedup.value; });
@@ -206,7 +212,6 @@ TEST(Ranking, PutsTheLargestGainFirst) {
 TEST(Ranking, LetsAFixStandForTheWhatIfThatItReaches) {
   const Measured fix = measured(Cause::uncoalesced, Evidence::fix, 4);
   EXPECT_THAT(ranked_gains({measured(Cause::uncoalesced, Evidence::what_if, 4.4), fix}), ElementsAre(4));
-  EXPECT_THAT(ranked_gains({measured(Cause::uncoalesced, Evidence::what_if, 9), fix}), ElementsAre(9, 4));
   EXPECT_THAT(ranked_gains({measured(Cause::uncoalesced, Evidence::what_if, 4.4, 1), fix}),
               ElementsAre(4.4, 4));
 }
@@ -218,13 +223,67 @@ TEST(Ranking, NamesTheCauseThatABlockOfOutputsOnlyRelieves) {
   EXPECT_THAT(ranked_gains({block, measured(Cause::group_shape, Evidence::fix, 2)}), ElementsAre(9, 2));
 }
 
-TEST(Ranking, SeesThatStepsHaveOutdoneABoundOnTheirCause) {
-  const Finding bound = measured(Cause::underfilled, Evidence::upper_bound, 4).finding;
-  const Finding first = measured(Cause::aliasing, Evidence::fix, 3).finding;
-  const Finding second = measured(Cause::underfilled, Evidence::fix, 30).finding;
-  EXPECT_TRUE(is_outdone(bound, {{first, second}, second.speedup}));
-  EXPECT_FALSE(is_outdone(bound, {{first}, second.speedup}));
-  EXPECT_FALSE(is_outdone(bound, {{first, second}, first.speedup}));
+TEST(Ranking, MakesOneFindingOfAWhatIfAndAFixThatGetsPartOfTheWay) {
+  std::vector<Measured> findings{measured(Cause::uncoalesced, Evidence::what_if, 9),
+                                 measured(Cause::uncoalesced, Evidence::fix, 4)};
+  rank(findings);
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].finding.speedup.value, 9);
+  ASSERT_EQ(findings[0].finding.partial_fixes.size(), 1);
+  EXPECT_EQ(findings[0].finding.partial_fixes[0].speedup, 4);
+}
+
+TEST(Ranking, MakesOneFindingOfSeveralChangesToOneLaunch) {
+  Measured swap = measured(Cause::uncoalesced, Evidence::fix, 6);
+  swap.finding.transform = "swap_dimensions";
+  swap.finding.host = {{.kernel = "k"}};
+  Measured shape = measured(Cause::uncoalesced, Evidence::fix, 4);
+  shape.finding.places.insert({"k.cl", 4});
+  EXPECT_THAT(ranked_gains({shape, swap, measured(Cause::group_shape, Evidence::fix, 2)}), ElementsAre(6));
+  EXPECT_THAT(ranked_gains({swap, measured(Cause::group_shape, Evidence::fix, 2, 1)}), ElementsAre(6, 2));
+}
+
+TEST(Ranking, PutsTheStepInThePlaceOfABoundThatItOutdoes) {
+  const Measured bound = measured(Cause::underfilled, Evidence::upper_bound, 4);
+  const Measured first = measured(Cause::aliasing, Evidence::fix, 3);
+  Measured second = measured(Cause::underfilled, Evidence::fix, 30);
+  second.finding.transform = "split";
+  std::vector<Measured> findings{bound, first};
+  rank(findings, {first, second});
+  ASSERT_EQ(findings.size(), 2);
+  EXPECT_EQ(findings[0].finding.transform, "split");
+  EXPECT_EQ(findings[0].finding.earlier_steps.size(), 1);
+  EXPECT_THAT(ranked_gains({bound, first}, {first, measured(Cause::loop_overhead, Evidence::fix, 30)}),
+              ElementsAre(4, 3));
+  EXPECT_THAT(ranked_gains({bound, first}, {first, measured(Cause::underfilled, Evidence::fix, 30, 1)}),
+              ElementsAre(4, 3));
+}
+
+TEST(Ranking, DropsTheBoundOfALaunchThatThePatchFixesOnTheWay) {
+  const std::vector<Measured> steps{measured(Cause::aliasing, Evidence::fix, 1.8),
+                                    measured(Cause::underfilled, Evidence::fix, 1.9),
+                                    measured(Cause::aliasing, Evidence::fix, 12, 1)};
+  EXPECT_THAT(ranked_gains({measured(Cause::underfilled, Evidence::upper_bound, 2), steps[0]}, steps),
+              ElementsAre(1.8));
+}
+
+TEST(Ranking, LeavesNoMeasuredCauseUnmentioned) {
+  EXPECT_THAT(ranked_gains({measured(Cause::images, Evidence::upper_bound, 1.3),
+                            measured(Cause::group_shape, Evidence::fix, 1.4)}),
+              ElementsAre(1.4, 1.3));
+  std::vector<Measured> findings{measured(Cause::built_ins, Evidence::upper_bound, 1.2),
+                                 measured(Cause::denormals, Evidence::fix, 1.13)};
+  rank(findings);
+  EXPECT_EQ(findings.at(0).finding.limits.size(), 1);
+}
+
+TEST(Ranking, PlacesALooseBoundByWhatWasMeasured) {
+  Measured bound = measured(Cause::underfilled, Evidence::upper_bound, 60);
+  bound.likely = 1.2;
+  EXPECT_THAT(ranked_gains({bound, measured(Cause::gather, Evidence::what_if, 3)}), ElementsAre(3, 60));
+  EXPECT_THAT(ranked_gains({measured(Cause::underfilled, Evidence::upper_bound, 60),
+                            measured(Cause::underfilled, Evidence::fix, 2)}),
+              ElementsAre(2));
 }
 
 TEST(Ranking, KeepsACoveredBoundAsTheFixesLimit) {
@@ -234,6 +293,69 @@ TEST(Ranking, KeepsACoveredBoundAsTheFixesLimit) {
   ASSERT_EQ(findings.size(), 1);
   ASSERT_EQ(findings[0].finding.limits.size(), 1);
   EXPECT_EQ(findings[0].finding.limits[0].speedup, 20);
+}
+
+// The original takes 1. Returns what the ledger makes of a what-if on a CPU.
+Ledger recorded(double control, double ideal) {
+  Measured what_if = measured(Cause::uncoalesced, Evidence::what_if, 1);
+  what_if.finding.speedup = speedup_with_control({1}, {control}, {ideal}, true);
+  Ledger ledger;
+  record(what_if, ledger);
+  return ledger;
+}
+
+TEST(Scaffolding, ThatIsHeavyNeitherHidesACostNorInventsOne) {
+  for (const double ideal : {4.0, 1.2, 1.0}) {
+    const Ledger ledger = recorded(4, ideal);
+    ASSERT_EQ(ledger.not_tried.size(), 1) << ideal;
+    EXPECT_TRUE(ledger.not_tried[0].is_unknown());
+    EXPECT_TRUE(ledger.findings.empty() && ledger.harmless.empty());
+  }
+  EXPECT_EQ(recorded(4, 0.5).findings.at(0).finding.speedup.value, 2);
+}
+
+TEST(Scaffolding, ThatIsLightIsLeftOutOfTheGain) {
+  EXPECT_DOUBLE_EQ(recorded(1.2, 0.4).findings.at(0).finding.speedup.value, 3);
+  EXPECT_EQ(recorded(1.05, 1.05).harmless.size(), 1);
+}
+
+TEST(Scaffolding, MakesABoundOnACpuAllowForVectorisation) {
+  Measured bound = measured(Cause::divergence, Evidence::upper_bound, 4.7);
+  bound.rewrite.changes[0].needs_state = true;
+  allow_for_vectorisation(bound, {.is_gpu = true, .float_lanes = 8}, 30);
+  EXPECT_EQ(bound.finding.speedup.value, 4.7);
+  allow_for_vectorisation(bound, {.is_cpu = true, .float_lanes = 8}, 30);
+  EXPECT_EQ(bound.finding.speedup.value, 30);
+  EXPECT_EQ(bound.likely, 4.7);
+}
+
+TEST(Agenda, TakesTheFaultsThatWereSeenBeforeWhatSuitsAnyKernel) {
+  const auto offer = [](Cause cause, const Transform& transform) {
+    return Offer{{{.cause = cause, .transform = &transform}}};
+  };
+  std::vector<Cause> order;
+  for (const Task& task :
+       by_likelihood({offer(Cause::denormals, kRelax), offer(Cause::loop_overhead, kHint),
+                      offer(Cause::repeated_loads, kOpen), offer(Cause::uncoalesced, kTile)},
+                     {{Cause::barriers, Evidence::upper_bound}, {Cause::gather}}))
+    order.push_back(task.index() == 0 ? std::get<Offer>(task).steps[0].cause
+                                      : std::get<Hypothesis>(task).cause);
+  EXPECT_THAT(order, ElementsAre(Cause::uncoalesced, Cause::gather, Cause::barriers, Cause::repeated_loads,
+                                 Cause::loop_overhead, Cause::denormals));
+}
+
+TEST(PartOfRange, KeepsWholeGroupsTheWholeSizeAndAFullDevice) {
+  const DeviceInfo cpu{.is_cpu = true, .compute_units = 2};
+  const KernelFiles files({});
+  Launch launch{.global = {1024, 1000}, .local = {64, 8}, .rewritten = "kernel void k() {}"};
+  const PartOfRange part = part_of_range(launch, 10, cpu, files);
+  EXPECT_THAT(part.launch.global, ElementsAre(1024, 104));
+  EXPECT_DOUBLE_EQ(part.share, 0.104);
+  EXPECT_EQ(part.launch.rewritten, launch.rewritten);
+  launch.rewritten = "get_global_size(1)";
+  EXPECT_THAT(part_of_range(launch, 10, cpu, files).launch.rewritten,
+              testing::HasSubstr("(side) == 1 ? (size_t)1000 :"));
+  EXPECT_EQ(part_of_range(launch, 10, {.is_gpu = true, .compute_units = 132}, files).launch, launch);
 }
 
 }  // namespace

@@ -3,8 +3,14 @@
 #include <iostream>
 #include <regex>
 
+#include "capture/calibration.hpp"
+#include "capture/diagnoses.hpp"
+#include "capture/findings.hpp"
+#include "capture/phrases.hpp"
 #include "capture/replay.hpp"
 #include "capture/report.hpp"
+#include "capture/spool.hpp"
+#include "capture/trace.hpp"
 #include "diagnose/why/why.hpp"
 #include "output/console.hpp"
 #include "run/supervisor.hpp"
@@ -48,22 +54,49 @@ std::optional<std::string> write_profile(const fs::path& folder, const Profile& 
   }
 }
 
-// Runs the program, and writes the profile and the experiments. Returns the hottest of those.
-std::optional<Replay> record(const CaptureRequest& request, Ended& ended) {
+void write_trace(const fs::path& file, const Board& board) {
+  try {
+    replace_file(file, as_trace(board));
+  } catch (const std::runtime_error& error) {
+    std::cerr << "clwhy: " << error.what() << "\n";
+    return;
+  }
+  if (board.trace_events > board.trace.size())
+    std::cerr << fmt::format("clwhy: {} has the first {} of the run's {} events\n", file.string(),
+                             board.trace.size(), board.trace_events.load());
+}
+
+void require_trace_writable(const CaptureRequest& request) {
+  if (request.trace.empty()) return;
+  require_writable(request.trace);
+  for (const char* own : {"profile.json", "why.json"}) {
+    if (is_same_file(request.trace, request.folder / own))
+      throw Refusal(fmt::format("--capture_trace would overwrite the capture's {}", own));
+  }
+}
+
+// Runs the program, and writes the profile and the experiments.
+Profile record(const CaptureRequest& request, Ended& ended) {
   const fs::path& folder = request.folder;
-  const Spool spool(folder);
+  Spool spool(folder);
   if (request.why) why::require_outputs(*request.why);
+  require_trace_writable(request);
+  if (!request.trace.empty()) spool.ask_for_trace();
   if (!request.device.empty()) describe_device(request.device);
-  ended = run_command(request, spool);
+  ended = Command(request.command)
+              .run(spool,
+                   {{kFilterVariable, request.filter}, {kLimitVariable, std::to_string(request.limit_mib)}});
   Profile profile = read_profile(spool);
   const std::vector<KernelProfile*> chosen = choose(profile, request);
-  std::optional<Replay> hottest;
+  write_profile(folder, profile, ended);
+  if (!request.trace.empty()) write_trace(request.trace, spool.board());
+  show_progress("measuring the device");
+  calibrate(profile, request.limits);
   std::optional<std::string> unwritten = write_profile(folder, profile, ended);
   for (KernelProfile* kernel : chosen) {
     if (!kernel->take) continue;
     show_progress("replaying " + kernel->name);
     kernel->replay = write_experiment(*kernel, spool.path(), request);
-    if (!hottest && !kernel->replay.experiment.empty()) hottest = kernel->replay;
     unwritten = write_profile(folder, profile, ended);
   }
   show_progress("");
@@ -71,30 +104,41 @@ std::optional<Replay> record(const CaptureRequest& request, Ended& ended) {
   if (unwritten) std::cerr << "clwhy: " << *unwritten << "\n";
   if (chosen.empty() && !profile.kernels.empty())
     std::cerr << fmt::format("clwhy: --capture_filter={} matches none of these kernels\n", request.filter);
-  return hottest;
+  return profile;
+}
+
+void advise(const Profile& profile, const CaptureRequest& request) {
+  const auto may_race = [](const KernelProfile& kernel) {
+    const Replay& replay = kernel.replay;
+    return !replay.experiment.empty() && !replay.is_verified && !replay.has_program_variable;
+  };
+  if (std::ranges::any_of(profile.kernels, may_race) && !request.time_wrong) {
+    std::cerr << "\nA kernel whose result depends on the order of its work-items does not give the same "
+                 "output twice.\nAdd --time_wrong to measure it all the same.\n";
+  }
+  std::string commands;
+  for (const ProgramFinding& finding : findings_of(profile)) {
+    const auto* hot = std::get_if<HotKernel>(&finding.facts);
+    if (hot == nullptr || hot->kernel->replay.experiment.empty()) continue;
+    const Replay& replay = hot->kernel->replay;
+    commands +=
+        fmt::format("To find the slow lines of {}, run with --experiment={} --why{}\n", hot->kernel->name,
+                    shell_word(replay.experiment), replay.is_verified ? "" : " --time_wrong");
+  }
+  if (!request.why && !commands.empty()) std::cerr << "\n" << commands;
 }
 
 }  // namespace
 
-int capture_program(CaptureRequest request) {
+int capture_program(const CaptureRequest& request) {
   pattern_of(request.filter);
   Ended ended;
-  const std::optional<Replay> hottest = record(request, ended);
-  if (hottest && !hottest->is_verified && !request.time_wrong) {
-    std::cerr << "\nA kernel whose result depends on the order of its work-items does not give the same "
-                 "output twice.\nAdd --time_wrong to measure it all the same.\n";
-  }
-  if (hottest && !request.why)
-    std::cerr << fmt::format("\nTo find its slow lines, run with --experiment={} --why{}\n",
-                             hottest->experiment.string(), hottest->is_verified ? "" : " --time_wrong");
+  const Profile profile = record(request, ended);
+  advise(profile, request);
   if (!request.why) return ended.status;
   int status = kExitFailed;
   try {
-    if (!hottest) throw Failure("there is no experiment for --why to diagnose");
-    std::cerr << "\n";
-    request.why->cases.experiment = hottest->experiment;
-    request.why->cases.device = hottest->device;
-    status = why::diagnose_cases(*request.why);
+    status = diagnose_kernels(profile, request);
   } catch (const std::runtime_error& error) {
     std::cerr << "clwhy: " << error.what() << "\n";
   }

@@ -5,6 +5,6 @@
 namespace clwhy::capture {
 
 // --capture. Returns the program's own status, unless that is 0 and --why follows.
-int capture_program(CaptureRequest request);
+int capture_program(const CaptureRequest& request);
 
 }  // namespace clwhy::capture

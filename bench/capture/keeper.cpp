@@ -85,6 +85,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 struct Outcome {
   int wait_status = 0;
   int start_error = 0;
+  int interruption = 0;
+  double seconds = 0;
 };
 
 struct Child {
@@ -119,12 +121,15 @@ class Keeper {
     sigprocmask(SIG_SETMASK, &all, nullptr);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     take_own_name();
+    const Clock::time_point started_at = Clock::now();
     start_program();
     while (reap() && (!ended_at_ || ending_ != 0)) {
       if (ended_at_ && arrivals_.empty()) end_orphans();
       listen();
       pass_on_signals();
     }
+    outcome_.interruption = ending_;
+    outcome_.seconds = std::chrono::duration<double>(ended_at_.value_or(started_at) - started_at).count();
     return outcome_;
   }
 
@@ -154,6 +159,12 @@ class Keeper {
     if (program_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       if (getppid() != keeper) _exit(1);
+      if (!invocation_.output.empty()) {
+        const int output =
+            open(invocation_.output.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        dup2(output, STDOUT_FILENO);
+        dup2(output, STDERR_FILENO);
+      }
       kInherited.restore();
       execvpe(invocation_.words.front().c_str(), pointers_to(invocation_.words).data(),
               pointers_to(invocation_.environment).data());
@@ -275,7 +286,7 @@ Outcome await_keeper(pid_t keeper, int to_keeper, const sigset_t& watched) {
 
 }  // namespace
 
-int run_kept(Invocation invocation) {
+Exit run_kept(Invocation invocation) {
   std::signal(SIGCHLD, SIG_DFL);  // ignored, it would take the exit status away
   const sigset_t watched = watched_signals();
   sigset_t before;
@@ -295,7 +306,9 @@ int run_kept(Invocation invocation) {
   if (outcome.start_error != 0)
     throw Refusal(
         fmt::format("cannot run {}: {}", invocation.words.front(), std::strerror(outcome.start_error)));
-  return WIFSIGNALED(outcome.wait_status) ? -WTERMSIG(outcome.wait_status) : WEXITSTATUS(outcome.wait_status);
+  return {
+      WIFSIGNALED(outcome.wait_status) ? -WTERMSIG(outcome.wait_status) : WEXITSTATUS(outcome.wait_status),
+      outcome.interruption, outcome.seconds};
 }
 
 }  // namespace clwhy::capture

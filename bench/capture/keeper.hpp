@@ -16,9 +16,16 @@ struct Invocation {
   std::vector<std::string> words;
   std::vector<std::string> environment;        // NAME=value
   std::vector<std::filesystem::path> scratch;  // folders to remove if clwhy is killed
+  std::filesystem::path output;                // if there is one, it takes the program's stdout and stderr
 };
 
-// Returns the exit code, or the signal's number negated. Refuses if the program cannot be started.
-int run_kept(Invocation invocation);
+struct Exit {
+  int status = 0;        // an exit code, or a signal's number negated
+  int interruption = 0;  // a signal that asked clwhy to end meanwhile
+  double seconds = 0;    // from the program's start to its end
+};
+
+// Refuses if the program cannot be started.
+Exit run_kept(Invocation invocation);
 
 }  // namespace clwhy::capture

@@ -81,8 +81,8 @@ Environment same_platforms(const fs::path& folder) {
 Links::Links() {
   const std::optional<fs::path> layer = find_module(kLayer);
   if (!layer)
-    throw Refusal(
-        fmt::format("--capture needs {}, which is neither beside the program nor installed with it", kLayer));
+    throw Refusal(fmt::format(
+        "--capture and --try need {}, which is neither beside the program nor installed with it", kLayer));
   std::string pattern = fs::temp_directory_path() / "clwhy-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr)
     throw Refusal(fmt::format("cannot make {}: {}", pattern, std::strerror(errno)));

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "capture/findings.hpp"
 #include "capture/takes.hpp"
+#include "support/files.hpp"
 
 namespace clwhy::capture {
 namespace {
@@ -38,6 +40,10 @@ Spent spent_in(const Tally& tally) {
     return seconds_of_bin(bin);
   };
   spent.typical_seconds = typical_seconds(tally);
+  for (std::size_t bin = 0; seconds_of_bin(bin) < kShortLaunchSeconds; ++bin) {
+    spent.short_calls += tally.bins.at(bin);
+    spent.short_seconds += tally.bins.at(bin) * seconds_of_bin(bin);
+  }
   const std::uint64_t timed = tally.timed_calls;
   if (timed > 0)
     spent.median_seconds =
@@ -68,7 +74,39 @@ KernelProfile read_kernel(const KernelTally& counted, Shapes shapes, const fs::p
   return kernel;
 }
 
+void read_habits(const Board& board, Profile& profile) {
+  profile.device = trimmed_name(board.device.get());
+  profile.asks_for_profiling = 2 * board.profiled_queues > board.queues;
+  profile.asks_for_events = 2 * board.commands_with_event > profile.launches() + profile.transfers.calls;
+  std::map<std::uint64_t, std::string> names;
+  board.kernels.for_each(
+      [&](std::uint64_t key, const KernelTally& kernel) { names[key] = kernel.name.get(); });
+  board.links.for_each([&](std::uint64_t /*key*/, const Link& link) {
+    profile.links.push_back({names[link.first], names[link.second], link.count});
+  });
+  std::ranges::stable_sort(profile.links, std::greater<>(), &KernelLink::count);
+  board.extensions.for_each([&](std::uint64_t /*key*/, const ExtensionTally& use) {
+    if (use.is_watched == 0) profile.extensions.push_back({use.name.get()});
+    if (use.calls > 0) profile.extensions.push_back({use.name.get(), use.calls});
+  });
+}
+
 }  // namespace
+
+std::string trimmed_name(const std::string& device) {
+  const std::size_t first = device.find_first_not_of(' ');
+  return first == std::string::npos ? "" : device.substr(first, device.find_last_not_of(' ') + 1 - first);
+}
+
+std::size_t Profile::launches() const {
+  std::size_t total = 0;
+  for (const KernelProfile& kernel : kernels) total += kernel.spent.calls;
+  return total;
+}
+
+double Profile::in_run(double seconds) const {
+  return seconds > 0 ? seconds * account.seconds.kernels / kernel_seconds() : 0;
+}
 
 double Profile::kernel_seconds() const {
   double total = 0;
@@ -95,6 +133,12 @@ Profile read_profile(const Spool& spool) {
   std::erase_if(profile.kernels, [](const KernelProfile& kernel) { return kernel.spent.calls == 0; });
   std::ranges::stable_sort(profile.kernels, std::greater<>(),
                            [](const KernelProfile& kernel) { return kernel.spent.seconds; });
+  profile.account = read_account(board, profile.kernel_seconds());
+  read_habits(board, profile);
+  profile.failed_builds = board.failed_builds;
+  std::error_code none_saved;
+  for (const fs::path& log : fs::directory_iterator(spool.path() / "failures", none_saved))
+    profile.build_logs.push_back(read_file(log));
   return profile;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "capture/account.hpp"
 #include "capture/spool_owner.hpp"
 
 namespace clwhy::capture {
@@ -16,6 +17,21 @@ struct Spent {
   double seconds = 0;
   double median_seconds = 0;
   double typical_seconds = 0;  // half of the time goes to calls that take at least this long
+  std::size_t short_calls = 0;
+  double short_seconds = 0;
+
+  [[nodiscard]] double mean_seconds() const {
+    return calls > untimed_calls ? seconds / static_cast<double>(calls - untimed_calls) : 0;
+  }
+};
+
+// What --try needs to know of an experiment as it was written, to tell what has changed and what it replaces.
+struct Origin {
+  std::string program;  // the ID of its ProgramRecord
+  std::string device;
+  std::string source_digest;
+  std::vector<std::string> parameters;
+  std::string experiment;  // the file's text
 };
 
 // What became of a kernel's experiment.
@@ -25,6 +41,10 @@ struct Replay {
   bool is_verified = false;
   double seconds = 0;  // of one that is, roughly
   std::string reason;  // why there is none, or why it does not verify
+  bool has_program_variable = false;
+  bool is_elementwise = false;
+  bool works_in_place = false;
+  Origin origin;
 };
 
 struct KernelProfile {
@@ -37,15 +57,50 @@ struct KernelProfile {
   [[nodiscard]] bool replay_time_differs() const;
 };
 
+// Launches of one kernel that come straight after another's, and share its size and a buffer.
+struct KernelLink {
+  std::string first;
+  std::string second;
+  std::size_t count = 0;
+};
+
+struct ExtensionUse {
+  std::string function;
+  std::optional<std::size_t> calls;  // nothing if they cannot be counted
+};
+
+// Measured after the run. What was not measured keeps these values.
+struct Calibration {
+  bool shares_host_memory = false;
+  double pinned_speedup = 1;
+  double fresh_buffer_seconds = 0;
+};
+
 struct Profile {
   bool was_loaded = false;             // the layer
   std::vector<KernelProfile> kernels;  // the slowest first
   Spent transfers;
   Spent builds;
+  Account account;
+  Calibration calibration;
+  std::string device;
+  bool asks_for_profiling = false;  // on most of its queues
+  bool asks_for_events = false;     // of most of its commands
+  std::vector<KernelLink> links;
+  std::vector<ExtensionUse> extensions;
+  std::size_t failed_builds = 0;
+  std::vector<std::string> build_logs;  // of those, each once
 
   [[nodiscard]] double kernel_seconds() const;
+  [[nodiscard]] std::size_t launches() const;
+
+  // What so much of the kernels' own time comes to in the run, where they may overlap.
+  [[nodiscard]] double in_run(double seconds) const;
 };
 
 Profile read_profile(const Spool& spool);
+
+// A device's name, without the blanks that some drivers put around it.
+std::string trimmed_name(const std::string& device);
 
 }  // namespace clwhy::capture

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "capture/language.hpp"
+#include "capture/program_variables.hpp"
 #include "capture/translation.hpp"
 #include "experiment/cases.hpp"
 #include "measure/statistics.hpp"
@@ -83,13 +85,7 @@ void try_out(Replay& replay, const LaunchRecord& record, const CaptureRequest& r
                  kSecondsToCompile + kMuchSlower * 1e-9 * static_cast<double>(record.nanoseconds));
   }
   try {
-    const std::vector<Entry> entries =
-        describe_experiment(read_experiment(replay.experiment), {}, nullptr, false);
-    const Case& variant = entries.front().subject();
-    if (variant.problem->unverified) throw Unsupported("it writes no memory, so there is nothing to compare");
-    replay.seconds = Worker(limits, [&](const Message&, const Worker::Listener&) {
-                       return Message(verified_seconds(variant, request.device));
-                     }).ask({});
+    replay.seconds = replay_seconds(read_experiment(replay.experiment), request.device, limits);
     replay.is_verified = true;
     replay.reason.clear();
   } catch (const Died& death) {
@@ -119,7 +115,42 @@ void place_data(const std::vector<DataMove>& moves, const fs::path& folder) {
   }
 }
 
+// Once the replay has been tried.
+void note_facts(const Saved& saved, Replay& replay) {
+  replay.is_elementwise = saved.signature.is_elementwise;
+  replay.origin = {saved.record.program,
+                   trimmed_name(saved.record.device),
+                   source_digest(saved.source),
+                   {},
+                   read_file(replay.experiment)};
+  for (const Inspected& parameter : saved.signature.parameters) {
+    replay.origin.parameters.push_back(parameter.declared.name);
+    replay.works_in_place |= parameter.declared.is_pointer() && parameter.loads && parameter.stores;
+  }
+  const std::optional<std::string> variable = program_variable_in(KernelFiles({}).with_headers(saved.source));
+  if (!variable || replay.is_verified) return;
+  replay.has_program_variable = true;
+  replay.reason = fmt::format(
+      "its source has the program-scope variable {}, which keeps its value from one launch to the next, and "
+      "a "
+      "replay starts from its first value ({})",
+      *variable, replay.reason);
+}
+
 }  // namespace
+
+double replay_seconds(const Experiment& experiment, const std::string& device, watchdog::Limits limits) {
+  const std::vector<Entry> entries = describe_experiment(experiment, {}, nullptr, false);
+  const Case& variant = entries.at(experiment.variants.size() - 1).subject();
+  if (variant.problem->unverified) throw Unsupported("it writes no memory, so there is nothing to compare");
+  return Worker(limits, [&](const Message&,
+                            const Worker::Listener&) { return Message(verified_seconds(variant, device)); })
+      .ask({});
+}
+
+std::string source_digest(const Launch& launch) {
+  return std::to_string(std::hash<std::string>{}(KernelFiles({}).with_headers(launch)));
+}
 
 Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, const CaptureRequest& request) {
   const fs::path folder = request.folder / kernel.name;
@@ -128,15 +159,15 @@ Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, cons
   try {
     const auto record = read_record<LaunchRecord>(*kernel.take / "launch");
     CaptureRequest on_its_device = request;
-    if (request.device.empty())
-      on_its_device.device = record.device.substr(0, record.device.find_last_not_of(' ') + 1)
-                                 .substr(record.device.find_first_not_of(' '));
+    if (request.device.empty()) on_its_device.device = trimmed_name(record.device);
     replay.device = on_its_device.device;
     fs::create_directory(folder);
-    const Launch launch =
+    Launch launch =
         write_sources(kernel.name, read_record<ProgramRecord>(spool / "programs" / record.program), folder);
-    const Saved saved{launch, record, *kernel.take,
-                      signatures_in(launch, replay.device, request.limits).front(), kernel.spent.calls};
+    launch.global = record.global;
+    launch.local = record.local;
+    const Signature signature = inspect_in_own_language(launch, replay.device, request.limits);
+    const Saved saved{launch, record, *kernel.take, signature, kernel.spent.calls};
     refuse_if_host_wrote(saved);
     // An output that starts poisoned is checked better and counted once, but only one that is written whole
     // can.
@@ -149,6 +180,7 @@ Replay write_experiment(const KernelProfile& kernel, const fs::path& spool, cons
       try_out(replay, record, on_its_device);
       if (replay.is_verified) break;
     }
+    note_facts(saved, replay);
   } catch (const std::runtime_error& error) {
     fs::remove_all(folder);
     return {.reason = error.what()};

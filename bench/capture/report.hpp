@@ -6,6 +6,16 @@
 
 namespace clwhy::capture {
 
+struct AccountLine {
+  std::string key;
+  std::string title;
+  double seconds = 0;
+  std::vector<std::string> details;
+};
+
+std::vector<AccountLine> account_lines(const Profile& profile);
+std::string incompleteness_text(const ExtensionUse& use);
+
 std::string as_text(const Profile& profile, const Ended& ended);
 std::string as_json(const Profile& profile, const Ended& ended);
 

@@ -2,6 +2,7 @@
 //
 //   programs/ID               ProgramRecord
 //   binaries/HASH             the ID of the program that a binary came from
+//   failures/HASH             the log of a build that failed
 //   takes/SHAPE/LAUNCH/launch LaunchRecord, beside N.before and N.after for each of its memories
 //
 // A take is one saved launch. SHAPE is a key in the Board, which holds all that is counted.

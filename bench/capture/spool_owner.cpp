@@ -31,7 +31,7 @@ Spool::Spool(const fs::path& folder) : path_(folder / ".spool") {
   if (error)
     throw Refusal(fmt::format("cannot write {} for its owner alone: {}", folder.string(), error.message()));
   file_mask_before_ = umask(S_IRWXG | S_IRWXO);
-  for (const char* part : {"takes", "programs", "binaries"}) {
+  for (const char* part : {"takes", "programs", "binaries", "failures"}) {
     if (!create_directories(path_ / part, error))
       throw Refusal(fmt::format("cannot write {}: {}", folder.string(), error.message()));
   }

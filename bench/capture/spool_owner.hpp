@@ -24,6 +24,8 @@ class Spool {
   [[nodiscard]] const Board& board() const { return *board_; }
   [[nodiscard]] int board_id() const { return board_id_; }
 
+  void ask_for_trace() { board_->is_traced = 1; }
+
  private:
   std::filesystem::path path_;
   bool made_folder_ = false;

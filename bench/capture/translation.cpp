@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "capture/profile.hpp"
 #include "draft/draft.hpp"
 #include "experiment/expression.hpp"
 #include "support/error.hpp"
@@ -73,6 +74,7 @@ class Translator {
     draft_.name = saved_.source.kernel;
     draft_.source = saved_.source.file;
     draft_.options = saved_.source.user->options;
+    draft_.captured_on = trimmed_name(record_.device);
     draft_.comment =
         fmt::format("{} of this kernel, captured on {}. The .bin files hold the program's own data.",
                     saved_.calls == 1 ? "The only launch" : fmt::format("One of {} launches", saved_.calls),

@@ -15,6 +15,7 @@ namespace {
 
 int run(const Options& options) {
   if (!options.capture.folder.empty()) return capture::capture_program(capture_request(options));
+  if (!options.trial.folder.empty()) return trial::try_in_program(trial_request(options));
   if (!options.init.empty()) return write_first_experiment(init_request(options));
   if (options.describes) return describe_by_measurement(describe_request(options));
   if (options.checks) return check(check_request(options));

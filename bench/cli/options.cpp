@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
 
+#include "capture/board.hpp"
 #include "cli/library_flags.hpp"
 #include "cli/word_flag.hpp"
 #include "describe/suite.hpp"
@@ -197,6 +198,11 @@ void add_writing_flags(CLI::App& app, Options& options) {
       ->type_name("MIB")
       ->check(CLI::Range(1, 1 << 20).description(""))
       ->needs(capture);
+  app.add_option("--capture_trace", settings.trace,
+                 fmt::format("also write the first {} events to this file, for Perfetto",
+                             capture::Board::kMostTraceEvents))
+      ->type_name("FILE")
+      ->needs(capture);
   for (const char* flag :
        {"--experiment", "--check", "--explain", "--tune", "--size", "--group", "--list_devices",
         "--benchmark_filter", "--benchmark_list_tests", "--benchmark_out", "--benchmark_format"}) {
@@ -204,6 +210,32 @@ void add_writing_flags(CLI::App& app, Options& options) {
     capture->excludes(flag);
   }
   init->excludes(capture)->excludes("--why");
+}
+
+void add_try_flags(CLI::App& app, Options& options) {
+  trial::TrialRequest& settings = options.trial;
+  CLI::Option* trial =
+      app.add_option("--try", settings.folder,
+                     "run the program after -- with the kernels of this capture's experiments")
+          ->type_name("DIR");
+  app.add_option("--try_out", settings.out, "also write the verdicts to this file, as JSON")
+      ->type_name("FILE")
+      ->needs(trial);
+  const Flag pairs{.name = "try_pairs",
+                   .shape = "N",
+                   .rule = fmt::format("pairs of timed runs: {} to 1000, or 0 to verify only (default: {})",
+                                       trial::kFewestRunPairs, settings.pairs),
+                   .least = 0,
+                   .most = 1000,
+                   .accepts = [](const FlagValue& value) {
+                     return value.size() == 1 && (value[0] == 0 || value[0] >= trial::kFewestRunPairs);
+                   }};
+  add_sizing(app, pairs, [&settings](const FlagValue& value) { settings.pairs = value[0]; })->needs(trial);
+  for (const char* flag :
+       {"--experiment", "--check", "--explain", "--why", "--init", "--capture", "--describe", "--tune",
+        "--size", "--group", "--time_wrong", "--list_devices", "--benchmark_filter", "--benchmark_list_tests",
+        "--benchmark_out", "--benchmark_format"})
+    trial->excludes(flag);
 }
 
 // It chooses its own cases and sizes.
@@ -226,10 +258,12 @@ void require_partners(const Options& options) {
     throw Refusal("--set requires --experiment or --init");
   if (!options.why.patch.empty() && options.cases.experiment.empty() && !captures)
     throw Refusal("--why_patch requires --experiment or --capture");
-  if (captures && options.capture.command.empty())
-    throw Refusal("--capture needs a program, after two dashes: --capture=DIR -- COMMAND ARGS");
-  if (!captures && !options.capture.command.empty())
-    throw Refusal("a command after -- requires --capture=DIR");
+  const bool runs_program = captures || !options.trial.folder.empty();
+  if (runs_program && options.program.empty())
+    throw Refusal(fmt::format("{0} needs a program, after two dashes: {0}=DIR -- COMMAND ARGS",
+                              captures ? "--capture" : "--try"));
+  if (!runs_program && !options.program.empty())
+    throw Refusal("a command after -- requires --capture=DIR or --try=DIR");
 }
 
 // A wrong folder would silently time the built-in kernels in place of the edited ones.
@@ -264,9 +298,10 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add_why_flags(app, options);
   add_writing_flags(app, options);
   add_describe_flags(app, options);
+  add_try_flags(app, options);
   char** const dashes = std::find(argv + 1, argv + argc, std::string("--"));
   options.command_line.assign(argv + 1, dashes);
-  options.capture.command.assign(std::min(dashes + 1, argv + argc), argv + argc);
+  options.program.assign(std::min(dashes + 1, argv + argc), argv + argc);
 
   // Scripts pass an empty filter to mean every case; any other empty value would swallow the next flag.
   std::vector<std::string> words(options.command_line.rbegin(), options.command_line.rend());
@@ -284,8 +319,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
   }
   require_partners(options);
   require_kernels_in(options.cases.kernel_dir);
-  options.cases.outputs = {options.timing.out, options.explain.out, options.why.out, options.why.patch,
-                           options.describe_out};
+  options.cases.outputs = {options.timing.out,   options.explain.out,   options.why.out,  options.why.patch,
+                           options.describe_out, options.capture.trace, options.trial.out};
   require_inputs_kept(options.cases, named_inputs(options));
   initialise_library(options, flags, app.remaining());
   return options;

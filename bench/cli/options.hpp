@@ -4,13 +4,15 @@
 #include "capture/request.hpp"
 #include "diagnose/explain/explain.hpp"
 #include "timing/timing.hpp"
+#include "trial/trial.hpp"
 
 namespace clwhy {
 
 struct Options {
   std::vector<std::string> command_line;  // up to the two dashes
+  std::vector<std::string> program;       // after them
 
-  // The flags that choose a mode, beside --capture and --init.
+  // The flags that choose a mode, beside --capture, --try and --init.
   bool lists_devices = false;
   bool describes = false;
   bool checks = false;
@@ -27,6 +29,7 @@ struct Options {
   ExplainRequest explain;
   why::WhyRequest why;
   capture::CaptureRequest capture;
+  trial::TrialRequest trial;
   std::filesystem::path init;
   std::filesystem::path describe_out;
 };

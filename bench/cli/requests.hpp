@@ -33,10 +33,19 @@ inline ExplainRequest explain_request(const Options& options) {
 
 inline capture::CaptureRequest capture_request(const Options& options) {
   capture::CaptureRequest request = options.capture;
+  request.command = options.program;
   request.device = options.cases.device;
   request.limits = options.cases.limits;
   request.time_wrong = options.time_wrong;
   if (options.asks_why) request.why = why_request(options);
+  return request;
+}
+
+inline trial::TrialRequest trial_request(const Options& options) {
+  trial::TrialRequest request = options.trial;
+  request.command = options.program;
+  request.device = options.cases.device;
+  request.limits = options.cases.limits;
   return request;
 }
 

@@ -41,6 +41,7 @@ struct Buffer {
   std::optional<Tolerance> tolerance;  // in place of the problem's
   std::optional<ImageFormat> image;
   std::string stands_for;  // another output, whose right values this one has in its own type
+  std::function<void(std::span<std::byte>)> captured;  // what an output held on another device
 
   // Such an output or scratch buffer is filled again before every run.
   [[nodiscard]] bool is_in_place() const { return role != Role::input && fill; }

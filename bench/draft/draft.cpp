@@ -104,6 +104,7 @@ std::string toml_text(const Draft& draft) {
   std::string text = comment_text(draft.comment) + lines_of({{"name", string_text(as_word(draft.name))},
                                                              {"source", string_text(draft.source)}});
   if (!draft.options.empty()) text += "options = " + options_text(draft.options) + "\n";
+  if (!draft.captured_on.empty()) text += "captured_on = " + string_text(draft.captured_on) + "\n";
   text += table_text("[params]  # for expressions; a list is swept", draft.params) +
           table_text("[defines]  # the same, and also passed to the compiler", draft.defines) +
           table_text("[check]  # smaller values, for --check; uneven ones show more faults", draft.check);

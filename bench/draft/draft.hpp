@@ -33,6 +33,7 @@ struct Draft {
   std::string name;  // any text; what a name cannot hold is replaced
   std::string source;
   std::string options;
+  std::string captured_on;
   Keys params;
   Keys defines;
   Keys check;

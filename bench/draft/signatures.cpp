@@ -1,6 +1,7 @@
 #include "draft/signatures.hpp"
 
 #include "diagnose/why/analysis/flow.hpp"
+#include "diagnose/why/analysis/values.hpp"
 #include "diagnose/why/analysis/work_items.hpp"
 #include "diagnose/why/survey.hpp"
 #include "run/nvidia.hpp"
@@ -46,6 +47,21 @@ bool steers(const why::Kernel& kernel, const why::Node& pointer, bool to_integer
   return found.danger_at != nullptr && found.danger_at->kind != why::Kind::loop;
 }
 
+bool is_elementwise(const why::Kernel& kernel) {
+  if (kernel.accesses().empty() || !kernel.find(why::Kind::loop).empty()) return false;
+  const why::Values values(kernel);
+  std::set<why::Polynomial> indices;
+  for (const why::Access& access : kernel.accesses()) {
+    const std::optional<why::Address> address = values.address_of(access);
+    if (!address || access.is_volatile() || address->base.space() == why::AddressSpace::local) return false;
+    if (access.stores || !address->index.number()) indices.insert(address->index);
+  }
+  const auto is_id = [&](const std::string& symbol) {
+    return symbol.starts_with("get_global_id") || symbol.starts_with("get_local_id");
+  };
+  return indices.size() == 1 && std::ranges::any_of(indices.begin()->symbols(), is_id);
+}
+
 void analyse(const why::Kernel& kernel, Signature& signature) {
   for (const why::Node* query : kernel.find(why::is_query))
     signature.dimensions = std::clamp<std::size_t>(
@@ -67,6 +83,7 @@ void analyse(const why::Kernel& kernel, Signature& signature) {
       parameter.stores |= access.stores && !parameter.declared.is_read_only;
     }
   }
+  signature.is_elementwise = is_elementwise(kernel);
 }
 
 }  // namespace

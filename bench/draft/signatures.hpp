@@ -23,6 +23,8 @@ struct Signature {
   std::vector<std::size_t> required_group;  // three sides, or none
   bool is_analysed = false;                 // with libclang
   std::size_t dimensions = 1;               // that it asks for ids in
+  bool is_elementwise =
+      false;  // it has no loop, and each work-item reaches one and the same element of all buffers
 };
 
 // Of the launch's kernel, or of all in its file if it names none. Throws a Failure if that does not build.

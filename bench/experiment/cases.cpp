@@ -136,10 +136,23 @@ Problem problem_at(const Experiment& experiment, const SweepPoint& point,
   return problem;
 }
 
+// Devices round differently, so what one of them computed is not the only right answer. Some drivers put
+// spaces around a device's name.
+bool has_moved(const Experiment& experiment, const DeviceInfo& device) {
+  const std::size_t first = device.name.find_first_not_of(' ');
+  return !experiment.captured_on.empty() && first != std::string::npos &&
+         device.name.substr(first, device.name.find_last_not_of(' ') + 1 - first) != experiment.captured_on;
+}
+
 // The variants at one point, the control first, sharing their problem.
 std::vector<Case> cases_at(const ExperimentPtr& experiment, const SweepPoint& point,
-                           const std::vector<Parameter>& tuned) {
+                           const std::vector<Parameter>& tuned, const DeviceInfo& device) {
   Problem problem = problem_at(*experiment, point, tuned);
+  for (Buffer& buffer : problem.buffers) {
+    if (has_moved(*experiment, device)) std::swap(buffer.expect, buffer.captured);
+  }
+  const bool has_captured =
+      std::ranges::any_of(problem.buffers, [](const Buffer& buffer) { return buffer.captured != nullptr; });
   std::vector<Case> cases;
   for (const VariantSpec& variant : experiment->variants)
     cases.push_back(case_at(experiment, variant, point, tuned));
@@ -149,14 +162,14 @@ std::vector<Case> cases_at(const ExperimentPtr& experiment, const SweepPoint& po
   };
   const bool files_suffice = std::ranges::count(problem.buffers, Role::output, &Buffer::role) > 0 &&
                              std::ranges::none_of(problem.buffers, has_no_file);
-  if (!files_suffice && cases.size() == 1) {
+  if (!files_suffice && cases.size() == 1 && !has_captured) {
     problem.unverified = true;
     problem.note = "unverified: there is no second variant and no expected data";
   } else if (!files_suffice) {
     Case control = cases.front();
     control.name = control.name.in(experiment->name);
     problem.control = std::make_shared<const Case>(std::move(control));
-    cases.front().note = "the control, whose output counts as right";
+    if (!has_captured) cases.front().note = "the control, whose output counts as right";
   }
   const ProblemPtr shared = share(std::move(problem));
   for (Case& variant : cases) variant.problem = shared;
@@ -189,7 +202,8 @@ std::vector<Entry> describe_experiment(const Experiment& experiment, const Setup
   const auto kept = std::make_shared<const Experiment>(experiment);  // tunable cases use it later
   Suite suite(experiment.name, setup, {.role = CaseRole::user});
   for (const SweepPoint& point : points_of(experiment)) {
-    const std::vector<Case> cases = cases_at(kept, point, {});  // under --tune too, to find every mistake now
+    const std::vector<Case> cases =
+        cases_at(kept, point, {}, setup.device);  // under --tune too, to find every mistake now
     if (!tunes) add_with_verdicts(suite, experiment, cases);
   }
   const std::vector<Parameter> tuned = tunable_defines(experiment);
@@ -203,7 +217,7 @@ std::vector<Entry> describe_experiment(const Experiment& experiment, const Setup
     return winners != nullptr && winners->find(variant);
   };
   for (const SweepPoint& point : tuned.empty() ? std::vector<SweepPoint>{} : points_of(experiment, tuned)) {
-    const std::vector<Case> cases = cases_at(kept, point, tuned);
+    const std::vector<Case> cases = cases_at(kept, point, tuned, setup.device);
     if (tunes || std::ranges::any_of(cases, has_winner)) add_with_verdicts(suite, experiment, cases);
   }
   return suite.entries();

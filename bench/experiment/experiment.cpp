@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 #include <set>
+#include <sstream>
 
 #include "experiment/counterparts.hpp"
 #include "experiment/read_parts.hpp"
@@ -39,12 +41,10 @@ std::vector<Variable> read_variables(const std::optional<Field>& table, bool are
   for (const Field& member : table ? table->members() : std::vector<Field>{}) {
     const Variable variable{identifier(member, member.key()), member.place(),
                             member.expressions(1, kMostCases), member.node().is_array(), are_defines};
-    std::set<double> seen;
+    std::set<std::string> seen;
     for (const Expression& value : variable.values) {
-      if (variable.is_swept && !value.plain) value.place.refuse("a list holds plain numbers, without quotes");
-      if (!value.plain) continue;
-      if (!std::isfinite(*value.plain)) value.place.refuse(variable.name + " must be finite");
-      if (!seen.insert(*value.plain).second)
+      if (value.plain && !std::isfinite(*value.plain)) value.place.refuse(variable.name + " must be finite");
+      if (!seen.insert(value.plain ? number_text(*value.plain) : value.text).second)
         value.place.refuse(variable.name + " lists " + value.text + " twice");
     }
     variables.push_back(variable);
@@ -123,6 +123,32 @@ void require_bounded_sweep(const Experiment& experiment) {
   }
 }
 
+// A define that is one name or one literal of C, and no formula, goes to the compiler as it is.
+void find_words(Variable& variable, bool is_define, const std::vector<std::string>& known) {
+  static const std::regex word(
+      R"([A-Za-z_]\w*|[-+]?(0[xX][\w.]+([pP][-+]?\d+\w*)?|[\d.]+([eE][-+]?\d+)?([fFhH]|[uUlL]{1,2})))");
+  for (Expression& value : variable.values) {
+    value.is_word = is_define && !value.plain && std::regex_match(value.text, word) &&
+                    std::ranges::count(known, value.text) == 0;
+    if (variable.is_swept && variable.values.size() > 1 && !value.plain && !value.is_word)
+      value.place.refuse(std::string("a list holds plain numbers, without quotes") +
+                         (is_define ? ", or words such as \"float4\"" : ""));
+  }
+}
+
+void find_words(Experiment& experiment) {
+  const std::vector<std::string> shared = names_of(experiment.variables);
+  for (Variable& variable : experiment.variables) find_words(variable, variable.is_define, shared);
+  for (Variable& smaller : experiment.check)
+    find_words(smaller, std::ranges::find(experiment.variables, smaller.name, &Variable::name)->is_define,
+               shared);
+  for (VariantSpec& variant : experiment.variants) {
+    std::vector<std::string> known = names_of(variant.defines);
+    known.insert(known.end(), shared.begin(), shared.end());
+    for (Variable& define : variant.defines) find_words(define, true, known);
+  }
+}
+
 // It holds under --check too.
 void apply_setting(const Variable& setting, Experiment& experiment) {
   std::vector<std::string> names;
@@ -159,7 +185,12 @@ Variable read_setting(const std::string& setting) {
     table.insert(name,
                  toml::parse(is_bare_list ? "value = [" + value + "]" : "value = " + value).at("value"));
   } catch (const toml::parse_error&) {
-    table.insert(name, value);  // an expression needs no quotes here
+    // An expression or a word needs no quotes here.
+    toml::array words;
+    std::istringstream list(value);
+    for (std::string word; is_bare_list && std::getline(list, word, ',');) words.push_back(word);
+    if (is_bare_list) table.insert(name, words);
+    if (!is_bare_list) table.insert(name, value);
   }
   return read_variables(Field(table, name, place), false).front();
 }
@@ -175,7 +206,7 @@ Experiment read_experiment(const std::filesystem::path& path, const std::vector<
   const toml::table document = parse_toml(path, text);
   const Field top(document, "the file", path);
   top.allow({"name", "source", "options", "bytes", "flops", "tolerance", "params", "defines", "check",
-             "buffers", "variant"});
+             "buffers", "variant", "captured_on"});
   Experiment experiment{title(top.at("name")), read_variables(top.find("params"), false),
                         read_variables(top.find("check"), false)};
   std::ranges::move(read_variables(top.find("defines"), true), std::back_inserter(experiment.variables));
@@ -187,12 +218,14 @@ Experiment read_experiment(const std::filesystem::path& path, const std::vector<
   }
   for (const Field& buffer : top.at("buffers").members())
     experiment.buffers.push_back(read_buffer(buffer, top));
+  if (const auto device = top.find("captured_on")) experiment.captured_on = device->text();
   if (const auto bytes = top.find("bytes")) experiment.bytes = bytes->expression();
   if (const auto flops = top.find("flops")) experiment.flops = flops->expression();
   for (const Field& variant : top.at("variant").items(1, kMostCases)) {
     experiment.variants.push_back(read_variant(variant, top));
   }
   for (const std::string& setting : settings) apply_setting(read_setting(setting), experiment);
+  find_words(experiment);
   require_distinct_names(experiment);
   pair_buffers(experiment);
   require_bounded_sweep(experiment);

@@ -101,6 +101,7 @@ struct Experiment {
   std::optional<Expression> flops;
   std::vector<VariantSpec> variants;  // the control first
   bool is_reduced = false;            // it has the values of [check]
+  std::string captured_on;            // the device that the expected outputs come from, if any
 };
 
 // Refuses a file with a mistake, by its line. `settings` are those of --set. `text`, if there is one, takes

@@ -28,6 +28,7 @@ struct Expression {
   Place place;
   std::string text;
   std::optional<double> plain;  // its value, where the file has a number and not a string
+  bool is_word = false;         // a define's text for the compiler, such as float4, which has no value
 };
 
 // A formula for a side of `local` can give this name, which leaves the groups to the driver.

@@ -14,7 +14,7 @@ constexpr double kLeftOpen = -0.125;  // no size can be that by mistake
 constexpr std::size_t kMostLaunchesRun = 10000;
 
 Define define_of(const std::string& name, const Expression& value, const Bindings& scope) {
-  return {name, value.plain ? value.text : number_text(scope.number(value))};
+  return {name, value.plain || value.is_word ? value.text : number_text(scope.number(value))};
 }
 
 std::vector<std::string> buffer_names(const Experiment& experiment) {
@@ -122,7 +122,7 @@ std::vector<Launch> launches_at(const Experiment& experiment, const VariantSpec&
   }
   for (const Variable& own : variant.defines) {
     defines.push_back(define_of(own.name, own.values.front(), scope));
-    scope.define(own.name, scope.number(own.values.front()));
+    if (!own.values.front().is_word) scope.define(own.name, scope.number(own.values.front()));
   }
   std::vector<Launch> launches;
   for (std::size_t position = 0; position < variant.launches.size(); ++position) {

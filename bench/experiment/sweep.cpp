@@ -47,7 +47,8 @@ Bindings scope_at(const Experiment& experiment, const SweepPoint& point) {
   Bindings scope;
   for (std::size_t i = 0; i < point.size(); ++i) {
     const Variable& variable = experiment.variables[i];
-    scope.define(variable.name, scope.number(variable.values[point[i]]));
+    const Expression& value = variable.values[point[i]];
+    if (!value.is_word) scope.define(variable.name, scope.number(value));
   }
   return scope;
 }
@@ -59,6 +60,10 @@ std::vector<Param> params_at(const Experiment& experiment, const SweepPoint& poi
   for (std::size_t i = 0; i < point.size(); ++i) {
     const Variable& variable = experiment.variables[i];
     if (variable.is_swept != swept || is_among(variable, tuned)) continue;
+    if (variable.values[point[i]].is_word) {
+      params.push_back({.key = variable.name, .text = variable.values[point[i]].text});
+      continue;
+    }
     const double value = scope.number(variable.values[point[i]]);
     params.push_back({.key = variable.name, .text = number_text(value), .number = value});
   }

@@ -38,9 +38,10 @@ double median(std::vector<double> values) {
   return (values.at(values.size() / 2) + values.at((values.size() - 1) / 2)) / 2;
 }
 
-Ratio paired_ratio(const std::vector<double>& control, const std::vector<double>& treatment) {
-  if (control.size() < kFewestPairs || control.size() != treatment.size()) {
-    throw std::invalid_argument("a ratio needs at least 10 whole pairs");
+Ratio paired_ratio(const std::vector<double>& control, const std::vector<double>& treatment,
+                   std::size_t fewest) {
+  if (control.size() < fewest || control.size() != treatment.size()) {
+    throw std::invalid_argument("a ratio needs at least " + std::to_string(fewest) + " whole pairs");
   }
   std::vector<double> logs(control.size());
   for (std::size_t i = 0; i < logs.size(); ++i) logs[i] = std::log(treatment[i] / control[i]);

@@ -20,7 +20,8 @@ struct Ratio {
 
 double median(std::vector<double> values);
 
-// Takes the times of at least kFewestPairs pairs.
-Ratio paired_ratio(const std::vector<double>& control, const std::vector<double>& treatment);
+// Takes the times of at least `fewest` pairs. Under six give no interval.
+Ratio paired_ratio(const std::vector<double>& control, const std::vector<double>& treatment,
+                   std::size_t fewest = kFewestPairs);
 
 }  // namespace clwhy

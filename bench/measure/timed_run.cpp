@@ -9,7 +9,7 @@ namespace clwhy {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clocks, trusted, round_trip, launch_gap)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ceilings, copy, read, write, flops, launch_seconds, cache_bytes,
                                    cache_read, are_cached, clocks, missing)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, max_error, launches, unwritten)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, max_error, launches, unwritten, drift)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, choice, origin, way, wrong_ways)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Excess, is_arithmetic, footprint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SecondLook, excess, rate, seconds)

@@ -90,6 +90,18 @@ std::string interval_text(const Ratio& ratio) {
                      figure(inverts ? 1 / ratio.low : ratio.high));
 }
 
+std::string drift_text(const Drift& drift) {
+  const std::string start =
+      "it was captured on another device, so the first variant's output here counts as right. ";
+  if (drift.differing == 0)
+    return start + (drift.largest == 0 ? "That equals the captured output"
+                                       : "That is within the tolerance of the captured output");
+  return start + fmt::format("{} of its {} elements differ from the captured ones, {}", drift.differing,
+                             drift.compared,
+                             std::isfinite(drift.largest) ? fmt::format("by up to {:.2g}", drift.largest)
+                                                          : "some by an infinity or a NaN");
+}
+
 std::vector<std::string> caveats_of(const Entry& entry, const Row& row) {
   const Measurement& measured = row.measured;
   const Case& variant = entry.subject();
@@ -105,6 +117,7 @@ std::vector<std::string> caveats_of(const Entry& entry, const Row& row) {
       measured.verification.launches < kRunsToCheck)
     caveats.push_back(
         fmt::format("only {} runs were checked, so a rare race can hide", measured.verification.launches));
+  if (measured.verification.drift) caveats.push_back(drift_text(*measured.verification.drift));
   if (measured.distrusts_events) caveats.emplace_back("event times disagree with the host clock");
   return caveats;
 }

@@ -27,6 +27,8 @@ std::string difference_text(const Ratio& ratio);
 // "[1.54, 1.56]", in the same terms.
 std::string interval_text(const Ratio& ratio);
 
+std::string drift_text(const Drift& drift);
+
 // What a reader must know before trusting the row, and which ways of a library ran.
 std::vector<std::string> caveats_of(const Entry& entry, const Row& row);
 

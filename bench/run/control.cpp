@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "describe/choices.hpp"
+#include "run/differences.hpp"
 #include "run/verify.hpp"
 #include "run/watchdog.hpp"
 #include "support/error.hpp"
@@ -26,12 +27,27 @@ void require_numbers(std::span<T> values, const std::string& name, const Padding
                                 first - values.begin(), kFillAdvice));
 }
 
+// It is reported whatever its size, since rounding can tip a comparison, and so change a result by any
+// amount.
+void add_drift(const Buffer& buffer, Storage& own, const Padding& padding, Workspace& workspace) {
+  const std::span<std::byte> answer = workspace.keep_answer(buffer, padding);
+  buffer.captured(answer);
+  const Differences found = differences(own, buffer, workspace, buffer.tolerance.value_or(Tolerance{}),
+                                        common_scale({answer, buffer.element}), {padding});
+  const Drift before = workspace.drift().value_or(Drift{});
+  workspace.drift() = {before.differing + found.wrong, before.compared + buffer.count,
+                       std::max({before.largest, found.largest, found.worst})};
+}
+
 void learn_from(const Case& control, Workspace& workspace, Programs& programs) {
   const std::unique_ptr<Execution> execution = start_kernels(control, control.launches, workspace, programs);
   verify(control, *execution, workspace);
   for (const Buffer& buffer : all_buffers(workspace.problem(), control)) {
     if (!workspace.lacks_answer(buffer)) continue;
+    if (buffer.captured)
+      add_drift(buffer, execution->storage(buffer.name), execution->padding(buffer.name), workspace);
     const std::span<std::byte> answer = workspace.keep_answer(buffer, execution->padding(buffer.name));
+    if (buffer.captured) continue;  // a program's own data can hold NaNs
     std::visit([&]<class T>(
                    T) { require_numbers(view_as<T>(answer), buffer.name, execution->padding(buffer.name)); },
                buffer.element);

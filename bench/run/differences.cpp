@@ -1,74 +1,11 @@
 #include "run/differences.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
 #include <cstring>
 
 #include "reference/parallel.hpp"
 #include "run/pieces.hpp"
 
 namespace clwhy {
-namespace {
-
-template <class T>
-double distance(T one, T other) {
-  if constexpr (std::is_integral_v<T>) {
-    // Exact even where the difference overflows T, or the values have more digits than a double.
-    return static_cast<double>(static_cast<std::uint64_t>(std::max(one, other)) -
-                               static_cast<std::uint64_t>(std::min(one, other)));
-  } else {
-    return std::abs(static_cast<double>(one) - static_cast<double>(other));
-  }
-}
-
-template <class T>
-std::string text_of(T value) {
-  if constexpr (std::is_same_v<T, Half>) {
-    return fmt::to_string(static_cast<double>(value));
-  } else {
-    return fmt::format("{}", +value);
-  }
-}
-
-template <class T>
-void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance tolerance,
-             const LaneScales& scales, const std::vector<Padding>& paddings, Differences& found) {
-  const auto is_padding = [&](std::size_t i) {
-    return std::ranges::any_of(paddings,
-                               [&](const Padding& one) { return one.covers((base + i) * sizeof(T)); });
-  };
-  double largest = found.largest;
-  std::size_t next_lane = base % scales.size();
-  for (std::size_t i = 0; i < got.size(); ++i) {
-    const LaneScale& lane = scales[next_lane];
-    if (++next_lane == scales.size()) next_lane = 0;
-    const auto value = static_cast<double>(got[i]);
-    const auto wanted = static_cast<double>(right[i]);
-    const double error = distance(got[i], right[i]);
-    const bool is_integer_member =
-        lane.may_hold_integers && is_zero_or_denormal(value, T{}) && is_zero_or_denormal(wanted, T{});
-    const double rounding =
-        is_integer_member ? 0 : tolerance.relative * std::abs(wanted) + tolerance.typical * lane.size;
-    const double allowed = tolerance.absolute + rounding;
-    if (error <= allowed && std::isfinite(error)) {
-      if (error > largest && !is_padding(i)) largest = error;
-      continue;
-    }
-    const bool is_same_special =
-        std::isnan(wanted) ? std::isnan(value) : std::isinf(wanted) && value == wanted;
-    if (is_same_special || is_padding(i)) continue;
-    if (found.wrong++ == 0) found.first = {base + i, text_of(got[i]), text_of(right[i]), allowed};
-    const bool is_finite = std::isfinite(error);
-    found.worst = std::max(found.worst, is_finite ? error : HUGE_VAL);
-    found.worst_share =
-        std::max(found.worst_share, is_finite ? error / (std::abs(wanted) + lane.size) : HUGE_VAL);
-    found.typical = std::max(found.typical, lane.size);
-  }
-  found.largest = largest;
-}
-
-}  // namespace
 
 Differences differences(Storage& storage, const Buffer& buffer, Workspace& workspace, Tolerance tolerance,
                         const LaneScales& scales, const std::vector<Padding>& paddings) {
@@ -81,13 +18,9 @@ Differences differences(Storage& storage, const Buffer& buffer, Workspace& works
       const std::span<std::byte> got = piece.subspan(first, bytes);
       const std::span<std::byte> right = expected.subspan(offset + first, bytes);
       if (std::memcmp(got.data(), right.data(), bytes) == 0) return;
-      Differences& share = shares[first / kShareBytes];
-      std::visit(
-          [&]<class T>(T) {
-            compare(view_as<T>(got), view_as<T>(right), (offset + first) / sizeof(T), tolerance, scales,
-                    paddings, share);
-          },
-          buffer.element);
+      shares[first / kShareBytes] =
+          differences({got, buffer.element}, right, (offset + first) / buffer.element_bytes(), tolerance,
+                      scales, paddings);
     });
     for (const Differences& share : shares) {
       if (found.wrong == 0) found.first = share.first;

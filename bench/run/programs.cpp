@@ -1,6 +1,7 @@
 #include "run/programs.hpp"
 
 #include <algorithm>
+#include <regex>
 #include <sstream>
 
 #include "run/compiler_log.hpp"
@@ -27,6 +28,19 @@ class WorkingFolder {
  private:
   fs::path before_ = fs::current_path();
 };
+
+// The simulator's reports quote the file that is there, whatever its #line directives call it.
+std::string without_line_directives(const std::string& source) {
+  static const std::regex directive(R"(\s*#\s*(line\s|\d))");
+  std::istringstream lines(source);
+  std::string kept;
+  for (std::string line; std::getline(lines, line); kept += '\n') {
+    if (line.find('#') == std::string::npos ||
+        !std::regex_search(line, directive, std::regex_constants::match_continuous))
+      kept += line;
+  }
+  return kept;
+}
 
 // As a user would write them.
 std::string visible_options(const Launch& launch) {
@@ -81,8 +95,15 @@ const BuiltProgram& Programs::program(const Launch& launch, const std::string& a
   std::string head = device_.traits.preamble;
   if (is_nvidia && launch.user) head += added_parameters(files_.with_headers(launch));
   head += fmt::format("#line 1 \"{}\"\n", launch.file);
-  const std::string source = fmt::format("{}{}\n{}", head, files_.source_of(launch), appendix);
-  const std::string options = (launch.user ? "-cl-kernel-arg-info -I . " : "") + visible_options(launch);
+  const std::string own = files_.source_of(launch);
+  const std::string source =
+      fmt::format("{}{}\n{}", head,
+                  launch.user && device_.info.is_simulator ? without_line_directives(own) : own, appendix);
+  // The user has seen the source's own warnings, and some drivers print those of each rewrite.
+  const bool is_quiet = (!launch.rewritten.empty() || (launch.user && !launch.added_options.empty())) &&
+                        !launch.has_option("-Werror");
+  const std::string options =
+      (launch.user ? "-cl-kernel-arg-info -I . " : "") + visible_options(launch) + (is_quiet ? " -w" : "");
   std::optional<WorkingFolder> beside_the_source;
   if (launch.user) beside_the_source.emplace(launch.user->folder);
   try {

@@ -12,43 +12,28 @@
 namespace clwhy {
 namespace {
 
-// Advice for a user whose outputs are off by no more than another order of operations would explain.
-std::string rounding_advice(const Buffer& buffer, const Differences& found) {
-  const std::size_t bytes = buffer.element_bytes();
-  if (is_integer(buffer.element)) {
-    const bool is_one_level = bytes <= 2 && found.worst == 1;
-    return is_one_level ? ". None is off by more than 1, as from rounding: if that is fine, set tolerance = 1"
-                        : "";
-  }
-  const double rounding_share = bytes == 2 ? 5e-2 : bytes == 4 ? 2e-3 : 1e-6;
-  if (!(found.worst_share <= rounding_share)) return "";
-  const auto next_power_of_ten = [](double value) { return std::pow(10, std::ceil(std::log10(value))); };
-  const double relative = next_power_of_ten(std::max(found.worst_share, 1e-17));
-  return fmt::format(
-      ". None is off by more than {:.1g} of its size, which looks like rounding: if that is fine, set "
-      "tolerance = {{ relative = {:g}, absolute = {:g} }}",
-      found.worst_share, relative, next_power_of_ten(relative * found.typical));
-}
-
 std::string mismatch_text(const Case& variant, const Problem& problem, const Buffer& buffer,
                           const Differences& found) {
   const Mismatch& first = found.first;
-  const std::string what = fmt::format(
-      "{} of {} elements of {} {}; the first, {}[{}] is {}", found.wrong, buffer.count, buffer.name,
-      buffer.role == Role::input ? "were overwritten" : "differ", buffer.name, first.index, first.got);
+  const std::string what =
+      fmt::format("{} of {} elements of {} {}; the first, {}[{}] is {}", found.wrong, buffer.count,
+                  buffer.name, buffer.role == Role::input ? "were overwritten" : "differ", buffer.name,
+                  first.index, element_text(first.got));
   const std::string margin =
       first.allowed > 0 && std::isfinite(first.allowed) ? fmt::format(" within {:.2g}", first.allowed) : "";
   const std::string advice =
-      problem.is_users && buffer.role != Role::input ? rounding_advice(buffer, found) : "";
+      problem.is_users && buffer.role != Role::input ? rounding_advice(buffer.element, found) : "";
   if (buffer.role == Role::input || buffer.expect || !problem.control)
-    return fmt::format("wrong result: {}, expected {}{}{}", what, first.expected, margin, advice);
+    return fmt::format("wrong result: {}, expected {}{}{}", what, element_text(first.expected), margin,
+                       advice);
   if (variant.name.variant() == problem.control->name.variant()) {
-    return fmt::format("two runs disagree: {} in one and {} in the other{}", what, first.expected, advice);
+    return fmt::format("two runs disagree: {} in one and {} in the other{}", what,
+                       element_text(first.expected), advice);
   }
   return fmt::format(
       "its output differs from the control's: {} here and {} in {}. Either can be at fault, and an expect "
       "file would tell which{}",
-      what, first.expected, problem.control->name.variant(), advice);
+      what, element_text(first.expected), problem.control->name.variant(), advice);
 }
 
 class Check {
@@ -103,7 +88,7 @@ class Check {
   }
 
   Verification outputs() {
-    Verification found{.launches = 1};
+    Verification found{.launches = 1, .drift = workspace_.drift()};
     for (const Buffer& buffer : buffers_) {
       if (buffer.role != Role::output) continue;
       if (!workspace_.lacks_answer(buffer)) {
@@ -211,6 +196,35 @@ class Check {
 };
 
 }  // namespace
+
+std::string rounding_advice(const Element& element, const Differences& found) {
+  const std::size_t bytes = size_of(element);
+  if (is_integer(element)) {
+    const bool is_one_level = bytes <= 2 && found.worst == 1;
+    return is_one_level ? ". None is off by more than 1, as from rounding: if that is fine, set tolerance = 1"
+                        : "";
+  }
+  const double rounding_share = bytes == 2 ? 5e-2 : bytes == 4 ? 2e-3 : 1e-6;
+  if (!(found.worst_share <= rounding_share)) return "";
+  const auto next_power_of_ten = [](double value) { return std::pow(10, std::ceil(std::log10(value))); };
+  const double relative = next_power_of_ten(std::max(found.worst_share, 1e-17));
+  return fmt::format(
+      ". None is off by more than {:.1g} of its size, which looks like rounding: if that is fine, set "
+      "tolerance = {{ relative = {:g}, absolute = {:g} }}",
+      found.worst_share, relative, next_power_of_ten(relative * found.typical));
+}
+
+std::string element_text(const Element& element) {
+  return std::visit(
+      []<class T>(T value) {
+        if constexpr (std::is_same_v<T, Half>) {
+          return fmt::to_string(static_cast<double>(value));
+        } else {
+          return fmt::format("{}", +value);
+        }
+      },
+      element);
+}
 
 Verification verify(const Case& variant, Execution& execution, Workspace& workspace) {
   Check check(variant, execution, workspace);

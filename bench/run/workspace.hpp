@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "describe/problem.hpp"
+#include "run/drift.hpp"
 #include "run/scales.hpp"
 #include "run/storage.hpp"
 
@@ -31,6 +32,9 @@ class Workspace {
   // Of an output's right values. Nothing until a first check has found them.
   std::optional<LaneScales>& scales(const std::string& name) { return scales_[name]; }
 
+  // Nothing, unless the problem was captured on another device and its control has run.
+  std::optional<Drift>& drift() { return drift_; }
+
   DeviceStorage& on_device(const std::string& name);
 
   // Gives a buffer that is updated in place its first values again.
@@ -51,6 +55,7 @@ class Workspace {
   std::map<std::string, Padding> answer_paddings_;
   std::map<std::string, std::optional<LaneScales>> scales_;
   std::optional<HostStorage> staging_;
+  std::optional<Drift> drift_;
 };
 
 }  // namespace clwhy

@@ -1,8 +1,17 @@
 """Runs a program under --capture."""
 
-from program import DEVICE, MOCK_DRIVER
+import subprocess
+
+from program import DEVICE, MOCK_DRIVER, ROOT
 
 OPENCV = {"OPENCV_OPENCL_DEVICE": ":GPU:" if DEVICE not in (None, "cpu") else ":CPU:"}
+
+
+def compiled(name, tmp_path_factory):
+    """Returns a function that gives the command for tests/hosts/NAME.c with some arguments."""
+    program = tmp_path_factory.mktemp("host") / name
+    subprocess.run(["cc", ROOT / f"tests/hosts/{name}.c", "-o", program, "-pthread", "-lOpenCL"], check=True)
+    return lambda *arguments: [program, DEVICE or "cpu", *map(str, arguments)]
 
 
 def on_the_mocks_clock(command):

@@ -80,6 +80,34 @@ def test_from_a_pyopencl_script_to_its_slow_line(bench):
         assert bench("--experiment=seen/smooth/experiment.toml", "--check").returncode == 0
 
 
+def test_every_hot_kernel_is_diagnosed_and_the_closing_commands_try_the_patch(bench):
+    body = """
+    text = "kernel void NAME(global int* out, int side) {\\n"
+    text += "  const int y = get_global_id(0), x = get_global_id(1);\\n  out[y * side + x] += x;\\n}\\n"
+    data = ints(256 * 256)
+    for name in ("first", "second"):
+        kernel = getattr(build(text.replace("NAME", name)), name)
+        for side, group in [(256, 64)] * 10 + [(120, 8)]:
+            kernel(queue, (side, side), (group, 1), data, np.int32(side))
+    build(FILL).fill(queue, (8,), None, data, np.int32(1)).wait()
+    """
+    env = made_up_times({"y = get_global_id(1)": 1}, clock=20_000, skip_repeats="#line")
+    run, _ = capture(
+        bench, on_the_mocks_clock(script(bench, body)), "--why", "--why_patch=my fix.diff", env=env
+    )
+    assert [case["name"] for case in bench.json("seen/why.json")["cases"]] == [
+        "first/captured",
+        "second/captured",
+    ]
+    apply, trial = run.stdout.splitlines()[-2:]
+    commands = f"{apply} && {trial.replace(' -- ', ' --try_pairs=0 --try_out=try.json -- ', 1)}"
+    assert subprocess.run(commands, shell=True, cwd=bench.folder).returncode == 0
+    tried = [
+        (one["replacement"], one["replaced"], one["verified"]) for one in bench.json("try.json")["kernels"]
+    ]
+    assert tried == [("first_fast", 11, True), ("second_fast", 11, True)]
+
+
 def test_opencv(bench):
     assert len(replays(bench, [BUILD / "tests/opencv_filters"], env=OPENCV)) >= 4
 
@@ -124,6 +152,11 @@ def test_every_kind_of_argument(bench):
     replays(bench, script(bench, body))
     text = experiment(bench, "mixed")
     assert '{ buffer = "whole", offset = 1024, cast = true }' in text and "[1.0, 2.0, 0.1]" in text
+    trial = ["--try=moved here", "--try_pairs=0", "--", "env", "-u", "LD_PRELOAD", *script(bench, body)]
+    assert bench(*trial, real_time=True).returncode == 0
+    source = bench.folder / "moved here/mixed/mixed.cl"
+    source.write_text(source.read_text().replace("x - 0.3f", "x - 0.4f"))
+    assert "elements of out differ" in " ".join(bench(*trial, real_time=True).stderr.split())
 
 
 def test_headers_binaries_and_links(bench):
@@ -146,6 +179,25 @@ def test_headers_binaries_and_links(bench):
     """
     assert len(replays(bench, script(bench, body))) == 2
     assert str(bench.folder) not in experiment(bench, "doubled")
+
+
+@pytest.mark.cpu_only
+def test_a_replay_keeps_the_language_and_the_link_options_and_names_a_program_variable(bench):
+    body = """
+    linear = build("kernel void linear(global int* a) { a[get_global_linear_id()] += 1; }").linear
+    linear(queue, (8,), None, ints())
+    part = cl.Program(context, "kernel void relaxed(global int* a) { a[0] += 1; }").compile()
+    library = cl.link_program(context, [part], "-create-library -enable-link-options -cl-denorms-are-zero")
+    cl.link_program(context, [library]).relaxed(queue, (1,), None, ints())
+    counter = "global int total = 0; kernel void kept(global int* a) { a[0] = ++total; }"
+    kept = build(counter, "-cl-std=CL2.0").kept
+    for _ in range(8):
+        kept(queue, (1,), None, ints()).wait()
+    """
+    run, kernels = capture(bench, script(bench, body))
+    assert kernels["linear"]["verified"] and kernels["relaxed"]["verified"], run.stderr
+    assert "-cl-denorms-are-zero" in (bench.folder / "seen/relaxed/experiment.toml").read_text()
+    assert "program-scope variable total" in kernels["kept"]["reason"] and "--time_wrong" not in run.stderr
 
 
 def test_threads_queues_contexts_and_children(bench):

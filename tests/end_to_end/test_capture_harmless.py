@@ -6,17 +6,13 @@ import stat
 import subprocess
 
 import pytest
-from capturing import capture, on_the_mocks_clock
-from program import BUILD, DEVICE, ROOT, made_up_times
+from capturing import capture, compiled, on_the_mocks_clock
+from program import BUILD, made_up_times
 
 
 @pytest.fixture(scope="session")
 def host(tmp_path_factory):
-    """Gives the command for one case of tests/hosts/awkward_host.c."""
-    program = tmp_path_factory.mktemp("host") / "awkward_host"
-    source = ROOT / "tests/hosts/awkward_host.c"
-    subprocess.run(["cc", source, "-o", program, "-pthread", "-lOpenCL"], check=True)
-    return lambda case: [program, DEVICE or "cpu", case]
+    return compiled("awkward_host", tmp_path_factory)
 
 
 def finishes(bench, command, *flags, env=None):
@@ -41,11 +37,13 @@ def first_int(bench, file):
         "forks",
     ],
 )
-def test_an_awkward_program_ends_and_its_launches_are_saved(bench, host, case):
+def test_an_awkward_program_ends_and_its_launches_are_saved_and_verified(bench, host, case):
     run, kernels = finishes(bench, host(case))
     assert kernels and all(
         one["verified"] and not one["untimed_calls"] for one in kernels.values()
     ), run.stderr
+    run = bench("--try=seen", "--try_pairs=0", "--", "env", "-u", "LD_PRELOAD", *host(case), real_time=True)
+    assert (run.returncode, run.stdout) == (0, "done\n"), run.stderr
 
 
 @pytest.mark.cpu_only
@@ -107,7 +105,7 @@ def test_only_the_owner_can_read_the_folder(bench, host, exists):
 
 @pytest.mark.parametrize("case", ["simulation", "simulation_far_ahead"])
 def test_the_data_is_from_the_middle_of_the_run(bench, host, case):
-    assert finishes(bench, host(case))[1]["count"]["verified"]
+    assert finishes(bench, on_the_mocks_clock(host(case)), env=made_up_times())[1]["count"]["verified"]
     assert 50 <= first_int(bench, "count/a.bin") <= 150
 
 

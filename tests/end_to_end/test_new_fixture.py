@@ -13,7 +13,8 @@ from program import HAS_SIMULATOR, SMALL_DEVICE_IN_REAL_TIME
 def checkout(bench):
     """A copy of the sources, so that the real ones and their build stay as they are."""
     copy = bench.folder / "checkout"
-    shutil.copytree(bench.root, copy, ignore=shutil.ignore_patterns(".*", "build*", "results", "__pycache__"))
+    left_out = shutil.ignore_patterns(".*", "build", "build[-_]*", "results", "__pycache__")
+    shutil.copytree(bench.root, copy, ignore=left_out)
     return copy
 
 

@@ -1,20 +1,13 @@
 // Programs that run well alone, and that a careless capture would hang or crash. It needs only a C compiler:
 // awkward_host DEVICE CASE, where DEVICE is cpu or anything else for a GPU. Each case prints "done".
 #define _GNU_SOURCE
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#define REQUIRE(condition) ((condition) ? (void)0 : fail(__LINE__))
-#define OK(call) REQUIRE((call) == CL_SUCCESS)
+#include "host.h"
 
 enum { kItems = 4096, kLargeBytes = 32 << 20, kSecondsUntilHung = 100 };
 
@@ -31,43 +24,8 @@ static const char* source =
     "  a[get_global_id(0)] = value;\n"
     "}\n";
 
-static cl_device_id device;
-static cl_context context;
-static cl_command_queue queue;
-static cl_program program;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t called_back;
-
-static void fail(int line) {
-  fprintf(stderr, "awkward_host: line %d failed\n", line);
-  _exit(9);
-}
-
-static cl_command_queue new_queue(cl_command_queue_properties properties) {
-  cl_command_queue made = clCreateCommandQueue(context, device, properties, NULL);
-  REQUIRE(made);
-  return made;
-}
-
-static cl_mem new_buffer(cl_mem_flags flags, size_t bytes, void* host) {
-  cl_mem made = clCreateBuffer(context, flags, bytes, host, NULL);
-  REQUIRE(made);
-  return made;
-}
-
-static cl_mem zeros(size_t bytes) {
-  void* host = calloc(bytes, 1);
-  cl_mem made = new_buffer(CL_MEM_COPY_HOST_PTR, bytes, host);
-  free(host);
-  return made;
-}
-
-static cl_kernel kernel_on(const char* name, cl_mem first, cl_mem second) {
-  cl_kernel kernel = clCreateKernel(program, name, NULL);
-  OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), &first));
-  if (second) OK(clSetKernelArg(kernel, 1, sizeof(cl_mem), &second));
-  return kernel;
-}
 
 static cl_event launch(cl_command_queue on, cl_kernel kernel, size_t items, cl_event awaited) {
   cl_event event = NULL;
@@ -293,17 +251,8 @@ int main(int argc, char** argv) {
   REQUIRE(argc == 3);
   alarm(kSecondsUntilHung);
   sem_init(&called_back, 0, 0);
-  cl_platform_id platforms[8];
-  cl_uint count = 0;
-  OK(clGetPlatformIDs(8, platforms, &count));
-  const cl_device_type type = strcmp(argv[1], "cpu") == 0 ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
-  for (cl_uint index = 0; index < count && !device; ++index)
-    clGetDeviceIDs(platforms[index], type, 1, &device, NULL);
-  REQUIRE(device);
-  context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-  queue = new_queue(0);
-  program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-  OK(clBuildProgram(program, 1, &device, "", NULL, NULL));
+  open_device(argv[1]);
+  build(source, "");
   for (size_t index = 0; index < sizeof cases / sizeof cases[0]; ++index) {
     if (strcmp(argv[2], cases[index].name) != 0) continue;
     cases[index].run();

@@ -96,7 +96,7 @@ def test_the_patch_is_drawn_as_a_ladder_with_its_diff(report):
 def test_the_published_example_opens(tmp_path):
     assert tool("report", ROOT / "results/h100/why_example.json", "-o", tmp_path / "report.html").code == 0
     page = text_of((tmp_path / "report.html").read_text())
-    assert "Water/shallow_step" in page and "The patch of --why_patch" in page
+    assert "Matrix/product" in page and "The patch of --why_patch" in page
 
 
 def test_one_fix_is_no_combination_and_an_untimed_access_has_no_cost(report):
@@ -105,6 +105,17 @@ def test_one_fix_is_no_combination_and_an_untimed_access_has_no_cost(report):
     page = text_of(report(case("A/b", finding("bank_conflicts", 16), combined=alone, harmless=[traced])))
     assert "Already right kernel.cl:1 the loads of a: coalesced" in page
     assert "Together" not in page and "Costs nothing here" not in page
+
+
+def test_routine_checks_are_listed_apart_and_mark_no_line(report):
+    routine = places(1) | {"text": "restrict", "reason": "it is unsafe", "routine": True}
+    noisy = places(2) | {"text": "the barriers", "reason": "too noisy", "unknown": True}
+    page = report(case("A/b", not_tried=[routine, noisy]))
+    assert (
+        "Unknown kernel.cl:2 the barriers: too noisy 1 routine check Not tried kernel.cl:1 restrict"
+        in text_of(page)
+    )
+    assert listing(page) == "1 one 2 two not tried 3 three"
 
 
 def test_a_long_file_is_cut_to_the_lines_that_matter(report):

@@ -52,6 +52,19 @@ def test_a_pair_is_judged_by_its_measured_gain(show, pair, ending):
     assert show(pair).endswith(f" | {ending} |\n")
 
 
+def test_patches_are_held_against_the_experts(tmp_path):
+    steps = [gain(3) | {"kind": "atomics", "transform": "privatise", "fixture": ""}]
+    pairs = [
+        scored("beaten", 2, best_fix=gain(4) | {"kinds": ["atomics"], "steps": steps}),
+        scored("unpatched", 8),
+        scored("minor", 1.4),
+    ]
+    run = tool("score", "show", "--patches", save(tmp_path / "score.json", score_document(*pairs)))
+    assert (run.code, run.errors) == (0, "")
+    assert "| 50% | no |" in run.out and "| 1 of 2 (50%) | no |" in run.out
+    assert "unpatched (12%)" in run.out and "| 200% | privatise |" in run.out
+
+
 def test_the_targets_count_misses(show):
     text = show(
         scored("exact", 2, ATOMICS),

@@ -34,6 +34,8 @@ std::optional<double> claimed_count(const Hypothesis& hypothesis, const Counts& 
       return counts.divisions;
     case Cause::atomics:
       return counts.atomics;
+    case Cause::images:
+      return counts.pixels;
     case Cause::barriers:
       return counts.barriers;
     case Cause::divergence:
@@ -73,6 +75,7 @@ class Trial {
       const Planner planner{subject_, unit, unused};
       attempt("the trace", [&] {
         if (!unit.trace) throw Failure(unit.untraced);
+        if (!unit.trace->flops) throw Failure("it cannot count the operations");
       });
       attempt("copies", [&] { count(launches_of(with_copies(planner, 2), subject_)); });
       if (product(planner.launch().rounded_global()) > planner.group_items())
@@ -120,7 +123,7 @@ class Trial {
         on_cpu);
     if (after && before && *before > 0 && *after >= *before)
       throw Failure(fmt::format("its count goes from {} to {}", *before, *after));
-    if (!hypothesis.keeps_values) return;
+    if (!hypothesis.keeps_values || hypothesis.is_a_guess) return;
     if (const std::string wrong = meter_.wrongness(rewrite); !wrong.empty()) throw Failure(wrong);
   }
 

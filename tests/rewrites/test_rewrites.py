@@ -42,6 +42,27 @@ def test_rewrites_of_a_pair(folder):
     assert check_rewrites("--experiment=pair.toml", folder=folder).count("passed") >= 5
 
 
+def probes_for_a_cpu(case, *flags):
+    lines = check_rewrites(
+        "--experiment=e.toml", "--kernels=cpu", *flags, folder=ROOT / "tests/diagnoses" / case
+    )
+    return "\n".join(line for line in lines.splitlines() if line.startswith("passed"))
+
+
+def test_a_grid_stride_loop_is_not_told_to_transpose():
+    probes = probes_for_a_cpu("grid-stride-cpu", "--set=N=2048", "--set=G=256")
+    assert probes.count("Give each work-item one element") == 2 and "transpos" not in probes
+
+
+def test_an_address_that_is_fixed_in_the_loop_has_no_stride():
+    probes = probes_for_a_cpu("phantom-stride", "--set=N=16")
+    assert "loads of x" in probes and not re.search(r"(of|to) y\b", probes)
+
+
+def test_a_macro_of_the_device_is_followed_through_another():
+    assert "[leaving out pow]" in probes_for_a_cpu("indirect-macro", "--set=N=256")
+
+
 def rewrites_of(body, folder, parameters="", arguments=""):
     """The rewrites for a GPU that pass, of a kernel around `body`."""
     (folder / "k.cl").write_text(f"""

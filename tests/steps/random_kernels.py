@@ -29,7 +29,7 @@ class Kernel:
         self.width = self.pick(*SIDES) * (self.pick(1, 1, 4) if self.is_flat else 1)
         self.height = 1 if self.is_flat else self.pick(*SIDES[:-2])
         self.length = self.pick(*LENGTHS[: None if self.is_flat else -1])
-        self.guard = self.pick("none", "return", "return", "if", "interior")
+        self.guard = self.pick("none", "return", "return", "if", "interior", "offset")
         self.group = self.pick(4, 8, 16) if self.guard != "none" else None
         self.own = self.pick(
             "(y * w + x) * (m + 2) + (j)", "(j) * w * h + y * w + x", "((j) * w + x) * h + y"
@@ -128,6 +128,8 @@ class Kernel:
             f"out[OWN(({' + '.join(counters)}) % m)] = {value};\n",
             f"out[OWN(at[{k}] % m)] += {value};\n",
             f"s += {value};\nout[OWN({k})] = s;\n",
+            f"s = s / 2 + {value};\nif (x != {k}) out[OWN({k})] -= s;\n",
+            f"out[OWN({k})] = s;\ns += {value} + out[OWN({k})];\n",
         )
 
     def atomic(self, *counters):
@@ -148,8 +150,38 @@ class Kernel:
             + f"out[OWN({k})] = s_{k};\n"
         )
 
+    def stencil(self):
+        """It reads the neighbours of x and y, and keeps within bounds in one of the usual ways."""
+        self.counters += 1
+        k, radius = f"k{self.counters}", self.pick("1", "1", "2", "m / 4")
+        own, end = self.pick(("x", "w"), ("x", "w"), ("y", "h"))
+        at = self.pick(*[f"{own} + {k}"] * 3, f"{own} - {k}", f"2 * {own} + {k}", f"{own} + {k} * (m % 3)")
+        head = f"int {k} = -{radius}; {k} {self.pick('<', '<=')} {radius}; ++{k}"
+        if self.chance(0.2):
+            at, head = k, f"int {k} = {own} - {radius}; {k} <= {own} + {radius}; ++{k}"
+        add = f"s += b[{self.pick('p', 'p + x', 'p * 2 + y')}];\n"
+        body = self.pick(
+            f"const int p = clamp({at}, 0, {end} - 1);\n{add}",
+            f"const int p = max(min({at}, {end} - 1), 0);\n{add}",
+            f"const int p = bounded({at}, {end});\n{add}",
+            f"int p = {at};\nif (p < 0) p = 0;\nif (p >= {end}) p = {end} - 1;\n{add}",
+            f"int p = {at};\nif (p < 0) p = 0;\nif (p > {end} || at[x] == 2) p = 1;\n{add}",
+            f"const int p = {at};\nif (p >= 0 && p < {end} && at[x] != 3) {add}",
+            f"const int p = {at};\nif (p < 0 || p >= {end}) continue;\n{add}",
+            f"const int p = {at};\nif (p == {end}) break;\nif (p > 0) {add}else t += 1;\n",
+            f"const uint p = {at};\nif (p < {end}) {add}if (p >= 1) t += 2;\n",
+            f"const int p = {at};\nconst bool is_in = !(p < 0) && p <= {end};\ns += is_in ? b[p] : 3;\n",
+        )
+        border = self.pick(
+            *[""] * 4,
+            "if (x == 0 || x == w - 1) {\nout[OWN(0)] = 7;\nreturn;\n}\n",
+            "if (x > 0 && y < h - 1) {\nconst int p = x - 1;\nout[OWN(0)] = b[p];\n} else t = 5;\n",
+        )
+        return f"{border}for ({head}) {{\n{body}}}\n"
+
     def statement(self):
         return self.pick(
+            *[self.stencil] * 4,
             *[lambda: self.loop(self.update)] * 6,
             *[lambda: self.loop(self.store)] * 3,
             lambda: self.nest(self.update),
@@ -178,6 +210,7 @@ class Kernel:
             "none": body,
             "return": f"if (x >= w || y >= h) return;\n{body}",
             "if": f"if (x < w && y < h) {{\n{body}}}\n",
+            "offset": f"const int past = x + m % 3;\nif (past >= w || past < 2 || y >= h) return;\n{body}",
             "interior": f"if (x < 1 || x >= w - 1 || y >= h) return;\n{body}",
         }[self.guard]
 
@@ -236,7 +269,7 @@ for (int k = {self.pick(0, 1)}; k < {count}; ++k) {join}
         )
 
     def body(self):
-        if self.group and self.chance(0.2):
+        if self.group and len(self.sizes) + self.is_flat > 1 and self.chance(0.2):
             return self.cooperation()
         return self.group_sum() if self.is_flat and self.group and self.chance(0.12) else self.guarded_body()
 
@@ -244,17 +277,26 @@ for (int k = {self.pick(0, 1)}; k < {count}; ++k) {join}
         sides = self.random.sample([0, 1], 2)
         self.sizes = [self.width] if self.is_flat else [[self.width, self.height][side] for side in sides]
         x, y = (self.id(0), "0") if self.is_flat else (self.id(sides[0]), self.id(sides[1]))
+        if not self.is_flat and self.chance(0.2):
+            self.sizes = [self.width * self.height - self.pick(0, 0, self.width // 2)]
+            x, y = self.pick("id % w", "id - id / w * w"), "id / w"
+        first = (
+            f"const int id = {self.id(0)};\n{self.pick('', 'if (id >= w * h) return;')}\n"
+            if "id" in y.split()
+            else ""
+        )
         body = self.body()
         element = self.type
         return f"""#define OWN(j) ({self.own})
 {element} fetch(global const {element}* from, int index) {{ return from[index]; }}
+int bounded(int p, int end) {{ return p < 0 ? 0 : p >= end ? end - 1 : p; }}
 {element} total(global const {element}* from, int m, {element} s) {{
   for (int x = 0; x < m; ++x) s += from[x];
   return s;
 }}
 kernel void k(global const {element}* a, global const {element}* b, global const int* at,
               global {element}* out, global int* bins, int w, int h, int m) {{
-const int x = {x};
+{first}const int x = {x};
 const int y = {y};
 {body}}}
 """

@@ -18,6 +18,12 @@ ROW_SUM = """const int i = get_global_id(0);
 float sum = 0;
 for (int j = 0; j < n; ++j) sum += in[i * n + j];
 out[i] = sum;"""
+RUNNING_MEAN = """const int i = get_global_id(0);
+float mean = 0;
+for (int j = 0; j < n; ++j) {
+  mean += 0.25f * (in[i * n + j] - mean);
+  out[i * n + j] = mean;
+}"""
 TRANSPOSE = """const int x = get_global_id(0), y = get_global_id(1);
 if (x < n && y < n) out[x * n + y] = in[y * n + x];"""
 GROUP_SUM = """local float parts[2048];
@@ -82,6 +88,19 @@ for (int j = 0; j < 32; ++j) out[j * 32 + x] = tile[x][j];"""),
     "split": (kernel(ROW_SUM), {}),
     "coarsen": (each("2 * in[i]"), {}),
     "merge_groups": (kernel(TILED_PRODUCT), SQUARE),
+    "unflatten": (
+        kernel("const int i = get_global_id(0);\nif (i >= 7 * n) return;\nout[i % n * 7 + i / n] = in[i];"),
+        {"launch": "global = '7*M'\nlocal = 16"},
+    ),
+    "carry": (
+        kernel(
+            "const int i = get_global_id(0);\n"
+            "for (int j = 1; j < n; ++j) out[i * n + j] += out[i * n + j - 1] / 2;"
+        ),
+        {},
+    ),
+    "load_ahead": (kernel(RUNNING_MEAN.replace("i * n + j", "j * 48 + i")), {}),
+    "stage:1": (kernel(RUNNING_MEAN), {}),
     "interchange": (
         kernel("""const int i = get_global_id(0);
 float sum = 0;
@@ -105,7 +124,7 @@ def test_the_patch_is_the_expected_one(plan, tmp_path):
     source, settings = EXAMPLES[plan]
     output = check_steps(plan, write_experiment(tmp_path, source, **settings))
     assert faults_in(output) == [] and "\npassed " in output and "Left out" not in output, output
-    expected = Path(__file__).parent / "expected" / f"{plan.replace(',', '_')}.diff"
+    expected = Path(__file__).parent / "expected" / f"{plan.replace(',', '_').replace(':', '_')}.diff"
     if os.environ.get("CLWHY_NEW_DIFFS"):
         expected.write_text(patch_in(output))
     assert patch_in(output) == expected.read_text() != ""

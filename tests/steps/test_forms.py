@@ -15,6 +15,7 @@ LOOPS = {
     "countdown": "int left = n;\nwhile (left-- > 0) s += *++p;",
     "down to zero": "for (int j = n - 1; j >= 0; --j) { s += j * p[0]; ++p; }",
     "up to an end": "for (global const float* end = p + n; p < end; ++p) s += *p;",
+    "end set in the head": "global const float* end;\nfor (end = p + n; p < end; ++p) s += *p;",
     "across two loops": "for (int y = 0; y < n; ++y) for (int x = 0; x < y % 3; ++x) s += *p++;",
     "shadowed name": "for (int j = 0; j < n; ++j) { const int i = j + 1; s += p[i]; }",
 }
@@ -224,3 +225,81 @@ def test_a_reordered_sum_may_overflow_in_another_way(tmp_path):
         ID + "float s = 0;\nfor (int j = 0; j < 999; ++j) s += in[i + j] * in[j] * in[j + 7];\nout[i] = s;"
     )
     assert "+= PARTS" in patch_of("split", write_experiment(tmp_path, source, "global = 128\nlocal = 16"))
+
+
+@pytest.mark.parametrize("size", ["M * M", "M * M - 9"])
+@pytest.mark.parametrize("guard", ["", "if (id >= n * n - 3) return;\n"])
+def test_a_product_with_one_id_gets_tiles(guard, size, tmp_path):
+    source = kernel(
+        f"const int id = get_global_id(0);\n{guard}"
+        "const int row = id / n, column = id - row * n;\nfloat s = 0;\n"
+        "for (int j = 0; j < n; ++j) s += in[row * n + j] * in[j * n + column];\nout[id] = s;"
+    )
+    patch = patch_of("unflatten,coarsen,stage", write_experiment(tmp_path, source, f"global = '{size}'"))
+    assert "in_tile2[" in patch
+
+
+def test_the_members_of_an_element_are_kept_in_registers(tmp_path):
+    source = """typedef struct { float mass; float speed; } Body;
+#ifdef __cplusplus
+extern "C" {
+#endif
+kernel void k(global const float* in, global Body* out, int n) {
+  const int i = get_global_id(0);
+  for (int j = 0; j < n; ++j) {
+    out[i].mass += in[j];
+    out[i].speed = out[i].speed / 2 + out[i].mass;
+  }
+}
+#ifdef __cplusplus
+}
+#endif
+"""
+    patch = patch_of("accumulate", write_experiment(tmp_path, source))
+    assert "speed_sum = speed_sum / 2 + mass_sum" in patch
+
+
+def test_pointers_are_compared_before_they_move(tmp_path):
+    source = kernel(ID + "in += i * 50;\nout += i * 50 + 1;\nfor (int j = 0; j < n; ++j) out[j] = in[j] + 1;")
+    experiment = write_experiment(tmp_path, source)
+    experiment.write_text(experiment.read_text().replace('["in", "out"', '["out", "out"'))
+    assert "first_in != first_out" in patch_of("load_ahead", experiment)
+
+
+@pytest.mark.parametrize("guard", ["i < 2 * n", "i > n + 3 && 70 >= i"])
+def test_a_guard_on_an_id_with_an_offset_bounds_the_launch(guard, tmp_path):
+    source = kernel(
+        f"const int i = get_global_id(0) + (n - 5);\nif ({guard}) {{\n  float s = 0;\n"
+        "  for (int j = 0; j < n; ++j) s += in[j * 90 + i];\n  out[i] = s;\n}"
+    )
+    assert "#define OUTPUTS 32" in patch_of("split", write_experiment(tmp_path, source))
+
+
+def test_a_recurrence_through_memory_gets_tiles(tmp_path):
+    source = kernel(
+        ID + "for (int j = 1; j < n; ++j) out[i * n + j] = out[i * n + j - 1] / 2 + in[i * n + j];"
+    )
+    assert "last_out = out_tile[" in patch_of("carry,stage", write_experiment(tmp_path, source))
+
+
+def test_a_sum_starts_with_the_constant_that_was_stored(tmp_path):
+    source = kernel(ID + "out[i] = 0.5f;\nfor (int j = 0; j < n; ++j) out[i] += in[j];")
+    patch = patch_of("accumulate", write_experiment(tmp_path, source))
+    assert "-  out[i] = 0.5f;" in patch and "+  float sum = 0.5f;" in patch
+
+
+def test_groups_of_one_work_item_are_split(tmp_path):
+    source = kernel(ROW.replace("get_global_id", "get_group_id") + LOOPS["pointer in the body"] + STORE)
+    patch = patch_of("split", write_experiment(tmp_path, source, "global = 'N'\nlocal = 1"))
+    assert "+= PARTS" in patch and "L0 equals 1" in " ".join(patch.replace("+//", "").split())
+    assert "refused" in check_steps(
+        "split", write_experiment(tmp_path, source, "global = 'N'\nlocal = 'N / 48'")
+    )
+
+
+def test_a_grid_stride_loop_can_start_from_its_group(tmp_path):
+    source = kernel(
+        "const int first = get_group_id(0) * get_local_size(0) + get_local_id(0);\n"
+        "for (int i = first; i < 20 * n; i += get_num_groups(0) * get_local_size(0)) out[i] = in[i];"
+    )
+    assert "global = " in patch_of("more_groups", write_experiment(tmp_path, source))

@@ -47,6 +47,23 @@ UNSAFE = [
         {"launch": "global = 32\nlocal = 32"},
         "address is taken",
     ),
+    (
+        "carry",
+        kernel(
+            ID + "for (int j = 1; j < n; ++j) { out[i * n + j] = out[i * n + j - 1]; out[i * n + 3] = j; }"
+        ),
+        {},
+        "another store",
+    ),
+    ("unflatten", kernel(ID + "out[i] = i / 6 + get_global_size(0);"), {}, "size of its launch"),
+    *[
+        (step, kernel(ID + f"for (int j = 1; j < n; ++j) {body}"), {}, reason)
+        for step in ["load_ahead", "stage"]
+        for body, reason in [
+            ("out[i * n + j] = out[i * n + j - 1] + in[j];", "two iterations"),
+            ("{ out[i * n + j] = 2; out[i * n + j] += in[j]; }", "that it has written"),
+        ]
+    ],
     ("shrink_array", kernel(GROUP + "out[get_global_id(0)] = parts[lane % n];"), {}, "cannot be shown"),
     (
         "tree_sum",

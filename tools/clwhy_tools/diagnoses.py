@@ -46,6 +46,8 @@ class Remark:
     text: str
     reason: str
     speedup: float | None
+    is_routine: bool  # it is about no fault that the kernel was seen to have
+    is_unknown: bool  # it was timed, and the times do not tell
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Diagnosis:
     harmless: list[Remark]
     not_tried: list[Remark]
     sources: dict[str, str]
+    captured_difference: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,7 @@ def parse_diagnosis(row: Fields) -> Diagnosis:
         harmless=[parse_remark(remark) for remark in case.parts("harmless")],
         not_tried=[parse_remark(remark) for remark in case.parts("not_tried")],
         sources=parse_sources(case.part("sources", {})),
+        captured_difference=case.text("captured_difference", ""),
     )
 
 
@@ -133,6 +137,8 @@ def parse_remark(row: Fields) -> Remark:
         row.text("text"),
         row.text("reason", ""),
         row.positive_or_none("speedup"),
+        row.flag("routine", False),
+        row.flag("unknown", False),
     )
 
 

@@ -34,8 +34,8 @@ def listing(case: Diagnosis, file: str) -> list[CostedLine]:
         ((place, rank, finding) for rank, finding in enumerate(case.findings, 1) for place in finding.places),
         lambda entry: entry[0],
     )
-    harmless = {place for remark in case.harmless for place in remark.places}
-    untried = {place for remark in case.not_tried for place in remark.places}
+    harmless = {place for remark in case.harmless if not remark.is_routine for place in remark.places}
+    untried = {place for remark in case.not_tried if not remark.is_routine for place in remark.places}
     near = {
         place.line + step
         for place in {*ranked, *harmless, *untried}

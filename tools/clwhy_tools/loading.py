@@ -41,7 +41,10 @@ def load_run(path: Path) -> Run:
 
 
 def load(path: Path, parse: Callable[[str, Any], Parsed]) -> Parsed:
-    title = path.absolute().parent.name if path.stem == "result" else path.stem
+    is_named_by_folder = path.stem in ("result", "profile") or (
+        path.stem == "why" and path.with_name("profile.json").exists()
+    )
+    title = path.absolute().parent.name if is_named_by_folder else path.stem
     try:
         return parse(printable(title), read_document(path))
     except Refusal as refusal:
@@ -75,6 +78,8 @@ def parse_run(title: str, document: Any) -> Run:
             raise Refusal("it has the counts of --explain_out and no times; only the report takes those")
         case {"why_format": _}:
             raise Refusal("it has the findings of --why_out; only the report takes those")
+        case {"capture_format": _}:
+            raise Refusal("it is the profile of a capture; only the report takes it")
         case {"describe_format": _}:
             raise Refusal("it is a device's description and has no cases; only the report takes it")
         case {"why_score_format": _} | {"explain_score_format": _}:

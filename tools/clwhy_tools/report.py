@@ -1,4 +1,4 @@
-"""Writes one self-contained HTML page of runs, and the files of --why_out, --explain_out, --describe_out."""
+"""Writes one self-contained HTML page of runs, captures, and the files of --why, --explain and --describe."""
 
 import argparse
 import base64
@@ -13,6 +13,7 @@ import jinja2
 
 from . import line_costs, words
 from .answers import Answer, answer
+from .captures import Capture, files_in_capture, parse_capture
 from .cautions import device_cautions, incompleteness, timing_cautions
 from .charts import Chart, Kind, plan_charts
 from .command import exit_code, replace_file
@@ -109,6 +110,7 @@ def build_page(
     explanations: Sequence[Explanation],
     diagnoses: Sequence[Diagnoses],
     descriptions: Sequence[Description] = (),
+    captures: Sequence[Capture] = (),
 ) -> str:
     # The page gives verdicts as tables, which can be searched and read aloud.
     images = [embedded(chart, runs) for chart in plan_charts(runs) if chart.kind != Kind.VERDICTS]
@@ -122,8 +124,14 @@ def build_page(
         explanations=explanations,
         diagnoses=diagnoses,
         descriptions=descriptions,
+        captures=captures,
         devices=list(
-            dict.fromkeys(file.device for files in (runs, diagnoses, descriptions) for file in files)
+            dict.fromkeys(
+                file.device
+                for files in (runs, captures, diagnoses, descriptions)
+                for file in files
+                if file.device
+            )
         ),
         costs={run: ranked_costs(run) for run in runs},
         sections=question_sections(runs, images),
@@ -133,8 +141,10 @@ def build_page(
     )
 
 
-def parse_any(title: str, document: Any) -> Run | Explanation | Diagnoses | Description:
+def parse_any(title: str, document: Any) -> Run | Explanation | Diagnoses | Description | Capture:
     match document:
+        case {"capture_format": _}:
+            return parse_capture(title, document)
         case {"describe_format": _}:
             return parse_description(Fields("the file", document))
         case {"explain_format": _}:
@@ -145,18 +155,20 @@ def parse_any(title: str, document: Any) -> Run | Explanation | Diagnoses | Desc
 
 
 def report(paths: list[Path], output: Path) -> int:
+    paths = [file for path in paths for file in (files_in_capture(path) if path.is_dir() else [path])]
     files = [load(path, parse_any) for path in paths]
     runs = told_apart([file for file in files if isinstance(file, Run)])
     explanations = [file for file in files if isinstance(file, Explanation)]
     diagnoses = [file for file in files if isinstance(file, Diagnoses)]
     descriptions = [file for file in files if isinstance(file, Description)]
-    replace_file(output, build_page(runs, explanations, diagnoses, descriptions).encode(), paths)
+    captures = [file for file in files if isinstance(file, Capture)]
+    replace_file(output, build_page(runs, explanations, diagnoses, descriptions, captures).encode(), paths)
     return 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, nargs="+", metavar="RESULT.json")
+    parser.add_argument("results", type=Path, nargs="+", metavar="RESULT.json", help="or a capture's folder")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="REPORT.html")
     options = parser.parse_args()
     return exit_code(lambda: report(options.results, options.output))

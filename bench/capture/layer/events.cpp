@@ -1,9 +1,13 @@
 #include "capture/layer/events.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
+#include "capture/layer/checks.hpp"
+#include "capture/layer/habits.hpp"
 #include "capture/layer/saver.hpp"
+#include "capture/layer/spans.hpp"
 #include "capture/layer/timing.hpp"
 
 namespace clwhy::capture {
@@ -21,6 +25,7 @@ Event last_copy_of(cl_event event) {
 
 cl_int finish(cl_command_queue queue) {
   const cl_int error = next().clFinish(queue);
+  note_wait(Wait::finish);
   after_waiting(true);
   return error;
 }
@@ -31,6 +36,7 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
     if (const Event copy = last_copy_of(events[index]))
       next().clWaitForEvents(1, std::array{copy.get()}.data());
   }
+  if (error == CL_SUCCESS && std::any_of(events, events + count, is_last_command)) note_wait(Wait::events);
   after_waiting(false);
   return error;
 }
@@ -97,9 +103,10 @@ WaitList::WaitList(cl_uint count, const cl_event* given) noexcept : given_(given
 }
 
 void after_waiting(bool for_whole_queue) noexcept {
+  const OwnWork own;
   quietly([&] {
     collect_times(for_whole_queue);
-    await_saving();
+    is_capturing() ? await_saving() : await_checks();
   });
 }
 

@@ -2,6 +2,9 @@
 // neither change that memory nor free it. So wherever it waits for the launch, it waits for the last copy.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <tuple>
 #include <vector>
 
 #include "capture/layer/layer.hpp"
@@ -24,6 +27,17 @@ class WaitList {
   std::vector<cl_event> replaced_;
   std::vector<Event> copies_;
 };
+
+// Calls a function of the driver that takes such a list.
+template <class Function, class... Arguments>
+auto with_wait_list(Function function, Arguments... given) {
+  constexpr std::array kIsList{std::is_same_v<Arguments, const cl_event*>...};
+  constexpr std::size_t kList = std::ranges::find(kIsList, true) - kIsList.begin();
+  std::tuple arguments(given...);
+  const WaitList awaited(std::get<kList - 1>(arguments), std::get<kList>(arguments));
+  std::get<kList>(arguments) = awaited.events();
+  return std::apply(function, arguments);
+}
 
 // For the end of a call that blocks: brings the counts and the saved launches up to date.
 void after_waiting(bool for_whole_queue) noexcept;

@@ -10,6 +10,7 @@ namespace {
 
 // Past these, only a much larger launch gets a shape of its own. All the others share one.
 constexpr std::size_t kFewShapes = 8;
+constexpr std::size_t kMostGroups = 256;
 
 // Twice as many as get an experiment.
 constexpr std::size_t kHotKernels = 10;
@@ -42,11 +43,14 @@ KernelLog::KernelLog(const std::string& name)
   if (shared_ == nullptr) shared_ = &board().other_kernels;
 }
 
-std::uint64_t KernelLog::shape_key_for(cl_kernel kernel, const LaunchRecord& launch, bool& is_much_larger) {
-  std::uint64_t key = key_;
-  kernels().with(kernel, [&](const KernelState& state) { mix(key, state.program); });
+// A driver can compile a kernel again for each size of group.
+bool KernelLog::is_first_of(std::uint64_t program_and_group) {
+  const std::lock_guard lock(mutex_);
+  return groups_.size() < kMostGroups && groups_.insert(program_and_group).second;
+}
+
+std::uint64_t KernelLog::shape_key_for(std::uint64_t key, const LaunchRecord& launch, bool& is_much_larger) {
   mix(key, launch.global);
-  mix(key, launch.local);
   key |= 1;
   const std::lock_guard lock(mutex_);
   if (shape_keys_.contains(key)) return key;
@@ -73,9 +77,14 @@ bool KernelLog::is_cold(const Shape& shape) const {
 void KernelLog::prepare(Plan& plan, cl_command_queue queue, cl_kernel kernel, LaunchRecord launch,
                         std::span<const cl_event> awaited) {
   plan.timed.tally = &shared_->tally;
+  plan.timed.kernel = key_;
+  std::uint64_t program_and_group = key_;
+  kernels().with(kernel, [&](const KernelState& state) { mix(program_and_group, state.program); });
+  mix(program_and_group, launch.local.empty() ? launch.global : launch.local);
+  plan.timed.is_first_launch = is_first_of(program_and_group);
   if (!is_wanted_) return;
   bool is_much_larger = false;
-  const std::uint64_t key = shape_key_for(kernel, launch, is_much_larger);
+  const std::uint64_t key = shape_key_for(program_and_group, launch, is_much_larger);
   Shape* shape = plan.timed.shape = board().shapes.at(key);
   if (shape == nullptr) return;
   shape->kernel = key_;

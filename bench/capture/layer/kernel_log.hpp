@@ -25,7 +25,8 @@ class KernelLog {
                std::span<const cl_event> awaited);
 
  private:
-  std::uint64_t shape_key_for(cl_kernel kernel, const LaunchRecord& launch, bool& is_much_larger);
+  bool is_first_of(std::uint64_t program_and_group);
+  std::uint64_t shape_key_for(std::uint64_t key, const LaunchRecord& launch, bool& is_much_larger);
   [[nodiscard]] bool is_cold(const Shape& shape) const;
 
   std::uint64_t key_;
@@ -33,6 +34,7 @@ class KernelLog {
   bool is_wanted_;
   std::mutex mutex_;
   std::unordered_set<std::uint64_t> shape_keys_;
+  std::unordered_set<std::uint64_t> groups_;
 };
 
 }  // namespace clwhy::capture

@@ -1,16 +1,18 @@
 #include "capture/layer/kernels.hpp"
 
 #include "capture/layer/programs.hpp"
+#include "capture/layer/substitute.hpp"
 
 namespace clwhy::capture {
 namespace {
 
 void note(cl_kernel kernel, cl_program program) noexcept {
   quietly([&] {
-    kernels().put(
-        kernel,
-        {text_info(next().clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME), record_of(program),
-         std::vector<GivenArgument>(info<cl_uint>(next().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS))});
+    KernelState state{
+        text_info(next().clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME), record_of(program),
+        std::vector<GivenArgument>(info<cl_uint>(next().clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS))};
+    if (!is_capturing()) state.substitute = substitute_for(state, program);
+    kernels().put(kernel, std::move(state));
   });
 }
 
@@ -84,6 +86,10 @@ cl_int set_execution_info(cl_kernel kernel, cl_kernel_exec_info what, std::size_
 }  // namespace
 
 Registry<cl_kernel, KernelState>& kernels() { return lasting<Registry<cl_kernel, KernelState>>(); }
+
+void forget_argument(cl_kernel kernel, cl_uint index) {
+  kept(CL_SUCCESS, kernel, index, GivenArgument::Kind::unseen, 0, nullptr);
+}
 
 void watch_kernels(cl_icd_dispatch& calls) {
   calls.clCreateKernel = create;

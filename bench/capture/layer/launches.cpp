@@ -1,13 +1,10 @@
 #include "capture/layer/events.hpp"
+#include "capture/layer/habits.hpp"
 #include "capture/layer/kernel_log.hpp"
+#include "capture/layer/spans.hpp"
 
 namespace clwhy::capture {
 namespace {
-
-std::vector<std::size_t> sides_of(const std::size_t* sides, cl_uint dimensions) {
-  return sides != nullptr && dimensions <= 3 ? std::vector(sides, sides + dimensions)
-                                             : std::vector<std::size_t>{};
-}
 
 // `launched` is null if the driver refused the launch.
 void finish_take(PendingTake take, cl_event launched) {
@@ -31,6 +28,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   awaited = wait_list.events();
   Plan plan;
   quietly([&] {
+    const OwnWork own;
     std::string name;
     kernels().with(kernel, [&](const KernelState& state) { name = state.name; });
     if (name.empty() || (awaited == nullptr && awaited_count > 0)) return;
@@ -39,29 +37,29 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
                                     .local = sides_of(local, dimensions),
                                     .global_offset = sides_of(offset, dimensions)},
                                    {awaited, awaited_count});
+    note_launch(queue, kernel, plan.timed.kernel, sides_of(global, dimensions));
   });
+  plan.timed.queue = queue;
+  plan.timed.call_began = run_time();
   // The copies have waited for the program's list, and the launch waits for them.
   cl_event copied = plan.take ? plan.take->snapshot.last_copy().get() : nullptr;
   const cl_int error = next().clEnqueueNDRangeKernel(
       queue, kernel, dimensions, offset, global, local, copied != nullptr ? 1 : awaited_count,
       copied != nullptr ? &copied : awaited, &plan.timed.event);
+  const OwnWork own;
+  plan.timed.call_ended = run_time();
   cl_event launched = error == CL_SUCCESS ? plan.timed.event : nullptr;
+  note_command(launched);
   if (plan.take) quietly([&] { finish_take(std::move(*plan.take), launched); });
   if (launched != nullptr) time_command(plan.timed, wanted);
   return error;
-}
-
-cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint awaited_count, const cl_event* awaited,
-                   cl_event* wanted) {
-  const std::size_t one = 1;
-  return launch(queue, kernel, 1, nullptr, &one, &one, awaited_count, awaited, wanted);
 }
 
 }  // namespace
 
 void watch_launches(cl_icd_dispatch& calls) {
   calls.clEnqueueNDRangeKernel = launch;
-  calls.clEnqueueTask = launch_task;
+  calls.clEnqueueTask = task_through<launch>;
 }
 
 }  // namespace clwhy::capture

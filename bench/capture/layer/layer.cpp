@@ -1,10 +1,10 @@
 #include "capture/layer/layer.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 
 #include "capture/layer/spool_files.hpp"
+#include "capture/replacement.hpp"
 
 namespace clwhy::capture {
 namespace {
@@ -22,16 +22,23 @@ void start(const cl_icd_dispatch& given, cl_uint entries) {
   std::memcpy(&target, &given, std::min(entries, kEntries) * sizeof(void*));
   if (std::getenv(kSpoolVariable) == nullptr) return;
   std::uint64_t never = 0;
-  board().loaded_at.compare_exchange_strong(never,
-                                            std::chrono::steady_clock::now().time_since_epoch().count());
+  board().loaded_at.compare_exchange_strong(never, host_nanoseconds());
   for (const auto watch : {watch_platforms, watch_queues, watch_programs, watch_objects, watch_kernels,
-                           watch_events, watch_commands, watch_launches})
+                           watch_events, watch_commands, watch_extensions})
     watch(watched);
+  if (!is_capturing()) return replace_launches(watched);
+  watch_launches(watched);
+  time_calls(watched);
 }
 
 }  // namespace
 
 const cl_icd_dispatch& next() { return target; }
+
+bool is_capturing() {
+  static const bool captures = std::getenv(kTrialVariable) == nullptr;
+  return captures;
+}
 
 }  // namespace clwhy::capture
 

@@ -1,6 +1,6 @@
-// The loader layer behind --capture. Each part fills in the calls that it watches, and passes them on.
-// Nothing that goes wrong here may reach the program. Inside a call that does not block, the layer waits for
-// nothing, asks about no earlier command, and holds no lock while it calls the driver.
+// The loader layer behind --capture and --try. Each part fills in the calls that it watches, and passes them
+// on. Nothing that goes wrong here may reach the program. Inside a call that does not block, the layer waits
+// for nothing, asks about no earlier command, and holds no lock while it calls the driver.
 #pragma once
 
 #include <CL/cl_icd.h>
@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 namespace clwhy::capture {
 
@@ -25,6 +26,14 @@ void watch_kernels(cl_icd_dispatch& calls);
 void watch_events(cl_icd_dispatch& calls);
 void watch_commands(cl_icd_dispatch& calls);
 void watch_launches(cl_icd_dispatch& calls);
+void watch_extensions(cl_icd_dispatch& calls);
+void replace_launches(cl_icd_dispatch& calls);
+
+// Around whatever `calls` has so far.
+void time_calls(cl_icd_dispatch& calls);
+
+// Or else it runs for --try, and keeps no account.
+bool is_capturing();
 
 template <class Work>
 void quietly(const Work& work) noexcept {
@@ -35,7 +44,7 @@ void quietly(const Work& work) noexcept {
   }
 }
 
-// Never destroyed: a program can call OpenCL from its own destructors.
+// One object for each type. It is never destroyed, since a program can call OpenCL from its own destructors.
 template <class T>
 T& lasting() {
   static T* const only = new T;
@@ -100,6 +109,19 @@ std::string text_info(Query query, Handle handle, cl_uint what) {
   std::string text(size, '\0');
   query(handle, what, size, text.data(), nullptr);
   return text.substr(0, text.find('\0'));
+}
+
+// A task is a launch of one work-item.
+template <auto kLaunch>
+cl_int task_through(cl_command_queue queue, cl_kernel kernel, cl_uint awaited_count, const cl_event* awaited,
+                    cl_event* wanted) {
+  const std::size_t one = 1;
+  return kLaunch(queue, kernel, 1, nullptr, &one, &one, awaited_count, awaited, wanted);
+}
+
+inline std::vector<std::size_t> sides_of(const std::size_t* sides, cl_uint dimensions) {
+  return sides != nullptr && dimensions <= 3 ? std::vector(sides, sides + dimensions)
+                                             : std::vector<std::size_t>{};
 }
 
 // Negative if the command failed. A driver can hold an event's lock during a callback, so this can wait.

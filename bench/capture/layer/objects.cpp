@@ -2,6 +2,12 @@
 
 #include <atomic>
 #include <cstring>
+#include <tuple>
+
+#include "capture/layer/habits.hpp"
+#include "capture/layer/host_memory.hpp"
+#include "capture/layer/spans.hpp"
+#include "capture/layer/spool_files.hpp"
 
 namespace clwhy::capture {
 namespace {
@@ -19,23 +25,60 @@ void* handle_in(const std::vector<std::uint8_t>& value) {
 }
 
 void CL_CALLBACK forget(cl_mem memory, void* /*data*/) {
-  bytes_in_all -= memories().find(memory).value_or(0);
+  const std::size_t bytes = memories().find(memory).value_or(0);
+  bytes_in_all -= bytes;
   memories().erase(memory);
+  if (bytes > 0) note_release();
+  forget_mappings_of(memory);
 }
 
-void note(cl_mem memory) {
+// Returns the bytes that it has of its own.
+std::size_t note(cl_mem memory) {
   const bool is_view =
       info<cl_mem>(next().clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT) != nullptr;
   const std::size_t bytes = is_view ? 0 : info<std::size_t>(next().clGetMemObjectInfo, memory, CL_MEM_SIZE);
   memories().put(memory, bytes);
   bytes_in_all += bytes;
+  return bytes;
+}
+
+// The driver has just copied the host's data into a new object.
+void note_creation(cl_mem memory, const void* data, std::size_t bytes, std::uint64_t nanoseconds) {
+  Amount& route = board().routes[static_cast<std::size_t>(Route::creation)];
+  ++route.calls;
+  route.bytes += bytes;
+  route.nanoseconds += nanoseconds;
+  // An image's size on the device can exceed that of the host's data.
+  const bool is_buffer =
+      info<cl_mem_object_type>(next().clGetMemObjectInfo, memory, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER;
+  if (is_buffer && note_upload(data, bytes)) board().repeated_uploads.nanoseconds += nanoseconds;
 }
 
 template <auto kCall, class... Arguments>
 cl_mem create_memory(Arguments... arguments) {
+  const void* copied = nullptr;
+  if constexpr ((std::is_same_v<Arguments, void*> || ...)) {
+    // The flags are the first of the parameters that have their type.
+    constexpr std::array kIsFlags{std::is_same_v<Arguments, cl_mem_flags>...};
+    const std::tuple given(arguments...);
+    if ((std::get<std::ranges::find(kIsFlags, true) - kIsFlags.begin()>(given) & CL_MEM_COPY_HOST_PTR) != 0)
+      copied = std::get<void*>(given);
+  }
+  const std::uint64_t began = run_time();
   cl_mem memory = (next().*kCall)(arguments...);
-  if (memory != nullptr && next().clSetMemObjectDestructorCallback(memory, forget, nullptr) == CL_SUCCESS)
-    quietly([&] { note(memory); });
+  const std::uint64_t ended = run_time();
+  note_span(copied != nullptr ? Activity::host_transfer : Activity::allocation,
+            copied != nullptr ? "create with CL_MEM_COPY_HOST_PTR" : "create a buffer or image", began,
+            ended);
+  if (memory == nullptr || next().clSetMemObjectDestructorCallback(memory, forget, nullptr) != CL_SUCCESS)
+    return memory;
+  const OwnWork own;
+  quietly([&] {
+    const std::size_t bytes = note(memory);
+    if (bytes == 0 || !is_capturing()) return;
+    note_allocation(bytes);
+    if (copied != nullptr) note_creation(memory, copied, bytes, ended - began);
+  });
   return memory;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "capture/layer/layer.hpp"
+#include "capture/layer/spool_files.hpp"
 
 namespace clwhy::capture {
 namespace {
@@ -14,6 +15,8 @@ using Properties = std::vector<cl_queue_properties>;
 auto& unprofiled() { return lasting<Registry<cl_command_queue, Properties>>(); }
 
 cl_command_queue noted(cl_command_queue queue, bool asked_for_profiling, const Properties& given) {
+  ++board().queues;
+  board().profiled_queues += asked_for_profiling;
   quietly([&] { asked_for_profiling ? unprofiled().erase(queue) : unprofiled().put(queue, given); });
   return queue;
 }

@@ -1,7 +1,6 @@
 #include "capture/layer/schedule.hpp"
 
-#include <chrono>
-
+#include "capture/layer/spans.hpp"
 #include "capture/layer/spool_files.hpp"
 
 namespace clwhy::capture {
@@ -24,8 +23,7 @@ struct Budget {
   double share;
 
   [[nodiscard]] bool allows(std::uint64_t spent) const {
-    const std::uint64_t elapsed =
-        std::chrono::steady_clock::now().time_since_epoch().count() - board().loaded_at;
+    const std::uint64_t elapsed = run_time();
     return static_cast<double>(spent) <=
            static_cast<double>(allowance) + share * static_cast<double>(elapsed);
   }

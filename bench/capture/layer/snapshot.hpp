@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-#include "capture/layer/kernels.hpp"
+#include "capture/layer/regions.hpp"
 
 namespace clwhy::capture {
 
@@ -34,26 +34,18 @@ class Snapshot {
                           const std::function<void()>& note_progress) const;
 
  private:
-  // Where arguments overlap, one region covers them all.
-  struct Region {
-    cl_mem memory = nullptr;
-    std::size_t begin = 0;
-    std::size_t end = 0;
-    std::optional<ImageRecord> image;
-    bool is_shared_with_host = false;
+  struct Copied : Region {
     Memory before;
     Memory after;
   };
 
-  static Region region_of(cl_mem memory);
-  void join(const std::map<std::size_t, Region>& by_argument);
-  void copy_all(Memory Region::*target, std::span<const cl_event> awaited);
+  void copy_all(Memory Copied::*target, std::span<const cl_event> awaited);
 
   Queue queue_;
   cl_context context_;
   cl_device_id device_;
   LaunchRecord record_;
-  std::vector<Region> regions_;
+  std::vector<Copied> regions_;
   Event last_copy_;
   Event last_copy_before_;
 };

@@ -34,6 +34,12 @@ struct CostlyOperations {
   bool operator==(const CostlyOperations&) const = default;
 };
 
+// Those that take a few instructions.
+struct PlainBuiltIns {
+  std::vector<std::string> items;
+  bool operator==(const PlainBuiltIns&) const = default;
+};
+
 struct FloatDivision {
   double per_item = 0;
   bool operator==(const FloatDivision&) const = default;

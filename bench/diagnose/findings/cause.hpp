@@ -22,6 +22,7 @@ enum class Cause {
   gather,
   group_shape,
   idle_sample,
+  images,
   integer_division,
   launch_overhead,
   local_pitch,  // bank conflicts' counterpart on a device without banks
@@ -34,6 +35,7 @@ enum class Cause {
   private_array,
   reloads,
   repeated_loads,
+  repeated_stores,
   run_time_arguments,
   serial_sum,
   small_groups,
@@ -48,7 +50,7 @@ enum class Cause {
 struct CauseRow {
   Cause cause;
   std::string_view key;           // its `kind` in JSON
-  std::string_view lesson;        // a filter for the verdicts that show its effect alone
+  std::string_view lesson;        // a filter for the verdicts that show its effect alone, if any
   std::string_view estimate_key;  // where --explain spells it another way
 };
 
@@ -67,6 +69,7 @@ inline constexpr auto kCauses = std::to_array<CauseRow>({
     {Cause::gather, "gather", "Coalescing/compare/.*random"},
     {Cause::group_shape, "group_shape", "Occupancy/compare/group"},
     {Cause::idle_sample, "idle_sample", "Occupancy/compare/group"},
+    {Cause::images, "images", "ImageAccess/compare"},
     {Cause::integer_division, "integer_division", "MathFunctions/compare/divide"},
     {Cause::launch_overhead, "launch_overhead", "LaunchCount/compare"},
     {Cause::local_pitch, "local_pitch", "PitchAliasing/compare"},
@@ -79,6 +82,7 @@ inline constexpr auto kCauses = std::to_array<CauseRow>({
     {Cause::private_array, "private_array", "RegisterReuse/compare/run_time_index"},
     {Cause::reloads, "reloads", "Specialisation/compare/restricted"},
     {Cause::repeated_loads, "repeated_loads", "(RegisterReuse|LocalStaging)/compare"},
+    {Cause::repeated_stores, "repeated_stores"},
     {Cause::run_time_arguments, "run_time_arguments", "Specialisation/compare/compiled_in"},
     {Cause::serial_sum, "serial_sum", "HaloDivergence/compare"},
     {Cause::small_groups, "small_groups", "Occupancy/compare/group"},

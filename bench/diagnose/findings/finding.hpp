@@ -11,8 +11,8 @@ namespace clwhy {
 // From the strongest to the weakest.
 enum class Evidence { fix, what_if, upper_bound, estimate };
 
-// The most that any fix of something can gain.
-struct GainLimit {
+// A gain that belongs to another finding about the same cause.
+struct OtherGain {
   Facts facts;
   double speedup = 1;
 };
@@ -33,10 +33,12 @@ struct Finding {
   Places places;
   Facts facts;
 
-  std::vector<Facts> likewise;     // others with the same pattern, which the speedup includes
-  std::vector<GainLimit> limits;   // of the upper bounds that this finding stands for
-  std::string unverifiable;        // why a fix is only a what-if
-  bool exceeds_tolerance = false;  // the same, where it rounds the outputs too differently
+  std::vector<Facts> likewise;           // others with the same pattern, which the speedup includes
+  std::vector<OtherGain> limits;         // of the upper bounds that this finding stands for
+  std::vector<OtherGain> partial_fixes;  // verified ones, of the cause that this what-if is about
+  std::string unverifiable;              // why a fix is only a what-if
+  bool exceeds_tolerance = false;        // the same, where it rounds the outputs too differently
+  std::optional<double> scalar_gain;     // measured, where a bound on a CPU also allows for vectorisation
   Standing standing;
 
   // Of a fix.
@@ -44,6 +46,7 @@ struct Finding {
   bool is_inexact = false;  // it changes range or special values
   std::string unwritable;   // why no patch can hold it, which makes it a what-if
   std::vector<fact::HostChange> host;
+  std::vector<Facts> earlier_steps;  // that it needs, and that the speedup includes
 };
 
 inline std::string_view kind_of(const Finding& finding) {
@@ -77,7 +80,7 @@ struct Combination {
 // Why something is no finding.
 namespace reason {
 
-enum class AlreadyRight { coalesced, contiguous, free_of_conflicts };
+enum class AlreadyRight { coalesced, contiguous, free_of_conflicts, fixed_in_loop, same_entry, in_step };
 
 struct FillsDevice {
   double half_time = 0;  // the share of the time that half of the groups take
@@ -96,6 +99,16 @@ struct SlowProbe {
   double speedup = 1;
 };
 
+// The what-if gains nothing, but its scaffolding may have hidden a gain.
+struct HeavyScaffolding {
+  double slowdown = 1;
+};
+
+// It gains nothing while a far larger cost of its kind remains, and nothing more once that is a what-if too.
+struct Masked {};
+
+struct OutOfTime {};
+
 struct SmallShare {
   double share = 0;  // of the case's time
 };
@@ -105,7 +118,8 @@ struct NotTried {
   bool with_its_pattern = false;  // it was tried alone, but not together with the others like it
 };
 
-using AnyReason = std::variant<NotTried, AlreadyRight, FillsDevice, NoGain, TooNoisy, SlowProbe, SmallShare>;
+using AnyReason = std::variant<NotTried, AlreadyRight, FillsDevice, NoGain, TooNoisy, SlowProbe,
+                               HeavyScaffolding, Masked, OutOfTime, SmallShare>;
 
 }  // namespace reason
 
@@ -114,7 +128,16 @@ struct Remark {
   Facts facts;
   Places places;
   reason::AnyReason reason;
-  bool is_routine = false;  // a restructuring that does not apply, which only the JSON lists
+  bool is_routine = false;  // it is about no fault that the kernel was seen to have, so the console counts it
+
+  // It was timed, and the times do not tell.
+  [[nodiscard]] bool is_unknown() const {
+    return std::holds_alternative<reason::TooNoisy>(reason) ||
+           std::holds_alternative<reason::SlowProbe>(reason) ||
+           std::holds_alternative<reason::HeavyScaffolding>(reason) ||
+           std::holds_alternative<reason::Masked>(reason);
+  }
+  [[nodiscard]] bool lacked_time() const { return std::holds_alternative<reason::OutOfTime>(reason); }
 };
 
 }  // namespace clwhy

@@ -88,7 +88,10 @@ Json as_json(const Combination& combination) {
 
 Json as_json(const Remark& remark) {
   Json object = located(row_of(remark.cause).key, {remark.places.begin(), remark.places.end()});
-  object.update({{"text", subject_of(remark)}, {"reason", without_folders(reason_of(remark))}});
+  object.update({{"text", subject_of(remark)},
+                 {"reason", without_folders(reason_of(remark))},
+                 {"routine", remark.is_routine},
+                 {"unknown", remark.is_unknown()}});
   if (const auto* timing = std::get_if<reason::NoGain>(&remark.reason)) object["speedup"] = timing->speedup;
   return object;
 }

@@ -34,6 +34,7 @@ struct TooFewGroups {
   std::optional<double> half_time;    // the share of the time that half of the groups take
   std::size_t better_items = 0;       // to launch, where that is known
   std::size_t joinable_launches = 0;  // if there are so many that they should become one
+  std::optional<double> copies_gain;  // in work per second, of copies of the launch side by side
   bool operator==(const TooFewGroups&) const = default;
 };
 
@@ -81,6 +82,10 @@ struct Barriers {
 
 struct Branches {
   bool operator==(const Branches&) const = default;
+};
+
+struct Loops {
+  bool operator==(const Loops&) const = default;
 };
 
 struct DivergentBranches {

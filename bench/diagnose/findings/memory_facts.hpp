@@ -18,7 +18,14 @@ struct BufferAccess {
 };
 
 struct StridedAccess {
-  enum class Spread { own_stretches, interleaved_fields, across_rows };
+  enum class Spread {
+    own_stretches,
+    interleaved_fields,
+    across_rows,
+    grid_stride,    // a work-item's next element lies a whole launch further on
+    fixed_in_loop,  // a work-item keeps to one element
+    irregular,
+  };
   BufferAccess access;
   std::size_t stride = 0;              // in bytes; 0 if there is no regular one
   std::optional<RequestCost> sectors;  // none on a CPU
@@ -73,6 +80,23 @@ struct RepeatedLoads {
   std::string array;
   double per_byte = 0;
   bool operator==(const RepeatedLoads&) const = default;
+};
+
+struct RepeatedStores {
+  BufferAccess access;
+  double per_element = 1;
+  bool by_one_work_item = false;
+  std::size_t dimension = 0;  // of the launch, which the fix shortens
+  std::size_t factor = 0;
+  bool keeps_the_first = false;  // of its work-items, or else one of every `factor`
+  bool operator==(const RepeatedStores&) const = default;
+};
+
+struct ImageAccess {
+  BufferAccess access;
+  double per_item = 0;
+  bool on_cpu = false;
+  bool operator==(const ImageAccess&) const = default;
 };
 
 struct LocalArray {

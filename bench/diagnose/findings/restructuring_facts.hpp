@@ -10,6 +10,22 @@ struct UpdatedInMemory {
   bool operator==(const UpdatedInMemory&) const = default;
 };
 
+struct WaitingLoads {
+  std::vector<std::string> buffers;
+  std::size_t iterations = 0;  // whose loads the fix makes together
+  bool operator==(const WaitingLoads&) const = default;
+};
+
+struct FlatLaunch {
+  std::string kernel;
+  bool operator==(const FlatLaunch&) const = default;
+};
+
+struct ReloadedStores {
+  std::vector<std::string> buffers;
+  bool operator==(const ReloadedStores&) const = default;
+};
+
 struct OneOutputEach {
   std::string kernel;
   std::vector<std::size_t> outputs;  // of the fix, per work-item

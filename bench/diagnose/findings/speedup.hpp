@@ -7,6 +7,7 @@ struct Speedup {
   double value = 1;
   double low = 1;
   double high = 1;
+  double scaffolding = 1;  // of a what-if: its control's time over the original's
 };
 
 }  // namespace clwhy

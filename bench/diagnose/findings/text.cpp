@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "diagnose/findings/wording.hpp"
+#include <utility>
+
+#include "diagnose/findings/wording_parts.hpp"
 #include "output/layout.hpp"
 #include "output/words.hpp"
 
@@ -12,6 +14,10 @@ namespace {
 
 constexpr std::size_t kLongestSourceLine = 110;
 constexpr std::size_t kMostLines = 4;
+constexpr std::size_t kMostQuotedLines = 2;
+constexpr std::size_t kLongestAlignedStep = 44;
+constexpr std::size_t kMostReasons = 3;
+constexpr std::size_t kMostSubjects = 4;
 constexpr std::size_t kMostEstimatedLines = 3;
 constexpr std::size_t kIndent = 5;
 
@@ -27,6 +33,13 @@ std::string source_at(const SourceLine& place, const SourceTexts& sources) {
              : line;
 }
 
+// "a, b and 3 more"
+std::string first_few(std::vector<std::string> entries) {
+  const std::size_t more = entries.size() - std::min(entries.size(), kMostSubjects);
+  entries.resize(entries.size() - more);
+  return fmt::format("{}{}", fmt::join(entries, ", "), more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
 std::string lesson_text(Cause cause) {
   return fmt::format("The effect alone: --benchmark_filter='{}'\n", row_of(cause).lesson);
 }
@@ -38,7 +51,7 @@ std::string heading_text(const Finding& finding, const std::string& gain, std::s
              words_of(finding).title);
   std::size_t shown = 0;
   for (const SourceLine& place : finding.places) {
-    if (++shown <= kMostLines) text += "       " + source_at(place, sources) + "\n";
+    if (++shown <= kMostQuotedLines) text += "       " + source_at(place, sources) + "\n";
   }
   return text;
 }
@@ -54,7 +67,7 @@ std::string measured_text(const Finding& finding, std::size_t number, const Sour
   const Words words = words_of(finding);
   return heading_text(finding, gain_text(finding.evidence, finding.speedup.value), number, sources) +
          wrapped(words.advice, kIndent) + terms_text(words.gives_up, finding.host) +
-         (finding.cause == Cause::unknown ? "" : "     " + lesson_text(finding.cause));
+         (row_of(finding.cause).lesson.empty() ? "" : "     " + lesson_text(finding.cause));
 }
 
 // The gain comes last, since it is the least certain part.
@@ -95,10 +108,28 @@ std::string minor_text(const std::vector<Finding>& findings) {
   return entries.empty() ? "" : fmt::format("  Minor: {}\n", fmt::join(entries, ", "));
 }
 
+std::string smaller_text(const std::vector<Finding>& findings) {
+  std::vector<std::string> entries;
+  for (const Finding& finding : findings) {
+    const Words words = words_of(finding);
+    entries.push_back(fmt::format("{} ({}{}×{})", finding.transform.empty() ? words.subject : words.step,
+                                  finding.evidence == Evidence::fix       ? ""
+                                  : finding.evidence == Evidence::what_if ? "about "
+                                                                          : "at most ",
+                                  figure(finding.speedup.value), finding.is_inexact ? ", inexact" : ""));
+  }
+  return entries.empty() ? "" : headed("  Also, each alone:", first_few(entries));
+}
+
 std::string combination_text(const std::string& head, const Combination& combination) {
-  return headed(head, gain_text(combination.evidence(), combination.speedup.value) + ": " +
-                          words_of(combination).title) +
-         terms_text(words_of(combination).gives_up, {});
+  const auto short_name = [](const Finding& finding) {
+    const Words words = words_of(finding.facts);
+    return finding.transform.empty() ? "a fix of " + words.subject : words.step;
+  };
+  return headed(head,
+                gain_text(combination.evidence(), combination.speedup.value) + ": " +
+                    fact::listed(combination.findings, short_name) +
+                    (combination.is_inexact() ? ". Only --why_inexact puts inexact steps in a patch." : ""));
 }
 
 std::string ladder_text(const Combination& steps, const std::string& reached, std::size_t number,
@@ -110,7 +141,7 @@ std::string ladder_text(const Combination& steps, const std::string& reached, st
   double so_far = 1;
   for (const Finding& step : steps.findings) {
     names.push_back((names.empty() ? "" : "and ") + words_of(step).step);
-    width = std::max(width, names.back().size());
+    if (names.back().size() <= kLongestAlignedStep) width = std::max(width, names.back().size());
     if (step.speedup.value / so_far > factor)
       std::tie(largest, factor) = std::pair(&step, step.speedup.value / so_far);
     so_far = step.speedup.value;
@@ -119,6 +150,7 @@ std::string ladder_text(const Combination& steps, const std::string& reached, st
       heading_text(*largest, gain_text(steps.evidence(), steps.speedup.value), number, sources);
   for (std::size_t step = 0; step < names.size(); ++step) {
     const Finding& finding = steps.findings[step];
+    if (names[step].size() > kLongestAlignedStep) text += wrapped(std::exchange(names[step], ""), kIndent);
     text +=
         fmt::format("     {:{}}  {:>5}×{}   lesson: {}\n", names[step], width, figure(finding.speedup.value),
                     step + 1 == names.size() ? reached : "", row_of(finding.cause).lesson);
@@ -127,40 +159,69 @@ std::string ladder_text(const Combination& steps, const std::string& reached, st
 }
 
 std::string harmless_text(const std::vector<Remark>& remarks) {
-  std::vector<std::string> timed;
-  std::vector<std::string> traced;
+  std::vector<std::string> entries;
   for (const Remark& remark : remarks) {
     const auto* timing = std::get_if<reason::NoGain>(&remark.reason);
+    if (remark.is_routine || timing == nullptr) continue;
     const std::string subject = subject_of(remark);
-    const bool has_namesake = timing != nullptr && std::ranges::any_of(remarks, [&](const Remark& other) {
-                                return other.places != remark.places && subject_of(other) == subject;
-                              });
+    const bool has_namesake = std::ranges::any_of(remarks, [&](const Remark& other) {
+      return !other.is_routine && other.places != remark.places && subject_of(other) == subject;
+    });
     const std::string entry =
-        fmt::format("{}{} ({})", subject, has_namesake ? " at " + places_text(remark.places, kMostLines) : "",
-                    timing != nullptr ? fmt::format("{:.2f}×", timing->speedup) : reason_of(remark));
-    std::vector<std::string>& list = timing != nullptr ? timed : traced;
-    if (std::ranges::count(list, entry) == 0) list.push_back(entry);
+        fmt::format("{}{} ({:.2f}×)", subject,
+                    has_namesake ? " at " + places_text(remark.places, kMostLines) : "", timing->speedup);
+    if (std::ranges::count(entries, entry) == 0) entries.push_back(entry);
   }
-  return (timed.empty() ? "" : headed("  Cost nothing here:", fmt::to_string(fmt::join(timed, ", ")))) +
-         (traced.empty() ? "" : headed("  Already right:", fmt::to_string(fmt::join(traced, ", "))));
+  return entries.empty() ? "" : headed("  Cost nothing here:", first_few(entries));
 }
 
 std::string not_tried_text(const std::vector<Remark>& remarks) {
-  std::map<std::pair<bool, std::string>, std::vector<std::string>> by_reason;
+  struct Paragraph {
+    const Remark* first = nullptr;
+    std::map<std::string, Places> subjects;
+  };
+  std::vector<Paragraph> paragraphs;
   for (const Remark& remark : remarks) {
-    if (remark.is_routine) continue;
-    const std::string entry =
-        subject_of(remark) +
-        (remark.places.empty() ? "" : " (" + places_text(remark.places, kMostLines) + ")");
-    const bool is_noisy = std::holds_alternative<reason::TooNoisy>(remark.reason);
-    std::vector<std::string>& subjects = by_reason[{is_noisy, reason_of(remark)}];
-    if (std::ranges::count(subjects, entry) == 0) subjects.push_back(entry);
+    if (remark.is_routine || remark.lacked_time()) continue;
+    auto same = std::ranges::find_if(paragraphs, [&](const Paragraph& one) {
+      return remark.is_unknown() ? one.first->is_unknown() : reason_of(*one.first) == reason_of(remark);
+    });
+    if (same == paragraphs.end()) same = paragraphs.insert(same, {&remark});
+    same->subjects[subject_of(remark)].insert(remark.places.begin(), remark.places.end());
   }
   std::string text;
-  for (const auto& [why_not, subjects] : by_reason)
-    text += headed(why_not.first ? "  Unknown:" : "  Not tried:",
-                   fmt::format("{}, because {}", fmt::join(subjects, ", "), why_not.second));
-  return text;
+  std::vector<std::string> others;
+  for (const Paragraph& paragraph : paragraphs) {
+    const bool has_room = &paragraph < paragraphs.data() + std::min(kMostReasons, paragraphs.size());
+    std::vector<std::string> entries;
+    for (const auto& [subject, places] : paragraph.subjects)
+      (has_room ? entries : others)
+          .push_back(subject + (places.empty() ? "" : " (" + places_text(places, kMostLines) + ")"));
+    const bool is_unknown = paragraph.first->is_unknown();
+    if (has_room)
+      text += headed(
+          is_unknown ? "  Unknown:" : "  Not tried:",
+          fmt::format("{}, because {}", first_few(entries),
+                      is_unknown && entries.size() > 1 ? "noise, or the rewrites' own cost, can hide a gain"
+                                                       : reason_of(*paragraph.first)));
+  }
+  return others.empty() ? text : text + headed("  Not measured either:", first_few(others));
+}
+
+std::string routine_text(const std::vector<Remark>& harmless, const std::vector<Remark>& not_tried) {
+  const auto unknown =
+      std::ranges::count_if(not_tried, [](const Remark& one) { return one.is_routine && one.is_unknown(); });
+  const auto untried =
+      std::ranges::count_if(not_tried, [](const Remark& one) { return one.is_routine && !one.is_unknown(); });
+  std::vector<std::string> counts;
+  for (const auto& [count, outcome] :
+       {std::pair{std::ranges::count_if(harmless, &Remark::is_routine), "found nothing"},
+        {unknown, "could not tell"},
+        {untried, "did not run"}}) {
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, outcome));
+  }
+  return counts.empty() ? ""
+                        : headed("  Routine checks:", fact::listed(counts) + ". --why_out=FILE lists them.");
 }
 
 }  // namespace clwhy

@@ -21,9 +21,15 @@ std::string minor_text(const std::vector<Finding>& findings);
 std::string ladder_text(const Combination& steps, const std::string& reached, std::size_t number,
                         const SourceTexts& sources);
 
+// Measured findings that get no block of their own.
+std::string smaller_text(const std::vector<Finding>& findings);
+
 std::string combination_text(const std::string& head, const Combination& combination);
+
+// Both leave out the routine ones, which `routine_text` counts.
 std::string harmless_text(const std::vector<Remark>& remarks);
 std::string not_tried_text(const std::vector<Remark>& remarks);
+std::string routine_text(const std::vector<Remark>& harmless, const std::vector<Remark>& not_tried);
 
 // A paragraph that follows its head, and is indented as a finding's are.
 std::string headed(const std::string& head, const std::string& text);

@@ -23,8 +23,21 @@ struct ReasonText {
   std::string operator()(const reason::NoGain& /*timing*/) const { return ""; }
 
   std::string operator()(reason::AlreadyRight way) const {
-    if (way == reason::AlreadyRight::free_of_conflicts) return "free of bank conflicts";
-    return way == reason::AlreadyRight::coalesced ? "coalesced" : "contiguous";
+    switch (way) {
+      case reason::AlreadyRight::coalesced:
+        return "coalesced";
+      case reason::AlreadyRight::contiguous:
+        return "contiguous";
+      case reason::AlreadyRight::free_of_conflicts:
+        return "free of bank conflicts";
+      case reason::AlreadyRight::fixed_in_loop:
+        return "at an address that is fixed in the loop";
+      case reason::AlreadyRight::same_entry:
+        return "neighbouring work-items read the same entry";
+      case reason::AlreadyRight::in_step:
+        return "neighbouring work-items mostly keep in step";
+    }
+    return "";
   }
 
   std::string operator()(const reason::FillsDevice& timing) const {
@@ -39,6 +52,19 @@ struct ReasonText {
   std::string operator()(const reason::SlowProbe& timing) const {
     return fmt::format("the rewrite that measures it is {}× slower than the kernel, and so says nothing",
                        figure(1 / timing.speedup));
+  }
+
+  std::string operator()(const reason::HeavyScaffolding& timing) const {
+    return fmt::format("the scaffolding that measures it makes the kernel {}× slower, and can hide a gain",
+                       figure(timing.slowdown));
+  }
+
+  std::string operator()(reason::Masked /*nothing to tell*/) const {
+    return "a larger cost of the same kind can hide theirs";
+  }
+
+  std::string operator()(reason::OutOfTime /*nothing to tell*/) const {
+    return "the time ran out (--why_budget)";
   }
 
   std::string operator()(const reason::SmallShare& size) const {
@@ -85,8 +111,18 @@ Words words_of(const Finding& finding) {
   if (!finding.unwritable.empty()) words.advice += " No patch has it, because " + finding.unwritable + ".";
   if (finding.exceeds_tolerance)
     words.advice += " The outputs then change by more than the tolerance, so no patch has it.";
-  for (const GainLimit& limit : finding.limits)
-    words.advice += fmt::format(" No fix of {} gains more than {}×.", words_of(limit.facts).subject,
+  if (finding.scalar_gain)
+    words.advice += fmt::format(" The probe gains {}×, and the bound allows for a fix that also vectorises.",
+                                figure(*finding.scalar_gain));
+  if (!finding.earlier_steps.empty())
+    words.advice +=
+        " The gain includes " +
+        fact::listed(finding.earlier_steps, [](const Facts& step) { return words_of(step).step; }) + ".";
+  for (const OtherGain& fix : finding.partial_fixes)
+    words.advice +=
+        fmt::format(" A verified fix, {}, gains {}×.", words_of(fix.facts).step, figure(fix.speedup));
+  for (const OtherGain& limit : finding.limits)
+    words.advice += fmt::format(" No fix of {} alone gains more than {}×.", words_of(limit.facts).subject,
                                 figure(limit.speedup));
   return words;
 }
@@ -115,7 +151,7 @@ std::string host_text(const std::vector<fact::HostChange>& changes) {
 std::string subject_of(const Remark& remark) {
   const Words words = words_of(remark.facts);
   const auto* refusal = std::get_if<reason::NotTried>(&remark.reason);
-  if (refusal == nullptr) return words.subject;
+  if (refusal == nullptr) return remark.lacked_time() ? words.attempt : words.subject;
   return refusal->with_its_pattern ? words.subject + ", with all other costs of that kind" : words.attempt;
 }
 

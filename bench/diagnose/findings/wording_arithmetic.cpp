@@ -57,10 +57,16 @@ Words words(const CheaperBuiltIns& fact) {
 
 Words words(const CostlyOperations& fact) {
   const std::string names = listed(fact.items, operation_text);
+  const bool is_cheapest =
+      std::ranges::all_of(fact.items, [](const std::string& name) { return name.starts_with("native_"); });
   return {"costly built-ins: " + names,
-          "Compute it less often, by a recurrence or from a table, or use a cheaper approximation.", names,
-          "leaving out " + names};
+          is_cheapest
+              ? "Compute it less often, by a recurrence or from a table."
+              : "Compute it less often, by a recurrence or from a table, or use a cheaper approximation.",
+          names, "leaving out " + names};
 }
+
+Words words(const PlainBuiltIns& fact) { return {.subject = listed(fact.items)}; }
 
 Words words(const IntegerDivision& fact) {
   const std::string name =

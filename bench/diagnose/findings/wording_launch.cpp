@@ -58,20 +58,29 @@ Words words(const SwappedDimensions& fact) {
 
 Words words(const TooFewGroups& fact) {
   const bool are_many = fact.joinable_launches > 0;
-  const std::string evidence =
+  std::string evidence =
       fact.half_time ? fmt::format("Half as many groups take {:.0f}% of the time. ", 100 * *fact.half_time)
                      : "";
+  if (fact.copies_gain)
+    evidence += fmt::format("Copies of the launch side by side do {}× as much per second. ",
+                            figure(*fact.copies_gain));
   const std::string remedy =
       are_many ? "Do the work of many in one launch."
       : fact.better_items > 0
           ? fmt::format("Its loop strides by the launch's size, so launch {} work-items.", fact.better_items)
           : "Split the work among more groups: fewer elements for each work-item, and a second launch or an "
             "atomic to join partial results.";
-  return {fmt::format("{} has only {} in {}, too few to fill {}",
-                      are_many ? fmt::format("each of {} launches", fact.joinable_launches) : "the launch",
-                      counted(fact.groups * fact.group_items, "work-item"),
-                      counted(fact.groups, "work-group"), counted(fact.compute_units, "compute unit")),
-          evidence + remedy, "the number of work-groups of " + fact.kernel};
+  // Where no test has shown idle compute units, the groups may well fill the device.
+  const bool is_only_strided = fact.better_items > 0 && fact.groups >= fact.compute_units;
+  return {.title = fmt::format(
+              "{} has only {} in {}, {}",
+              are_many ? fmt::format("each of {} launches", fact.joinable_launches) : "the launch",
+              counted(fact.groups * fact.group_items, "work-item"), counted(fact.groups, "work-group"),
+              is_only_strided ? "and each strides over many elements"
+                              : "too few to fill " + counted(fact.compute_units, "compute unit")),
+          .advice = evidence + remedy,
+          .subject = "the number of work-groups of " + fact.kernel,
+          .step = fact.better_items > 0 ? "a launch of " + counted(fact.better_items, "work-item") : ""};
 }
 
 Words words(const ShortLaunches& fact) {
@@ -93,6 +102,8 @@ Words words(const Barriers& fact) {
 }
 
 Words words(const Branches& /*fact*/) { return {.subject = "the branches"}; }
+
+Words words(const Loops& /*fact*/) { return {.subject = "the loops"}; }
 
 Words words(const DivergentBranches& fact) {
   const std::string name = fact.count > 1 ? "divergent branches" : "divergent branch";

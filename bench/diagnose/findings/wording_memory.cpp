@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "diagnose/findings/wording_parts.hpp"
 
 namespace clwhy::fact {
@@ -9,22 +11,38 @@ std::string sectors_text(const std::optional<RequestCost>& sectors) {
                  : "";
 }
 
+std::string count_text(double count) {
+  return count < 10 ? two_digits(count) : fmt::format("{}", fmt::group_digits(std::llround(count)));
+}
+
 std::string conflict_text(const std::string& array, const Conflict& conflict) {
   return fmt::format("bank conflicts on {} ({:.0f}-way, in its {})", array, std::max(conflict.ways, 2.0),
                      listed(conflict.kinds,
                             [](AccessKind kind) { return kind == AccessKind::stores ? "stores" : "loads"; }));
 }
 
-std::string coalescing_advice(StridedAccess::Spread spread, const std::string& buffer) {
-  if (spread == StridedAccess::Spread::own_stretches)
-    return "Each walks a stretch of its own: interleave them, as in a grid-stride loop, give the stretch to "
-           "a "
-           "whole group, or store " +
-           buffer + " transposed.";
-  if (spread == StridedAccess::Spread::interleaved_fields)
-    return "Store what they use of " + buffer + " contiguously, one array for each field or channel.";
-  return "Let get_global_id(0) run along " + buffer +
-         "'s rows, store it transposed, or transpose tiles of it in local memory.";
+std::string coalescing_advice(StridedAccess::Spread spread, const std::string& buffer, bool on_cpu) {
+  switch (spread) {
+    case StridedAccess::Spread::own_stretches:
+      return "Each walks a stretch of its own. Interleave the stretches, in the loop or in the layout of " +
+             buffer + ", or give each stretch to a whole group.";
+    case StridedAccess::Spread::interleaved_fields:
+      return "Store what they use of " + buffer + " contiguously, one array for each field or channel.";
+    case StridedAccess::Spread::across_rows:
+      return on_cpu ? "Walk along " + buffer +
+                          "'s rows: interchange the loops or the dimensions, work in blocks, or store it "
+                          "transposed."
+                    : "Let get_global_id(0) run along " + buffer +
+                          "'s rows, store it transposed, or transpose tiles of it in local memory.";
+    case StridedAccess::Spread::grid_stride:
+      return "The loop strides by the launch's size. Give each work-item one element, or a contiguous "
+             "stretch.";
+    case StridedAccess::Spread::fixed_in_loop:
+      return "Each keeps to one element throughout its loop, so hold that in a private variable.";
+    case StridedAccess::Spread::irregular:
+      return "Arrange the work, or " + buffer + ", so that consecutive accesses reach consecutive elements.";
+  }
+  return "";
 }
 
 }  // namespace
@@ -41,21 +59,20 @@ Words words(const BufferAccess& fact) { return {.subject = "the " + access_text(
 Words words(const StridedAccess& fact) {
   const std::string name = access_text(fact.access);
   const std::string buffer = listed(fact.access.buffers);
+  const std::string remedy = coalescing_advice(fact.spread, buffer, !fact.sectors);
   if (!fact.sectors) {
     return {"strided " + name,
-            fmt::format(
-                "{}, so each uses little of its cache line, and they cannot become one vector access. Let a "
-                "work-item walk contiguous memory: interchange the loops, work in blocks, or transpose {}.",
-                fact.stride > 0 ? fmt::format("Consecutive accesses lie {} bytes apart", fact.stride)
-                                : "They jump about",
-                buffer),
-            "the " + name};
+            fmt::format("{}, so they cannot become one vector access. {}",
+                        fact.stride > 0 ? fmt::format("Consecutive accesses lie {} bytes apart", fact.stride)
+                                        : "They jump about",
+                        remedy),
+            "the strided " + name, "the " + name};
   }
   const std::string apart = fact.stride > 0
                                 ? fmt::format("Neighbouring work-items are {} bytes apart.", fact.stride)
                                 : "Neighbouring work-items are not side by side.";
-  return {"uncoalesced " + name,
-          apart + sectors_text(fact.sectors) + " " + coalescing_advice(fact.spread, buffer), "the " + name};
+  return {"uncoalesced " + name, apart + sectors_text(fact.sectors) + " " + remedy, "the uncoalesced " + name,
+          "the " + name};
 }
 
 Words words(const ArrayOfStructs& fact) {
@@ -77,6 +94,41 @@ Words words(const Gather& fact) {
               "so that what is used together lies together.",
               sectors_text(fact.sectors), listed(fact.access.buffers)),
           "the " + name};
+}
+
+Words words(const RepeatedStores& fact) {
+  const std::string buffers = listed(fact.access.buffers);
+  const std::string how = fmt::format(
+      "{} {} times", fact.by_one_work_item ? "one work-item stores each element" : "each element is stored",
+      count_text(fact.per_element));
+  return {
+      .title = fmt::format("work done more than once: each element of {} is stored {} times", buffers,
+                           count_text(fact.per_element)),
+      .advice = fmt::format(
+          "{} along dimension {} give the same outputs without the others. Launch only those.",
+          fact.keeps_the_first ? fmt::format("The first 1/{} of the work-items", fact.factor)
+                               : fmt::format("The work-items with ids that are multiples of {}", fact.factor),
+          fact.dimension),
+      .subject = fmt::format("the repeated stores to {} ({})", buffers, how)};
+}
+
+Words words(const ImageAccess& fact) {
+  constexpr double kSeveral = 3;
+  const bool reads = fact.access.kind == AccessKind::loads;
+  const std::string name =
+      fmt::format("image {} {}", reads ? "reads of" : "writes to", listed(fact.access.buffers));
+  std::vector<std::string> remedies;
+  if (fact.on_cpu) remedies.emplace_back("A CPU has no texture hardware, so a buffer is probably faster.");
+  if (reads && fact.per_item >= kSeveral)
+    remedies.emplace_back(
+        "Where neighbours read the same pixels, compute several outputs per work-item, or separate the "
+        "filter.");
+  if (remedies.empty())
+    remedies.emplace_back(
+        "Each pixel must be moved at least once. Use a smaller format, or fuse the kernel with its "
+        "neighbour.");
+  return {fact.per_item > 0 ? fmt::format("{}, {} per work-item", name, count_text(fact.per_item)) : name,
+          fmt::to_string(fmt::join(remedies, " ")), "the " + name};
 }
 
 Words words(const LocalArray& fact) { return {.subject = "the accesses to " + fact.array}; }

@@ -26,6 +26,8 @@ Words words(const BufferAccess& fact);
 Words words(const StridedAccess& fact);
 Words words(const ArrayOfStructs& fact);
 Words words(const Gather& fact);
+Words words(const RepeatedStores& fact);
+Words words(const ImageAccess& fact);
 Words words(const LocalArray& fact);
 Words words(const BankConflicts& fact);
 Words words(const PaddedRows& fact);
@@ -38,6 +40,7 @@ Words words(const ContendedAtomics& fact);
 Words words(const DoubleArithmetic& fact);
 Words words(const CheaperBuiltIns& fact);
 Words words(const CostlyOperations& fact);
+Words words(const PlainBuiltIns& fact);
 Words words(const IntegerDivision& fact);
 Words words(const Denormals& fact);
 Words words(const StrictMath& fact);
@@ -46,6 +49,9 @@ Words words(const RolledLoops& fact);
 
 // In wording_restructuring.cpp.
 Words words(const UpdatedInMemory& fact);
+Words words(const WaitingLoads& fact);
+Words words(const FlatLaunch& fact);
+Words words(const ReloadedStores& fact);
 Words words(const OneOutputEach& fact);
 Words words(const Untiled& fact);
 Words words(const SerialReduction& fact);
@@ -63,6 +69,7 @@ Words words(const TooFewGroups& fact);
 Words words(const ShortLaunches& fact);
 Words words(const Barriers& fact);
 Words words(const Branches& fact);
+Words words(const Loops& fact);
 Words words(const DivergentBranches& fact);
 Words words(const DivergentLoop& fact);
 

@@ -25,6 +25,33 @@ Words words(const UpdatedInMemory& fact) {
           .step = "the update of " + names + " kept in a register"};
 }
 
+Words words(const WaitingLoads& fact) {
+  const std::string names = listed(fact.buffers);
+  return {
+      .title = "a loop's loads of " + names + " wait for its earlier stores, since the pointers may alias",
+      .advice = fmt::format("Make the loads of {} iterations first, so that they overlap.", fact.iterations),
+      .subject = "loading " + names + " between stores",
+      .attempt = "loading " + names + " ahead",
+      .step = fmt::format("{} loaded {} iterations ahead", names, fact.iterations)};
+}
+
+Words words(const FlatLaunch& fact) {
+  return {.title = "a launch of one dimension, whose ids are divided into rows and columns",
+          .advice = "Launch it in two dimensions, so that a group covers a tile and needs no division.",
+          .subject = "the one-dimensional launch of " + fact.kernel,
+          .attempt = "two dimensions for " + fact.kernel,
+          .step = "a launch over rows and columns"};
+}
+
+Words words(const ReloadedStores& fact) {
+  const std::string names = listed(fact.buffers);
+  return {.title = "each iteration loads from " + names + " what the one before has stored",
+          .advice = "Carry that value in a private variable.",
+          .subject = "loading the last element of " + names + " again",
+          .attempt = "carrying " + names + " in a register",
+          .step = "the last element of " + names + " carried in a register"};
+}
+
 Words words(const OneOutputEach& fact) {
   const std::string block = fmt::to_string(fmt::join(fact.outputs, "×"));
   if (fact.are_groups)

@@ -1,41 +1,22 @@
 #include "diagnose/why/diagnose.hpp"
 
-#include "diagnose/findings/wording.hpp"
+#include "diagnose/why/search/agenda.hpp"
 #include "diagnose/why/search/launch_tests.hpp"
 #include "diagnose/why/search/ranking.hpp"
-#include "diagnose/why/search/single_fixes.hpp"
 #include "diagnose/why/search/what_ifs.hpp"
 #include "diagnose/why/survey.hpp"
+#include "diagnose/why/work.hpp"
 #include "measure/statistics.hpp"
 #include "output/console.hpp"
 
 namespace clwhy::why {
 namespace {
 
-void add_limits(const Subject& subject, const Ceilings& ceilings, Diagnosis& diagnosis) {
-  diagnosis.launch_share =
-      ceilings.launch_seconds * static_cast<double>(subject.launches.size()) / diagnosis.seconds;
-  double touched = 0;
-  double loaded = 0;
-  double seconds = 0;
-  for (const Unit& unit : subject.units) {
-    if (!unit.trace || unit.is_minor) continue;
-    const auto launches = static_cast<double>(unit.launches.size());
-    const auto items = static_cast<double>(product(subject.launches[unit.typical()].launched_global()));
-    const std::vector<Access>& accesses = subject.kernels[unit.typical()]->accesses();
-    for (std::size_t index = 0; index < accesses.size(); ++index) {
-      const Access& access = accesses[index];
-      if (!access.can_move() && access.target().space() == AddressSpace::global) return;  // it was not traced
-      if (access.loads && access.target().space() == AddressSpace::global)
-        loaded += launches * items * unit.trace->accesses[index].per_item * static_cast<double>(access.bytes);
-    }
-    touched += launches * touched_bytes(unit);
-    seconds += unit.share * diagnosis.seconds;
-  }
-  if (touched == 0 || ceilings.copy == 0) return;
-  diagnosis.touched_share = touched / std::max({ceilings.copy, ceilings.read, ceilings.write}) / seconds;
-  diagnosis.reuse = loaded / touched;
-}
+// Of the time that is left after the trace, what the search for sequences can count on.
+constexpr double kShareToCombine = 0.45;
+
+// Of the case's time, what is kept for timing what-ifs together.
+constexpr double kShareAtTheEnd = 0.05;
 
 struct Means {
   const Subject& subject;
@@ -70,6 +51,38 @@ std::optional<Combination> combined(const std::optional<Ladder>& fixes, const Me
   return best.findings.empty() ? std::nullopt : std::optional(best);
 }
 
+struct Ladders {
+  std::optional<Ladder> exact;
+  std::optional<Ladder> inexact;
+};
+
+// The search for sequences must not starve, and what it leaves of the time goes to the less likely causes.
+Ladders search_within_budget(Agenda& agenda, Trials& trials, const Lab& lab) {
+  const double reserve = kShareToCombine * lab.seconds_left();
+  agenda.work_while([&] { return lab.seconds_left() > reserve; });
+  Ladders found{best_ladder(agenda.singles(), trials)};
+  const std::size_t known = agenda.singles().size();
+  agenda.work_while([&] { return lab.share_left() > kShareAtTheEnd; });
+  agenda.give_up();
+  const auto is_better = [&](const Attempt& single) {
+    return !found.exact || single.speedup.low > found.exact->steps.speedup.high;
+  };
+  if (std::ranges::any_of(std::span(agenda.singles()).subspan(known), is_better)) {
+    if (std::optional<Ladder> better = best_ladder(agenda.singles(), trials)) found.exact = std::move(better);
+  }
+  found.inexact = with_inexact_steps(found.exact, agenda.singles(), trials);
+  return found;
+}
+
+std::vector<Measured> steps_of(const std::optional<Ladder>& ladder, const Trials& trials) {
+  std::vector<Measured> steps;
+  for (std::size_t index = 0; ladder && index < ladder->steps.findings.size(); ++index)
+    steps.push_back({.finding = ladder->steps.findings[index],
+                     .launches = trials.launches_of(ladder->candidate.steps[index].unit)});
+  if (ladder) steps.back().finding.host = ladder->steps.host;
+  return steps;
+}
+
 }  // namespace
 
 Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& conditions, KernelCache& cache,
@@ -79,8 +92,10 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
   };
   announce("timing it");
   const Baseline baseline = lab.baseline(index);
-  Diagnosis diagnosis{
-      .name = variant.name.text(), .wrong = baseline.wrong, .seconds = median(baseline.seconds)};
+  Diagnosis diagnosis{.name = variant.name.text(),
+                      .wrong = baseline.wrong,
+                      .seconds = median(baseline.seconds),
+                      .drift = baseline.drift};
   diagnosis.placement =
       place_on_roofline(variant, diagnosis.seconds, baseline.clock, conditions, std::nullopt);
 
@@ -88,7 +103,8 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
   Subject subject{index, conditions.device, all_buffers(*variant.problem, variant), variant.launches};
   Meter meter(lab, subject, baseline);
   std::vector<Remark> left_out = survey(subject, cache, meter);
-  const Plan plan = plan_for(subject);
+  Plan plan = plan_for(subject);
+  std::ranges::move(plan_blind_groups(subject, meter, lab.files()), std::back_inserter(plan.hypotheses));
   Ledger ledger{.harmless = plan.harmless, .not_tried = plan.not_tried};
   std::ranges::move(left_out, std::back_inserter(ledger.not_tried));
 
@@ -100,20 +116,17 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
   Workshop workshop(subject, cache);
   Verifier verifier(subject, baseline, workshop, lab);
   DeviceTrials trials(subject, workshop, meter, verifier, lab);
-  const std::vector<Attempt> singles = examine_single_fixes(trials, ledger);
-  for (const Hypothesis& hypothesis : plan.hypotheses) {
-    announce(fmt::format("{}/{} {}", &hypothesis - plan.hypotheses.data() + 1, plan.hypotheses.size(),
-                         words_of(facts_of(hypothesis)).subject));
-    examine(hypothesis, meter, ledger);
-  }
+  Agenda agenda(plan.hypotheses, trials, meter, ledger);
+  const auto [exact, inexact] = search_within_budget(agenda, trials, lab);
 
   announce("combining");
-  join_patterns(meter, ledger);
-  join_repeats(meter, ledger);
-  const std::optional<Ladder> exact = best_ladder(singles, trials);
-  const std::optional<Ladder> inexact = with_inexact_steps(exact, singles, trials);
   const std::optional<Ladder>& patched = allows_inexact && inexact ? inexact : exact;
-  rank(ledger.findings);
+  for (const Measured& measured : ledger.findings) drop_from_harmless(measured.finding, ledger);
+  diagnosis.launch_share =
+      conditions.ceilings.launch_seconds * static_cast<double>(subject.launches.size()) / diagnosis.seconds;
+  for (Measured& measured : ledger.findings)
+    allow_for_vectorisation(measured, subject.device, 1 / diagnosis.launch_share);
+  rank(ledger.findings, steps_of(patched, trials));
   for (const Measured& measured : ledger.findings) diagnosis.findings.push_back(measured.finding);
   if (patched) {
     diagnosis.best_fix = patched->steps;
@@ -132,10 +145,12 @@ Diagnosed diagnose(const Case& variant, std::size_t index, const Conditions& con
              launches->kernel == subject.launches[subject.units[step.unit].typical()].kernel;
     });
   }
-  diagnosis.ran_out_of_time = !trials.has_time();
+  diagnosis.ran_out_of_time =
+      !trials.has_time() || std::ranges::any_of(ledger.not_tried, &Remark::lacked_time);
   diagnosis.harmless = ledger.harmless;
   diagnosis.not_tried = ledger.not_tried;
-  add_limits(subject, conditions.ceilings, diagnosis);
+  diagnosis.work = work_of(subject, variant.own_flops.value_or(variant.problem->flops), diagnosis.seconds,
+                           conditions.ceilings);
   for (const std::shared_ptr<const Kernel>& kernel : subject.kernels) {
     if (!kernel) continue;
     for (const SourceFile& file : kernel->program().sources.files) diagnosis.sources[file.name] = file.text;

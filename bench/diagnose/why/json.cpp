@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "diagnose/findings/json.hpp"
-#include "diagnose/why/text.hpp"
+#include "diagnose/why/limits_text.hpp"
 #include "output/json_file.hpp"
 #include "output/words.hpp"
 
@@ -29,6 +29,15 @@ Json best_fix_of(const Diagnosis& diagnosis) {
   return fix;
 }
 
+Json work_json(const Work& work) {
+  const auto or_null = [](const std::optional<double>& count) { return count ? Json(*count) : Json(); };
+  return {{"flops", or_null(work.flops)},
+          {"loads", or_null(work.loads)},
+          {"bytes", or_null(work.bytes)},
+          {"fma_share", or_null(work.fma_share)},
+          {"memory_share", or_null(work.memory_share)}};
+}
+
 Json case_of(const Diagnosis& diagnosis) {
   const std::string reason = without_folders(diagnosis.failed + diagnosis.skipped + diagnosis.wrong);
   const bool is_timed = diagnosis.failed.empty() && diagnosis.skipped.empty();
@@ -41,6 +50,8 @@ Json case_of(const Diagnosis& diagnosis) {
           {"seconds", is_timed ? Json(diagnosis.seconds) : Json()},
           {"wall_seconds", diagnosis.wall_seconds},
           {"bound", is_timed ? limit_text(diagnosis) : ""},
+          {"work", work_json(diagnosis.work)},
+          {"captured_difference", diagnosis.drift ? drift_text(*diagnosis.drift) : ""},
           {"findings", list_of(diagnosis.findings)},
           {"combined", combination_of(diagnosis.combined)},
           {"best_fix", best_fix_of(diagnosis)},

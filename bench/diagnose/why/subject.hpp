@@ -24,7 +24,8 @@ struct AccessTrace {
   double per_item = 0;                      // executions, on average
   std::optional<std::int64_t> lane_stride;  // the usual distance between neighbouring work-items that differ
   std::optional<std::int64_t> trip_stride;  // and between one work-item's consecutive executions
-  double far_share = 0;  // of those neighbours, in time if there are any, the share a cache line apart
+  double far_share = 0;   // of those neighbours, in time if there are any, the share a cache line apart
+  bool is_fixed = false;  // a work-item makes it several times, at one address
 };
 
 struct BranchTrace {
@@ -41,11 +42,20 @@ struct LoopTrace {
   double busy_items = 1;  // the same share, if a whole group waits for its last work-item
 };
 
+// How often an element of a buffer is stored to, on average.
+struct StoreTrace {
+  double writers = 1;
+  double by_each_writer = 1;
+};
+
 struct Trace {
   std::vector<AccessTrace> accesses;  // as the kernel lists them
   std::map<const Node*, BranchTrace> branches;
   std::map<const Node*, LoopTrace> loops;
   std::map<Location, double> touched_bytes;  // of each global buffer, in whole sectors
+  std::map<Location, StoreTrace> stores;
+  std::map<const Node*, double> pixels;  // per work-item, of each call that reads or writes an image
+  std::optional<double> flops;           // per work-item, as the source spells them
 };
 
 // Launches of one kernel with the same sizes.

@@ -122,11 +122,13 @@ class Run {
     diagnosis.wall_seconds = wall.seconds();
     const bool could_patch =
         !request_.cases.experiment.empty() && request_.patch.empty() && diagnosis.wrong.empty();
-    say(as_text(diagnosis, conditions_.device.name, could_patch ? "Patch: --why_patch=FILE" : ""));
+    say(as_text(diagnosis, conditions_.device.name, could_patch ? "--why_patch=FILE writes it." : ""));
     diagnoses_.push_back(std::move(diagnosis));
   }
 
   void write_findings(bool is_complete) {
+    if (has_result() && request_.take_findings)
+      request_.take_findings(as_json(diagnoses_, conditions_.device, is_complete));
     if (has_result() && !request_.out.empty())
       replace_file(request_.out, as_json(diagnoses_, conditions_.device, is_complete));
   }
@@ -143,6 +145,15 @@ class Run {
     for (const auto& [index, held] : patch.held) diagnoses_[index].best_fix = held;
     if (!patch.held.empty()) write_findings(true);
     if (patch.diff.empty() && status_ != 0) return;
+    request_.take_diff ? request_.take_diff(patch.diff) : write_diff(patch);
+    // The report above has told the host's change, unless the patch holds less, or other cases follow it.
+    const bool has_told_host = chosen_ == 1 && patch.held.empty();
+    for (const std::string& note : patch.notes) {
+      if (!has_told_host || !note.starts_with("Host:")) say(wrapped(note, 4, "  "));
+    }
+  }
+
+  void write_diff(const Patch& patch) const {
     replace_file(request_.patch, patch.diff);
     const std::string file = request_.patch.string();
     const bool is_beside =
@@ -150,7 +161,6 @@ class Run {
     say(patch.diff.empty() ? fmt::format("{} is empty: there is no verified fix to put in it.\n", file)
                            : fmt::format("Wrote {}. Apply it with patch -p1, in {}.\n", file,
                                          is_beside ? "the experiment's folder" : patch.folder.string()));
-    for (const std::string& note : patch.notes) say(wrapped(note, 4, "  "));
   }
 
   const WhyRequest& request_;

@@ -76,6 +76,12 @@ Conditions conditions_at(const Node& node) {
   return conditions;
 }
 
+Conditions conditions_within(const Node& node, const Node& scope) {
+  Conditions conditions = conditions_at(node);
+  std::erase_if(conditions, [&](const Condition& condition) { return !is_within(*condition.test, scope); });
+  return conditions;
+}
+
 std::optional<Polynomial> as_inequality(const Condition& condition, const Values& values) {
   const Node& test = *condition.test;
   const bool is_less = test.is(Kind::binary, "<") || test.is(Kind::binary, "<=");

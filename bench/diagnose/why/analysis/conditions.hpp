@@ -8,6 +8,8 @@ namespace clwhy::why {
 struct Condition {
   const Node* test = nullptr;  // with no && in it that holds, and no || that fails
   bool holds = true;
+
+  bool operator==(const Condition&) const = default;
 };
 
 using Conditions = std::vector<Condition>;
@@ -19,6 +21,9 @@ bool is_early_exit(const Node& statement);
 
 // Those of the branches around the node in its function, and of the early exits before it, outermost first.
 Conditions conditions_at(const Node& node);
+
+// Those of them that lie in the scope.
+Conditions conditions_within(const Node& node, const Node& scope);
 
 // The same as a value that is at least 0, if the test compares integers.
 std::optional<Polynomial> as_inequality(const Condition& condition, const Values& values);

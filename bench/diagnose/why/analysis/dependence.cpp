@@ -150,6 +150,51 @@ bool is_set_afresh(const Node& use, const Node& scope) {
   return false;
 }
 
+// The loops run to their ends, and have no effects but plain stores.
+void require_plain_effects(const Nodes& nest, const Values& values) {
+  const Kernel& kernel = values.kernel();
+  const Node& outer = *nest.front();
+  for (const Node* loop : nest) {
+    if (!values.range_of(*loop)) throw Unsupported("the loop does not count up to a fixed bound");
+    const auto leaves = [](const Node* jump) { return jump->name != "continue"; };
+    if (std::ranges::any_of(jumps_out_of(loop->body()), leaves)) throw Unsupported("the loop can end early");
+  }
+  const auto has_other_effect = [&](const Node& node) {
+    return node.is_built_in() && kernel.access_at(node) == nullptr && has_side_effects(node, kernel);
+  };
+  if (has_collective(outer, kernel) || kernel.reaches(outer, has_other_effect) ||
+      std::ranges::any_of(accesses_in(outer, kernel), &Access::is_volatile))
+    throw Unsupported("the loop has a barrier, an atomic or another effect whose order matters");
+}
+
+void keep_iterations_apart(const Access& store, const Access& other, const Nodes& nest, const Values& values,
+                           const std::vector<std::size_t>& sides, Provisos& provisos) {
+  const PointerPairs pairs = pointers_to_tell_apart(store, other, values, sides);
+  const bool is_shared = share_a_target(store, other);
+  if ((!is_shared && pairs.empty()) || !meet_across_iterations(store, other, nest, values)) return;
+  const Node& outer = *nest.front();
+  const Polynomial counter = values.of_variable(*values.range_of(outer)->counter);
+  const Node* pitch =
+      nest.size() == 1 ? TwoIterations(store, other, outer, values).pitch_along(counter) : nullptr;
+  if (pitch != nullptr && values.is_fixed(*pitch)) {
+    provisos.non_zero.insert(pitch);
+  } else if (is_shared) {
+    throw Unsupported("two iterations may reach the same element of " + store.target().name());
+  } else {
+    provisos.distinct.insert(pairs.begin(), pairs.end());
+  }
+}
+
+// Within one iteration.
+bool precedes(const Access& load, const Access& store, const Node& loop) {
+  if (!is_within(*load.node, loop.body()) || !is_within(*store.node, loop.body()) ||
+      (load.node->enclosing(Kind::loop) != &loop && store.node->enclosing(Kind::loop) != &loop))
+    return false;
+  const Node& writer = *store.node->parent;
+  return load.node->span.end <= statement_around(writer).span.begin ||
+         (writer.kind == Kind::assignment && is_within(*load.node, writer));
+}
+
 }  // namespace
 
 bool share_a_target(const Access& one, const Access& other) {
@@ -217,23 +262,11 @@ bool carries_value(const Node& variable, const Node& loop, const Values& values)
   });
 }
 
-PointerPairs require_independent(const Nodes& nest, const Values& values,
-                                 const std::vector<std::size_t>& sides, const Variables& reduced) {
-  const Kernel& kernel = values.kernel();
+Provisos require_independent(const Nodes& nest, const Values& values, const std::vector<std::size_t>& sides,
+                             const Variables& reduced) {
   const Node& outer = *nest.front();
-  for (const Node* loop : nest) {
-    if (!values.range_of(*loop)) throw Unsupported("the loop does not count up to a fixed bound");
-    const auto leaves = [](const Node* jump) { return jump->name != "continue"; };
-    if (std::ranges::any_of(jumps_out_of(loop->body()), leaves)) throw Unsupported("the loop can end early");
-  }
-  const Accesses accesses = accesses_in(outer, kernel);
-  const auto has_other_effect = [&](const Node& node) {
-    return node.is_built_in() && kernel.access_at(node) == nullptr && has_side_effects(node, kernel);
-  };
-  if (has_collective(outer, kernel) || kernel.reaches(outer, has_other_effect) ||
-      std::ranges::any_of(accesses, &Access::is_volatile))
-    throw Unsupported("the loop has a barrier, an atomic or another effect whose order matters");
-  for (const Node* variable : variables_written(outer, kernel)) {
+  require_plain_effects(nest, values);
+  for (const Node* variable : variables_written(outer, values.kernel())) {
     const auto counts = [&](const Node* loop) { return values.range_of(*loop)->counter == variable; };
     const Node& own_loop =
         std::ranges::any_of(nest, counts) ? **std::ranges::find_if(nest, counts) : *nest.back();
@@ -242,26 +275,31 @@ PointerPairs require_independent(const Nodes& nest, const Values& values,
       throw Unsupported(variable->name +
                         " carries a value from one iteration to the next, or out of the loop");
   }
-  PointerPairs pairs;
+  Provisos provisos;
+  const Accesses accesses = accesses_in(outer, values.kernel());
   for (const Access* store : accesses) {
-    if (!store->stores) continue;
-    for (const Access* other : accesses) {
-      const PointerPairs own = pointers_to_tell_apart(*store, *other, values, sides);
-      const bool is_shared = share_a_target(*store, *other);
-      if ((!is_shared && own.empty()) || !meet_across_iterations(*store, *other, nest, values)) continue;
-      const Polynomial counter = values.of_variable(*values.range_of(outer)->counter);
-      const Node* pitch =
-          nest.size() == 1 ? TwoIterations(*store, *other, outer, values).pitch_along(counter) : nullptr;
-      if (pitch != nullptr && values.is_fixed(*pitch)) {
-        pairs.emplace(pitch, nullptr);
-        continue;
-      }
-      if (is_shared)
-        throw Unsupported("two iterations may reach the same element of " + store->target().name());
-      pairs.insert(own.begin(), own.end());
+    for (const Access* other : store->stores ? accesses : Accesses{})
+      keep_iterations_apart(*store, *other, nest, values, sides, provisos);
+  }
+  return provisos;
+}
+
+Provisos require_movable(const Accesses& moved, const Node& loop, const Values& values) {
+  require_plain_effects({&loop}, values);
+  Provisos provisos;
+  const Accesses accesses = accesses_in(loop, values.kernel());
+  for (const Access* store : accesses) {
+    for (const Access* other : store->stores ? accesses : Accesses{}) {
+      if (std::ranges::count(moved, store) + std::ranges::count(moved, other) == 0) continue;
+      keep_iterations_apart(*store, *other, {&loop}, values, {}, provisos);
+      if (other == store || (!other->stores && precedes(*other, *store, loop))) continue;
+      if (share_a_target(*store, *other) && !never_meet(*store, *other, loop, values))
+        throw Unsupported("an iteration may reach an element of " + store->target().name() +
+                          " that it has written");
+      provisos.distinct.merge(pointers_to_tell_apart(*store, *other, values, {}));
     }
   }
-  return pairs;
+  return provisos;
 }
 
 }  // namespace clwhy::why

@@ -120,6 +120,8 @@ bool is_within(const Node& node, const Node& scope) {
 
 bool is_loop(const Node& node) { return node.kind == Kind::loop; }
 
+bool is_declared(const Node& node) { return node.kind == Kind::variable || node.kind == Kind::parameter; }
+
 bool is_return(const Node& node) { return node.is(Kind::jump, "return"); }
 
 Nodes statements_of(const Node& body) {

@@ -40,6 +40,9 @@ bool is_within(const Node& node, const Node& scope);
 bool is_loop(const Node& node);
 bool is_return(const Node& node);
 
+// A variable or a parameter.
+bool is_declared(const Node& node);
+
 // Those of a block, or else the statement itself.
 Nodes statements_of(const Node& body);
 

@@ -69,6 +69,13 @@ Accesses wasteful_accesses(const Focus& focus) {
   return found;
 }
 
+double most_iterations(const Focus& focus) {
+  double most = 0;
+  if (!focus.unit.trace) return most;
+  for (const auto& loop : focus.unit.trace->loops) most = std::max(most, loop.second.mean_tests - 1);
+  return most;
+}
+
 fact::BufferAccess facts_of(const Access& access) {
   std::vector<std::string> names;
   for (const Location& target : access.targets) names.push_back(target.name());

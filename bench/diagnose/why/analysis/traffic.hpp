@@ -32,6 +32,9 @@ std::pair<Accesses, fact::Conflict> conflicting(const Accesses& accesses, const 
 // The entries of constant memory that the lanes of one warp read at once.
 double addresses_read(const Access& access, const Focus& focus);
 
+// Of the loop that has most, per run of it. It is 0 without a trace.
+double most_iterations(const Focus& focus);
+
 fact::BufferAccess facts_of(const Access& access);
 std::vector<fact::BufferAccess> facts_of(const Accesses& accesses);
 Nodes nodes_of(const Accesses& accesses);

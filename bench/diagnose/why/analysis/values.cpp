@@ -8,13 +8,28 @@
 namespace clwhy::why {
 namespace {
 
-// A narrower type would wrap round.
-bool holds_an_index(const Type& type) {
-  return type.form == Type::Form::integer && !type.is_vector() && type.bytes >= 4;
+Polynomial first_side(const char* query) { return Polynomial::symbol(query_symbol(query, 0)); }
+
+bool has_an_id(const Polynomial& value) {
+  return std::ranges::any_of(value.symbols(),
+                             [](const std::string& name) { return name.starts_with("get_"); });
 }
 
-bool is_clamp(const Node& node) {
-  return node.is_built_in() && (node.name == "min" || node.name == "max" || node.name == "clamp");
+// As by `if (x < 0) x = 0;`
+bool is_only_corrected(const Node& variable) {
+  const Node* first = variable.kind == Kind::variable ? initialiser_of(variable) : nullptr;
+  if (first == nullptr || !holds_an_index(variable.type) || !holds_an_index(first->type) ||
+      variable.enclosing(Kind::function) == nullptr || !references_to(variable, *first).empty())
+    return false;
+  bool is_corrected = false;
+  for (const Node* use : references_to(variable, *variable.enclosing(Kind::function))) {
+    const Node& user = *use->parent;
+    if (!user.is_step() && (user.kind != Kind::assignment || use != &user[0])) continue;
+    const Node* branch = user.enclosing(Kind::if_statement);
+    is_corrected = branch != nullptr && !references_to(variable, (*branch)[0]).empty();
+    if (!is_corrected) break;
+  }
+  return is_corrected;
 }
 
 std::size_t element_bytes(const Type& type) {
@@ -23,8 +38,26 @@ std::size_t element_bytes(const Type& type) {
 
 }  // namespace
 
+bool holds_an_index(const Type& type) {
+  return type.form == Type::Form::integer && !type.is_vector() && type.bytes >= 4;
+}
+
+bool is_clamp(const Node& node) {
+  return node.is_built_in() && (node.name == "min" || node.name == "max" || node.name == "clamp");
+}
+
 std::string query_symbol(const std::string& query, std::size_t dimension) {
   return fmt::format("{}({})", query, dimension);
+}
+
+bool is_global_id(const Polynomial& value) {
+  return value == first_side("get_global_id") ||
+         value == first_side("get_group_id") * first_side("get_local_size") + first_side("get_local_id");
+}
+
+bool is_global_size(const Polynomial& value) {
+  return value == first_side("get_global_size") ||
+         value == first_side("get_num_groups") * first_side("get_local_size");
 }
 
 Values::Values(const Kernel& kernel)
@@ -253,6 +286,11 @@ Polynomial Values::roughly(const Polynomial& value) const {
   return value.substituted([&](const std::string& name) -> Polynomial {
     const auto& [node, operands] = symbols_.at(name);
     if (node->value && node->kind != Kind::variable) return static_cast<std::int64_t>(*node->value);
+    if (is_only_corrected(*node)) return roughly(of(*initialiser_of(*node)));
+    if (node->kind == Kind::conditional && !operands.empty()) {
+      const auto [first, second] = std::pair(roughly(operands[1]), roughly(operands[2]));
+      if (has_an_id(first) != has_an_id(second)) return has_an_id(first) ? first : second;
+    }
     if (!is_clamp(*node) || operands.empty()) return Polynomial::symbol(name);
     return roughly(operands[roughly(operands[0]).number() ? 1 : 0]);
   });

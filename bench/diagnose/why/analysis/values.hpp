@@ -56,8 +56,8 @@ class Values {
   // What a symbol was made from: a variable, a literal, a query or any other expression.
   [[nodiscard]] const Node& source_of(const std::string& symbol) const { return *symbols_.at(symbol).node; }
 
-  // With each clamp taken as its first operand, and each define as its present value. That is no ground for
-  // safety, only for a guess at a stride.
+  // With each clamp or correction at a border left out, and each define as its present value. That is no
+  // ground for safety, only for a guess at a stride.
   [[nodiscard]] Polynomial roughly(const Polynomial& value) const;
 
  private:
@@ -81,7 +81,17 @@ class Values {
   mutable std::map<const Node*, Polynomial> known_;
 };
 
+// A narrower type would wrap round.
+bool holds_an_index(const Type& type);
+
+// min, max or clamp.
+bool is_clamp(const Node& node);
+
 // "get_global_id(0)"
 std::string query_symbol(const std::string& query, std::size_t dimension);
+
+// Of dimension 0, by its own query or from those of the groups.
+bool is_global_id(const Polynomial& value);
+bool is_global_size(const Polynomial& value);
 
 }  // namespace clwhy::why

@@ -62,6 +62,7 @@ Dimensions Variation::of_call(const Node& call) const {
 
 // Work-items that load one address get one value, unless they race.
 Dimensions Variation::of(const Node& node) const {
+  if (node.kind != Kind::if_statement && ignored_.contains(&node)) return 0;
   if (const Node* lane = node.kind == Kind::swizzle ? values_.lane_of(node) : nullptr) return of(*lane);
   Dimensions found = of_call(node) | (node.type.is_volatile ? kAll : 0);
   if (const Node* declaration =

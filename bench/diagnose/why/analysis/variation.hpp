@@ -16,7 +16,7 @@ class Variation {
   // The work-items of the launch, those of one group, or those of all groups that have one local id.
   enum class Among { launch, group, groups };
 
-  // The branches in `ignored` count as taken alike by all. The variables in `given` vary at least so.
+  // The branches and tests in `ignored` count as alike for all. The variables in `given` vary at least so.
   Variation(const Values& values, Among among, std::set<const Node*> ignored = {},
             std::map<const Node*, Dimensions> given = {});
 

@@ -37,7 +37,7 @@ Case as_own_control(Case variant, bool zeroes_outputs) {
 Case without_answers(Case variant) {
   Problem problem = *variant.problem;
   for (Buffer& buffer : problem.buffers) {
-    buffer.expect = nullptr;
+    buffer.expect = buffer.captured = nullptr;
     buffer.stands_for.clear();
   }
   std::erase_if(problem.buffers,
@@ -112,7 +112,10 @@ Baseline Bench::baseline() {
     if (std::memcmp(values.data(), values.data() + step, values.size() - step) == 0)
       found.constant_buffers.insert(buffer.name);
   }
-  while (found.by_launch.size() < (variant_.launches.size() > 1 ? kFewestPairs : 1)) {
+  found.drift = workspace_->drift();
+  const std::size_t runs = median(found.seconds) > kBaselineSeconds ? 3 : kFewestPairs;
+  if (variant_.launches.size() == 1) found.by_launch = {execution->launch_seconds()};
+  while (variant_.launches.size() > 1 && found.by_launch.size() < runs) {
     timer.by_events();
     found.by_launch.push_back(execution->launch_seconds());
   }
@@ -164,6 +167,10 @@ std::vector<Samples> Bench::time(const std::vector<Launches>& columns, const Sam
       return std::ranges::min(taken.back()) > kClearlySlower * std::ranges::max(other);
     });
     if (so_far.size() < sampling.least && !(sampling.gives_up && is_hopeless)) return true;
+    const auto is_even = [](const Samples& times) {
+      return std::ranges::max(times) < kSharp * std::ranges::min(times);
+    };
+    if (sampling.gives_up && std::ranges::all_of(taken, is_even)) return false;
     if (so_far.size() >= kFewestPairs) {
       const Ratio ratio = paired_ratio(taken.front(), taken.back());
       if (ratio.high < kSharp * ratio.low) return false;

@@ -16,7 +16,7 @@ struct Sampling {
   std::size_t least = 0;
   std::size_t most = 0;
   double seconds = 0;
-  bool gives_up = false;  // after one, where the last column is clearly the slowest
+  bool gives_up = false;  // early, where the last column is clearly the slowest or no time varies
 };
 
 struct Baseline {
@@ -26,6 +26,7 @@ struct Baseline {
   std::string unverifiable;                // why no rewrite can be checked against it
   std::string wrong;                       // why it does not verify, under --time_wrong
   std::set<std::string> constant_buffers;  // those that start with one value throughout
+  std::optional<Drift> drift;
 };
 
 class Bench {

@@ -49,7 +49,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, file, kernel, defines, args, global, 
 namespace why {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, least, most, seconds, gives_up)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Baseline, seconds, by_launch, clock, unverifiable, wrong, constant_buffers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Baseline, seconds, by_launch, clock, unverifiable, wrong, constant_buffers,
+                                   drift)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataTrial, buffers, may_round, reorders_sums)
 
 namespace {
@@ -64,8 +65,11 @@ std::map<std::string, std::int64_t> probe_macros(const std::set<std::string>& na
   launch.added_options = "-w";
   launch.rewritten = "__kernel void clwhy_macros(__global long* found) {\n";
   for (const std::string& name : names) {
-    launch.rewritten += fmt::format(
-        "#ifdef {0}\nfound[0] = 1;\n#if {0} + 0\nfound[1] = {0};\n#endif\n#endif\nfound += 2;\n", name);
+    const char* const test =
+        name.starts_with("defined ")
+            ? "#if {0}\nfound[0] = found[1] = 1;\n#endif\n"
+            : "#ifdef {0}\nfound[0] = 1;\n#if {0} + 0\nfound[1] = {0};\n#endif\n#endif\n";
+    launch.rewritten += fmt::format(fmt::runtime(test), name) + "found += 2;\n";
   }
   launch.rewritten += "}\n";
   std::vector<std::int64_t> found(2 * names.size());

@@ -26,6 +26,8 @@ class Lab {
   // Call it before any request.
   void set_clocks(Clocks clocks) { clocks_ = clocks; }
 
+  [[nodiscard]] KernelFiles files() const { return KernelFiles(options_.kernel_dir); }
+
   // From now. A request that is still running by then is stopped.
   void allow(double seconds);
   [[nodiscard]] double seconds_left() const { return allowed_ - clock_.seconds(); }
@@ -44,7 +46,7 @@ class Lab {
                             const Sampling& sampling);
   std::vector<std::uint32_t> log_of(std::size_t index, const Launches& launches, std::size_t words);
 
-  // The values of those that the device's compiler defines, with this launch's options.
+  // A MacroProbe, with this launch's options.
   std::map<std::string, std::int64_t> macros(const std::set<std::string>& names, const Launch& launch);
 
  private:

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "diagnose/why/lab/part_of_range.hpp"
+#include "diagnose/why/steering.hpp"
 #include "measure/statistics.hpp"
 #include "output/words.hpp"
 
@@ -12,11 +14,27 @@ namespace {
 constexpr Sampling kScreening{.least = 3, .most = 20, .seconds = 0.15, .gives_up = true};
 constexpr Sampling kConfirming{.least = kFewestPairs, .most = 60, .seconds = 0.6};
 
+// A longer case is screened on a part of its range, which takes about so long.
+constexpr double kLongSeconds = 0.1;
+constexpr double kPartSeconds = 0.015;
+constexpr double kUnlike = 2.5;  // a part whose time per group is this far off does not stand for the whole
+constexpr double kWorthRunningWhole = 1.05;
+
+// A control that is so much slower than the original is no longer the same kernel.
+constexpr double kUnfairControl = 1.5;
+
+// Fewer pairs, where they would take more than `seconds`.
+Sampling affordable(Sampling sampling, double case_seconds, double seconds, double fewest) {
+  sampling.least = static_cast<std::size_t>(
+      std::clamp(seconds / (2 * case_seconds), fewest, static_cast<double>(sampling.least)));
+  return sampling;
+}
+
 // A gain that is worked out from a difference of times means nothing beyond this.
 constexpr double kLargestDerived = 1000;
 
 Speedup mapped(Speedup speedup, const std::function<double(double)>& rising) {
-  return {rising(speedup.value), rising(speedup.low), rising(speedup.high)};
+  return {rising(speedup.value), rising(speedup.low), rising(speedup.high), speedup.scaffolding};
 }
 
 }  // namespace
@@ -43,6 +61,23 @@ Speedup speedup_of(const Samples& before, const Samples& after) {
   return {median(ratios), std::ranges::min(ratios), std::ranges::max(ratios)};
 }
 
+// On a GPU scaffolding is cheap, and a control that is faster than the original shows that it did some good
+// of its own. On a CPU it costs more, so the control is the fair rival, unless it has stopped vectorisation.
+Speedup speedup_with_control(const Samples& original, const Samples& control, const Samples& ideal,
+                             bool on_cpu) {
+  const double scaffolding = median(control) / median(original);
+  const bool is_fair =
+      scaffolding < 1 || (on_cpu && scaffolding < kUnfairControl && median(ideal) < median(original));
+  Speedup speedup = speedup_of(is_fair ? control : original, ideal);
+  speedup.scaffolding = scaffolding;
+  return speedup;
+}
+
+reason::AnyReason reason_for(const Unsupported& refusal) {
+  if (dynamic_cast<const OutOfTime*>(&refusal) != nullptr) return reason::OutOfTime{};
+  return reason::NotTried{refusal.what()};
+}
+
 Speedup over_the_whole(Speedup own, double share) {
   return mapped(own, [=](double gain) { return 1 / (std::max(1 - share, 0.0) + share / gain); });
 }
@@ -55,7 +90,11 @@ std::string brief(const std::string& message) {
 }
 
 Meter::Meter(Lab& lab, const Subject& subject, const Baseline& baseline)
-    : lab_(lab), subject_(subject), shares_(launch_shares(baseline)), unverifiable_(baseline.unverifiable) {}
+    : lab_(lab),
+      subject_(subject),
+      seconds_(baseline.seconds.empty() ? 0 : median(baseline.seconds)),
+      shares_(launch_shares(baseline)),
+      unverifiable_(baseline.unverifiable) {}
 
 // Scaffolding can take more registers than a large group has, until the compiler is told of the group.
 template <class Request>
@@ -76,19 +115,68 @@ auto Meter::with_either_build(const Rewrite& rewrite, const Request& request) {
   }
 }
 
+std::pair<Launches, double> Meter::in_part(const Launches& launches) const {
+  std::pair<Launches, double> parts;
+  double whole = 0;
+  for (std::size_t index = 0; index < launches.size(); ++index) {
+    const PartOfRange part = part_of_range(launches[index], static_cast<std::size_t>(seconds_ / kPartSeconds),
+                                           subject_.device, lab_.files());
+    parts.first.push_back(part.launch);
+    parts.second += shares_[index] * part.share;
+    whole += shares_[index];
+  }
+  parts.second /= whole;
+  return parts;
+}
+
+bool Meter::screens_in_part() {
+  if (screens_in_part_) return *screens_in_part_;
+  screens_in_part_ = false;
+  // A later launch would read what an earlier one has left unwritten.
+  const auto may_be_unwritten = [&](const Buffer& buffer) {
+    return buffer.role == Role::input || subject_.launches.size() == 1 ||
+           steers_nothing(buffer.name, subject_);
+  };
+  if (seconds_ < kLongSeconds || !std::ranges::all_of(subject_.buffers, may_be_unwritten)) return false;
+  const auto [launches, share] = in_part(rival_.empty() ? subject_.launches : rival_);
+  try {
+    const double ratio =
+        share > 0.5 ? 0
+                    : median(lab_.time(subject_.index, {launches}, kScreening).front()) / share / seconds_;
+    screens_in_part_ = ratio < kUnlike && ratio > 1 / kUnlike;
+  } catch (const Failure&) {
+    return false;
+  }
+  return *screens_in_part_;
+}
+
+Speedup Meter::sampled(const std::vector<Launches>& columns, const Sampling& sampling, bool takes_a_part) {
+  std::vector<Launches> run = columns;
+  std::vector<double> shares(columns.size(), 1);
+  for (std::size_t column = 0; takes_a_part && column < columns.size(); ++column)
+    std::tie(run[column], shares[column]) = in_part(columns[column]);
+  std::vector<Samples> times = lab_.time(subject_.index, run, sampling);
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    for (double& seconds : times[column]) seconds /= shares[column];
+  }
+  return times.size() > 2 ? speedup_with_control(times[0], times[1], times[2], subject_.device.is_cpu)
+                          : speedup_of(times[0], times[1]);
+}
+
 Speedup Meter::timed(const std::vector<Launches>& columns, Effort effort) {
   for (const auto& [known, speedup] : screened_) {
     if (effort == Effort::screen && known == columns) return speedup;
   }
-  const std::vector<Samples> times =
-      lab_.time(subject_.index, columns, effort == Effort::screen ? kScreening : kConfirming);
-  // On a CPU, scaffolding can stop vectorisation, so only the control is a fair rival. On a GPU it is
-  // cheap, and a control that is faster than the original shows that it did some good of its own.
-  const bool uses_control =
-      columns.size() > 2 && (subject_.device.is_cpu || median(times[1]) < median(times[0]));
-  const Speedup speedup = speedup_of(times[uses_control ? 1 : 0], times.back());
-  if (effort == Effort::screen) screened_.emplace_back(columns, speedup);
-  return speedup;
+  const bool takes_a_part = screens_in_part();
+  if (effort == Effort::screen) {
+    const Sampling sampling = takes_a_part ? kScreening : affordable(kScreening, seconds_, 1, 2);
+    return screened_.emplace_back(columns, sampled(columns, sampling, takes_a_part)).second;
+  }
+  if (takes_a_part) {
+    const Speedup in_part = sampled(columns, kConfirming, true);
+    if (in_part.value < kWorthRunningWhole || in_part.low <= 1) return in_part;
+  }
+  return sampled(columns, affordable(kConfirming, seconds_, 3, 3), false);
 }
 
 Speedup Meter::timed(const Rewrite& rewrite, Effort effort, bool has_control) {
@@ -136,11 +224,19 @@ std::string Meter::wrongness(const Rewrite& rewrite) {
 }
 
 Trace Meter::trace(std::size_t launch) {
-  const Tracer tracer(subject_, launch);
-  const Rewrite rewrite{{{launch, tracer.change()}}, launch + 1};
-  return tracer.read(with_either_build(rewrite, [&](Build build) {
-    return lab_.log_of(subject_.index, launches_of(rewrite, subject_, build), tracer.log_words());
-  }));
+  // Counting touches every expression, and so may fail where the rest does not.
+  for (TraceOptions options{.is_sparse = seconds_ * shares_[launch] >= kLongSeconds};;
+       options.counts_work = false) {
+    const Tracer tracer(subject_, launch, options);
+    try {
+      const Rewrite rewrite{{{launch, tracer.change()}}, launch + 1};
+      return tracer.read(with_either_build(rewrite, [&](Build build) {
+        return lab_.log_of(subject_.index, launches_of(rewrite, subject_, build), tracer.log_words());
+      }));
+    } catch (const Unsupported&) {
+      if (!options.counts_work) throw;
+    }
+  }
 }
 
 }  // namespace clwhy::why

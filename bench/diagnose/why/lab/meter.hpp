@@ -1,7 +1,7 @@
 // Times the rewrites of one case against the case itself.
 #pragma once
 
-#include "diagnose/findings/speedup.hpp"
+#include "diagnose/findings/finding.hpp"
 #include "diagnose/why/lab/lab.hpp"
 #include "diagnose/why/probes/trace.hpp"
 
@@ -44,14 +44,28 @@ class Meter {
   Speedup timed(const Rewrite& rewrite, Effort effort, bool has_control);
   Speedup timed(const std::vector<Launches>& columns, Effort effort);  // with three, the second is a control
 
+  [[nodiscard]] std::pair<Launches, double> in_part(
+      const Launches& launches) const;  // with its share of the time
+  bool screens_in_part();
+  Speedup sampled(const std::vector<Launches>& columns, const Sampling& sampling, bool takes_a_part);
+
   Lab& lab_;
   const Subject& subject_;
+  double seconds_;
+  std::optional<bool> screens_in_part_;
   std::vector<double> shares_;
   std::string unverifiable_;
   Launches rival_;
   std::vector<std::pair<std::vector<Launches>, Speedup>> screened_;
   std::vector<std::pair<Launches, std::string>> verified_;
 };
+
+// Of a what-if, from the times of the original, of the control and of the what-if itself.
+Speedup speedup_with_control(const Samples& original, const Samples& control, const Samples& ideal,
+                             bool on_cpu);
+
+// Why a request was refused, for a remark.
+reason::AnyReason reason_for(const Unsupported& refusal);
 
 // Of the case's time, for each launch.
 std::vector<double> launch_shares(const Baseline& baseline);

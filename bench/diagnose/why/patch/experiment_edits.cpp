@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <regex>
+#include <utility>
 
 namespace clwhy::why {
 namespace {
@@ -30,6 +31,12 @@ class Writer {
   void set(const toml::table& table, const char* key, const char* after, const std::string& value) {
     if (!table.contains(key)) return add_after(table, table.at(after), fmt::format("{} = {}", key, value));
     edits_.replace(span_of(table.at(key)), value);
+  }
+
+  void replace(const toml::node& node, const std::string& value) { edits_.replace(span_of(node), value); }
+
+  void add_parameter(const std::string& name, const std::string& value) {
+    add(*document_.at("params").as_table(), name + " = " + value);
   }
 
   void append(const toml::node& list, const std::string& items) {
@@ -105,12 +112,46 @@ std::string list_text(std::vector<std::string> terms) {
   return fmt::format("[{}]", fmt::join(terms, ", "));
 }
 
-void write_launch(const LaunchSpec& spec, const toml::table& launch, const Relaunch& relaunch,
-                  Writer& writer) {
+bool uses_argument(const Relaunch& relaunch, std::size_t index) {
+  std::vector<Formula> formulas = relaunch.global;
+  formulas.insert(formulas.end(), relaunch.local.begin(), relaunch.local.end());
+  for (const AddedArgument& argument : relaunch.arguments) formulas.push_back(argument.value);
+  return std::ranges::any_of(formulas, [&](const Formula& formula) {
+    return formula.find(old_side("arg", index)) != Formula::npos;
+  });
+}
+
+// A captured launch has the program's groups and arguments as plain numbers. Those that a second kernel's
+// formulas use get names, so that the formulas hold for the program's other launches too.
+void name_captured_numbers(const Experiment& experiment, const LaunchSpec& spec, const toml::table& launch,
+                           const Relaunch& relaunch, LaunchTerms& old, Writer& writer) {
+  const auto has = [&](const std::string& name) {
+    return std::ranges::count(experiment.variables, name, &Variable::name) > 0;
+  };
+  if (!has("GLOBAL_0") || experiment.variants.size() > 1 || experiment.variants.front().launches.size() > 1)
+    return;
+  for (std::size_t side = 0; side < spec.local.size(); ++side) {
+    const std::string name = fmt::format("LOCAL_{}", side);
+    if (relaunch.kernel.empty() || !relaunch.assumptions.empty() || !spec.local[side].plain || has(name))
+      continue;
+    writer.add_parameter(name, std::exchange(old.local[side], name));
+  }
+  for (std::size_t index = 0; index < spec.args.size(); ++index) {
+    const std::string name = fmt::format("ARG_{}", index);
+    if (!spec.args[index].value.plain || !uses_argument(relaunch, index) || has(name)) continue;
+    writer.add_parameter(name, std::exchange(old.args[index], name));
+    const toml::node& argument = item_of(launch.at("args"), index);
+    writer.replace(argument.is_table() ? argument.as_table()->at("local_bytes") : argument, value_text(name));
+  }
+}
+
+void write_launch(const Experiment& experiment, const LaunchSpec& spec, const toml::table& launch,
+                  const Relaunch& relaunch, Writer& writer) {
   LaunchTerms old;
   std::ranges::transform(spec.global, std::back_inserter(old.global), term_of);
   std::ranges::transform(spec.local, std::back_inserter(old.local), term_of);
   for (const ArgumentSpec& argument : spec.args) old.args.push_back(term_of(argument.value));
+  name_captured_numbers(experiment, spec, launch, relaunch, old, writer);
   const LaunchTerms made = spelled(relaunch, old);
   if (!relaunch.kernel.empty()) writer.set(launch, "kernel", "kernel", value_text(relaunch.kernel));
   if (made.global != old.global) writer.set(launch, "global", "global", list_text(made.global));
@@ -135,7 +176,8 @@ std::string with_change(const std::string& text, const Experiment& experiment, c
   const auto variant = std::ranges::find(experiment.variants, change.variant, &VariantSpec::name);
   const std::size_t index = variant - experiment.variants.begin();
   for (const auto& [position, relaunch] : change.relaunches)
-    write_launch(variant->launches.at(position), writer.launch(index, position), relaunch, writer);
+    write_launch(experiment, variant->launches.at(position), writer.launch(index, position), relaunch,
+                 writer);
   // By default a variant has the name of its first kernel.
   if (change.relaunches.contains(0) && !change.relaunches.at(0).kernel.empty() &&
       !writer.variant(index).contains("name"))

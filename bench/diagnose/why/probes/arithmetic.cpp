@@ -2,14 +2,36 @@
 #include <algorithm>
 
 #include "diagnose/why/analysis/operations.hpp"
+#include "diagnose/why/probes/counting.hpp"
 #include "diagnose/why/probes/plan.hpp"
 
 namespace clwhy::why {
 namespace {
 
+// The root of a sum of squares.
+bool is_length(const Node& node) {
+  return node.is_built_in() && (node.name.ends_with("length") || node.name.ends_with("distance")) &&
+         node.type.is_float();
+}
+
+void leave_out_root(const Node& call, Edits& edits) {
+  const bool has_two = call.children.size() > 1;
+  const std::string name = fmt::format("clwhy_squares{}", call.span.begin);
+  const std::string& type =
+      std::max(call[0].type.name, call.children.back().type.name);  // the vector, if either is one
+  edits.insert(
+      0, fmt::format("__attribute__((always_inline)) float {0}({1} a{2}) {{ {3} return dot(a, a); }}\n", name,
+                     type, has_two ? ", " + type + " b" : "", has_two ? "a -= b;" : ""));
+  edits.replace(call.name_span(), name);
+}
+
 void leave_out(const Node& node, Edits& edits) {
-  if (node.kind != Kind::call)
+  if (is_length(node)) return leave_out_root(node, edits);
+  if (node.kind != Kind::call) {
+    if (node.is(Kind::binary, "%")) edits.wrap(node.span, "((", "))");  // & binds less tightly
     return edits.replace({node.name_at, node.name_at + 1}, node.name[0] == '%' ? "&" : "*");
+  }
+  edits.wrap(node.span, "((", "))");  // or a cast to a vector in front would take its parentheses
   edits.replace(node.name_span(), "");
   if (node.children.size() < 2) return;
   const bool has_output = node[1].type.is_address();
@@ -33,12 +55,32 @@ void plan_left_out(const Planner& planner, Cause cause,
   planner.propose(hypothesis);
 }
 
+// Other planners see to those that reach memory or other work-items.
+void list_plain_built_ins(const std::map<std::string, Nodes>& costly, const Planner& planner) {
+  fact::PlainBuiltIns facts;
+  const Nodes calls = planner.kernel().find([&](const Node& node) {
+    return node.is_built_in() && !costly.contains(node.name) && !node.name.starts_with("get_") &&
+           !node.value && !is_barrier(node) && !reads_image(node) && !writes_image(node) &&
+           planner.kernel().access_at(node) == nullptr;
+  });
+  for (const Node* call : calls) facts.items.push_back(call->name);
+  if (!calls.empty())
+    planner.pass_over(Cause::built_ins, facts, planner.places_of(calls), "they are not known to be costly");
+}
+
 }  // namespace
 
 void plan_arithmetic(const Planner& planner) {
+  std::map<std::string, Nodes> by_name = costly_operations(planner.kernel());
+  for (const Node* call : planner.kernel().find([](const Node& node) {
+         return is_approximation(node) || is_length(node) ||
+                (node.is_built_in() && node.name == "fast_normalize");
+       }))
+    by_name[call->name].push_back(call);
+  list_plain_built_ins(by_name, planner);
   std::vector<std::pair<Facts, Nodes>> costly;
-  for (const auto& [name, nodes] : costly_operations(planner.kernel()))
-    costly.emplace_back(fact::CostlyOperations{{name}}, nodes);
+  costly.reserve(by_name.size());
+  for (const auto& [name, nodes] : by_name) costly.emplace_back(fact::CostlyOperations{{name}}, nodes);
   plan_left_out(planner, Cause::built_ins, costly);
   const Nodes divisions =
       planner.kernel().find([](const Node& node) { return is_division(node, Type::Form::integer); });

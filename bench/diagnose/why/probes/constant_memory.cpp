@@ -66,7 +66,16 @@ void plan_constant_memory(const Planner& planner) {
     const auto moved = [&](fact::ConstantTable::Move move) {
       return fact::ConstantTable{memory.name(), addresses, move};
     };
-    if (memory.is_pointee || nodes.empty() || planner.on_cpu()) continue;
+    const fact::BufferAccess loads{fact::AccessKind::loads, {memory.name()}};
+    const Places all = planner.places_of(nodes_of(table.second));
+    if (planner.on_cpu() || !planner.unit.trace) {
+      planner.pass_over(
+          Cause::constant_memory, loads, all,
+          planner.on_cpu() ? "constant memory is ordinary memory on a CPU" : planner.unit.untraced);
+      continue;
+    }
+    if (nodes.empty()) planner.approve(Cause::constant_memory, loads, all, reason::AlreadyRight::same_entry);
+    if (memory.is_pointee || nodes.empty()) continue;  // a step makes an argument global
     if (const std::optional<Change> copy = copied_to_local(memory, table.second);
         copy && read > 2.0 * planner.bytes_of(memory)) {
       planner.propose({.cause = Cause::constant_memory,

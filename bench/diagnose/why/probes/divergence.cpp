@@ -163,14 +163,35 @@ void plan_loops(const Planner& planner) {
 }  // namespace
 
 void plan_divergence(const Planner& planner) {
+  const Kernel& kernel = planner.kernel();
+  const std::vector<const Node*> branches = kernel.find([](const Node& node) {
+    return node.kind == Kind::if_statement || node.kind == Kind::switch_statement;
+  });
+  const std::vector<const Node*> loops = kernel.find(Kind::loop);
   if (!planner.unit.trace) {
-    if (planner.kernel().find(Kind::if_statement).empty()) return;
-    return planner.decline(Cause::divergence, fact::Branches{},
-                           planner.places_of(planner.kernel().find(Kind::if_statement)),
-                           planner.unit.untraced);
+    if (!branches.empty())
+      planner.decline(Cause::divergence, fact::Branches{}, planner.places_of(branches),
+                      planner.unit.untraced);
+    if (!loops.empty())
+      planner.decline(Cause::divergence, fact::Loops{}, planner.places_of(loops), planner.unit.untraced);
+    return;
   }
   plan_branches(planner);
   if (!planner.on_cpu()) plan_loops(planner);
+  std::vector<const Node*> steady = branches;
+  std::erase_if(steady, [&](const Node* branch) { return diverges(*branch, planner); });
+  if (!steady.empty())
+    planner.approve(Cause::divergence, fact::Branches{}, planner.places_of(steady),
+                    reason::AlreadyRight::in_step);
+  std::vector<const Node*> even;
+  std::vector<const Node*> uneven;
+  for (const Node* loop : loops)
+    (planner.unit.trace->loops.at(loop).busy_lanes >= kBusyLanes ? even : uneven).push_back(loop);
+  if (!even.empty())
+    planner.approve(Cause::divergence, fact::Loops{}, planner.places_of(even), reason::AlreadyRight::in_step);
+  if (!uneven.empty() && planner.on_cpu())
+    planner.pass_over(Cause::divergence, fact::Loops{}, planner.places_of(uneven),
+                      "uneven loops are timed only on a GPU");
 }
 
 }  // namespace clwhy::why

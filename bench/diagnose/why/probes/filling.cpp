@@ -25,18 +25,24 @@ Rewrite up_to_first_launch(Rewrite rewrite, const Planner& planner) {
 
 }  // namespace
 
+void keep_size(std::size_t side, const Planner& planner, Change& change) {
+  const Change before = as_launched(planner);
+  for (const Node* query : planner.kernel().find(asks_size)) {
+    if (!(*query)[0].value) throw Unsupported("it asks for the size of a dimension that is not a constant");
+    const std::size_t size =
+        ceil_div(before.global[side], query->name == "get_num_groups" ? before.local[side] : 1);
+    if (*(*query)[0].value == static_cast<double>(side))
+      change.edits.replace(query->span, fmt::format("((size_t){})", size));
+  }
+}
+
 Rewrite with_half_the_groups(const Planner& planner) {
   Change change = as_launched(planner);
   const auto groups = [&](std::size_t side) { return ceil_div(change.global[side], change.local[side]); };
   std::size_t side = 0;
   for (std::size_t other = 1; other < change.global.size(); ++other)
     side = groups(other) >= groups(side) ? other : side;
-  for (const Node* query : planner.kernel().find(asks_size)) {
-    if (!(*query)[0].value) throw Unsupported("it asks for the size of a dimension that is not a constant");
-    const std::size_t size = query->name == "get_num_groups" ? groups(side) : change.global[side];
-    if (*(*query)[0].value == static_cast<double>(side))
-      change.edits.replace(query->span, fmt::format("((size_t){})", size));
-  }
+  keep_size(side, planner, change);
   change.global[side] = groups(side) / 2 * change.local[side];
   return up_to_first_launch(for_launches(planner.unit.launches, change), planner);
 }
@@ -49,9 +55,7 @@ Rewrite with_copies(const Planner& planner, std::size_t copies) {
     return is_query(node) && node[0].value.value_or(3) >= static_cast<double>(change.global.size());
   };
   if (change.global.size() == 3 || !kernel.find(sees_them).empty())
-    throw Unsupported(
-        "half the groups are little faster, so the device is not full, but the launch has no spare dimension "
-        "to measure that in");
+    throw Unsupported("the launch has no spare dimension for copies of it");
   // The copies race wherever the kernel reads what it writes.
   Falsified falsified;
   for (const Access& access : kernel.accesses()) {

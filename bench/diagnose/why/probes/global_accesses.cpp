@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "diagnose/why/probes/planes.hpp"
 #include "diagnose/why/probes/scaffold.hpp"
 #include "diagnose/why/probes/trace.hpp"
 
@@ -80,8 +81,39 @@ Cause cause_of(const Access& access, const Planner& planner) {
   return is_field ? Cause::array_of_structs : Cause::uncoalesced;
 }
 
-Facts waste_of(const Access& access, const Planner& planner) {
+bool is_fixed_in_a_loop(const Access& access, const Planner& planner) {
+  constexpr double kShortestLoop = 4;
+  return planner.trace_of(access).is_fixed && planner.trace_of(access).per_item >= kShortestLoop;
+}
+
+// Only an array that is indexed in two directions has rows.
+fact::StridedAccess::Spread spread_of(const Access& access, const Planner& planner) {
   using enum fact::StridedAccess::Spread;
+  const AccessTrace& trace = planner.trace_of(access);
+  const Sides sides = planner.launch().launched_global();
+  const auto bytes = static_cast<std::int64_t>(access.bytes);
+  if (is_fixed_in_a_loop(access, planner)) return fixed_in_loop;
+  if (trace.trip_stride == bytes) return own_stretches;
+  if (!is_regular(access, planner)) return irregular;
+  const auto is_launch_size = [](const Node& node) {
+    return node.is(Kind::call, "get_global_size") || node.is(Kind::call, "get_num_groups");
+  };
+  if (sides.size() == 1 && trace.lane_stride == bytes &&
+      trace.trip_stride == bytes * static_cast<std::int64_t>(sides[0]) &&
+      !planner.kernel().find(is_launch_size).empty())
+    return grid_stride;
+  const auto splits_an_id = [](const Node& node) {
+    return node.is(Kind::binary, "/") || node.is(Kind::binary, "%") || node.is(Kind::binary, "&");
+  };
+  const bool has_rows = product(sides) > std::ranges::max(sides) || trace.trip_stride ||
+                        std::ranges::any_of(access.node->children, [&](const Node& part) {
+                          return planner.kernel().depends_on(part, splits_an_id);
+                        });
+  return has_rows && *stride_of(access, planner) > planner.gauge().sector_bytes ? across_rows
+                                                                                : interleaved_fields;
+}
+
+Facts waste_of(const Access& access, const Planner& planner) {
   const std::size_t stride = stride_of(access, planner).value_or(0);
   const AccessTrace& trace = planner.trace_of(access);
   const RequestCost cost = cost_of(trace.requests, grain_of(access), AddressSpace::global, planner.gauge());
@@ -92,11 +124,8 @@ Facts waste_of(const Access& access, const Planner& planner) {
   if (cause == Cause::array_of_structs)
     return fact::ArrayOfStructs{facts_of(access), stride, sectors,
                                 access.target().declaration->type.target().form == Type::Form::record};
-  const bool walks = trace.trip_stride == static_cast<std::int64_t>(access.bytes);
   return fact::StridedAccess{facts_of(access), is_regular(access, planner) ? stride : 0, sectors,
-                             walks                                    ? own_stretches
-                             : stride <= planner.gauge().sector_bytes ? interleaved_fields
-                                                                      : across_rows};
+                             spread_of(access, planner)};
 }
 
 void propose_coalesced(const Accesses& accesses, const Planner& planner) {
@@ -106,7 +135,7 @@ void propose_coalesced(const Accesses& accesses, const Planner& planner) {
   const Cause cause = cause_of(first, planner);
   Change change;
   Falsified falsified;
-  std::vector<const Node*> nodes;
+  Accesses moved;
   for (const Access* access : accesses) {
     planner.or_not_tried(cause, facts, planner.places_of({access->node}), [&] {
       Falsified alone;
@@ -114,21 +143,23 @@ void propose_coalesced(const Accesses& accesses, const Planner& planner) {
       require_movable(*access, planner);
       std::ignore = planner.made_safe({}, alone);
       falsify(*access, falsified);
-      nodes.push_back(access->node);
+      moved.push_back(access);
       change.redirects[planner.index_of(*access)] = {is_fixed_by_transposing(*access, planner)
                                                          ? transposed(*access, planner)
                                                          : swept(*access, accesses, planner, change),
                                                      word_of(*access)};
     });
   }
-  if (nodes.empty()) return;
-  const Places places = planner.places_of(nodes);
+  if (moved.empty()) return;
+  const Places places = planner.places_of(nodes_of(moved));
+  const std::optional<Change> plain =
+      planner.on_cpu() && cause != Cause::gather ? in_planes(moved, planner) : std::nullopt;
   planner.or_not_tried(cause, facts, places, [&] {
     planner.propose({.cause = cause,
                      .evidence = Evidence::what_if,
-                     .parts = {{facts, planner.made_safe(change, falsified), places}},
-                     .has_control = true,
-                     .pattern = fmt::format("{} {}", planner.unit.typical(),
+                     .parts = {{facts, planner.made_safe(plain.value_or(change), falsified), places}},
+                     .has_control = !plain,
+                     .pattern = fmt::format("{} {} {}", planner.unit.typical(), plain.has_value(),
                                             is_regular(first, planner) ? *stride_of(first, planner) /
                                                                              (first.is_part ? 1 : first.bytes)
                                                                        : 0)});
@@ -174,20 +205,25 @@ void plan_global_accesses(const Planner& planner) {
   }
   for (const auto& named : by_name) {
     Accesses chosen;
-    std::vector<const Node*> sound;
+    std::map<reason::AlreadyRight, Nodes> sound;
     for (const Access* access : named.second) {
-      planner.or_not_tried(Cause::uncoalesced, named.first, planner.places_of({access->node}), [&] {
+      const Places places = planner.places_of({access->node});
+      planner.or_not_tried(Cause::uncoalesced, named.first, places, [&] {
+        using enum reason::AlreadyRight;
         require_movable(*access, planner);
+        if (planner.trace_of(*access).per_item == 0)
+          return planner.pass_over(Cause::uncoalesced, named.first, places,
+                                   "no sampled work-item makes them");
+        // A CPU runs the loop of one work-item at a time, so the distance to its neighbours does not count.
+        if (planner.on_cpu() && is_fixed_in_a_loop(*access, planner))
+          return sound[fixed_in_loop].push_back(access->node);
         if (std::ranges::count(wasteful, access) > 0) return chosen.push_back(access);
-        if (planner.trace_of(*access).per_item == 0) throw Unsupported("no sampled work-item makes them");
-        sound.push_back(access->node);
+        sound[planner.on_cpu() ? contiguous : coalesced].push_back(access->node);
       });
     }
     if (!chosen.empty()) propose_coalesced(chosen, planner);
-    if (sound.size() == named.second.size())
-      planner.plan.harmless.push_back(
-          {Cause::uncoalesced, named.first, planner.places_of(sound),
-           planner.on_cpu() ? reason::AlreadyRight::contiguous : reason::AlreadyRight::coalesced});
+    for (const auto& [way, nodes] : sound)
+      planner.approve(Cause::uncoalesced, named.first, planner.places_of(nodes), way);
   }
 }
 

@@ -32,9 +32,12 @@ void propose_conflict_free(const Accesses& conflicting, const Places& places, co
 void plan_local_accesses(const Planner& planner) {
   std::map<Location, Accesses> arrays;
   for (const Access& access : planner.kernel().accesses()) {
-    if (access.target().space() != AddressSpace::local || access.form == Access::Form::atomic ||
-        access.form == Access::Form::opaque)
+    if (access.target().space() != AddressSpace::local || access.form == Access::Form::atomic) continue;
+    if (access.form == Access::Form::opaque) {
+      planner.pass_over(Cause::bank_conflicts, facts_of(access), planner.places_of({access.node}),
+                        "they are made inside a built-in");
       continue;
+    }
     planner.or_not_tried(planner.has_banks() ? Cause::bank_conflicts : Cause::local_pitch, facts_of(access),
                          planner.places_of({access.node}), [&] {
                            require_movable(access, planner);
@@ -42,15 +45,19 @@ void plan_local_accesses(const Planner& planner) {
                          });
   }
   for (const auto& [memory, all] : arrays) {
-    if (!planner.has_banks()) continue;
-    const auto [slow, conflict] = conflicting(all, planner);
-    if (!slow.empty()) {
-      propose_conflict_free(slow, planner.places_of(nodes_of(slow)), conflict, planner);
-    } else {
-      planner.plan.harmless.push_back({Cause::bank_conflicts, fact::LocalArray{memory.name()},
-                                       planner.places_of({memory.declaration}),
-                                       reason::AlreadyRight::free_of_conflicts});
+    if (!planner.has_banks()) {
+      planner.pass_over(Cause::local_pitch, fact::LocalArray{memory.name()}, planner.places_of(nodes_of(all)),
+                        "local memory is ordinary memory on this device");
+      continue;
     }
+    const auto [slow, conflict] = conflicting(all, planner);
+    if (!slow.empty()) propose_conflict_free(slow, planner.places_of(nodes_of(slow)), conflict, planner);
+    Accesses sound = all;
+    std::erase_if(
+        sound, [&, &others = slow](const Access* access) { return std::ranges::count(others, access) > 0; });
+    if (!sound.empty())
+      planner.approve(Cause::bank_conflicts, fact::LocalArray{memory.name()},
+                      planner.places_of(nodes_of(sound)), reason::AlreadyRight::free_of_conflicts);
   }
 }
 

@@ -47,8 +47,9 @@ bool spares_later_launches(const Planner& planner, const Falsified& own, const C
 Plan plan_for(const Subject& subject) {
   Plan plan;
   // The causes that most often matter come first, in case the budget ends early.
-  for (const auto step : {plan_atomics, plan_global_accesses, plan_local_accesses, plan_arithmetic,
-                          plan_private_arrays, plan_constant_memory, plan_barriers, plan_divergence}) {
+  for (const auto step :
+       {plan_atomics, plan_repeated_stores, plan_global_accesses, plan_images, plan_local_accesses,
+        plan_arithmetic, plan_private_arrays, plan_constant_memory, plan_barriers, plan_divergence}) {
     for (const Unit& unit : subject.units) {
       if (!unit.is_minor) step({{subject, unit}, plan});
     }
@@ -74,6 +75,15 @@ Rewrite Planner::made_safe(Change change, const Falsified& falsified) const {
 void Planner::decline(Cause cause, const Facts& facts, const Places& places,
                       const std::string& why_not) const {
   plan.not_tried.push_back({cause, facts, places, reason::NotTried{why_not}});
+}
+
+void Planner::approve(Cause cause, const Facts& facts, const Places& places, reason::AlreadyRight way) const {
+  plan.harmless.push_back({cause, facts, places, way, true});
+}
+
+void Planner::pass_over(Cause cause, const Facts& facts, const Places& places,
+                        const std::string& why_not) const {
+  plan.not_tried.push_back({cause, facts, places, reason::NotTried{why_not}, true});
 }
 
 void Planner::or_not_tried(Cause cause, const Facts& facts, const Places& places,

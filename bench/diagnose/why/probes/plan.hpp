@@ -25,6 +25,7 @@ struct Hypothesis {
   std::vector<Part> parts;
   bool has_control = false;     // the rewrite's scaffolding can run with the old behaviour
   bool keeps_values = false;    // so that a what-if can be verified, as a fix is
+  bool is_a_guess = false;      // and it says nothing unless it is verified
   std::optional<Rewrite> gate;  // a what-if that must gain, for a bound to be about this cause
   std::string pattern;          // what-ifs that share one are a single cause, and are also timed together
 };
@@ -52,6 +53,10 @@ struct Planner : Focus {
 
   void decline(Cause cause, const Facts& facts, const Places& places, const std::string& why_not) const;
 
+  // Both are routine: they are about no fault that the kernel was seen to have.
+  void approve(Cause cause, const Facts& facts, const Places& places, reason::AlreadyRight way) const;
+  void pass_over(Cause cause, const Facts& facts, const Places& places, const std::string& why_not) const;
+
   // Runs `attempt`, and lists the facts as not tried if that throws Unsupported.
   void or_not_tried(Cause cause, const Facts& facts, const Places& places,
                     const std::function<void()>& attempt) const;
@@ -62,6 +67,8 @@ struct Planner : Focus {
 
 // Each in the file of its name.
 void plan_global_accesses(const Planner& planner);
+void plan_repeated_stores(const Planner& planner);
+void plan_images(const Planner& planner);
 void plan_local_accesses(const Planner& planner);
 void plan_constant_memory(const Planner& planner);
 void plan_private_arrays(const Planner& planner);

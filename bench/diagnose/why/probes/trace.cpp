@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "diagnose/why/probes/counting.hpp"
 #include "diagnose/why/probes/scaffold.hpp"
 
 namespace clwhy::why {
@@ -14,6 +15,7 @@ constexpr std::size_t kKept = 16;
 constexpr std::size_t kRecord = kKept + 1;
 constexpr std::size_t kMostRecordWords = std::size_t{1} << 22;
 constexpr std::size_t kSampledItems = 16384;
+constexpr std::size_t kSparseStep = 16;
 constexpr double kUsualShare = 0.6;
 
 class Strides {
@@ -33,6 +35,7 @@ class Strides {
     return std::nullopt;
   }
 
+  [[nodiscard]] bool stays() const { return all_ > 0 && moving_ == 0; }
   [[nodiscard]] bool moves() const { return moving_ > 0; }
   [[nodiscard]] double far_share() const { return all_ > 0 ? far_ / all_ : 0; }
 
@@ -58,6 +61,21 @@ class Tracer::Records {
         group_(product(tracer.group_)),
         items_(tracer.groups_ * group_) {}
 
+  [[nodiscard]] double per_item() const {
+    double total = 0;
+    for (std::size_t item = 0; item < items_; ++item) total += at(item, kKept);
+    return total / static_cast<double>(items_);
+  }
+
+  // Each kept offset, with its work-item.
+  void add_offsets(std::vector<std::pair<std::uint32_t, std::uint32_t>>& offsets) const {
+    for (std::size_t item = 0; item < items_; ++item) {
+      for (std::size_t turn = 0; turn < kKept; ++turn) {
+        if (at(item, turn) > 0) offsets.emplace_back(at(item, turn), item);
+      }
+    }
+  }
+
   [[nodiscard]] AccessTrace access() const {
     AccessTrace trace{requests()};
     Strides lanes;
@@ -66,11 +84,12 @@ class Tracer::Records {
       for (std::size_t lane = 1; lane < request.size(); ++lane) lanes.add(request[lane - 1], request[lane]);
     }
     for (std::size_t item = 0; item < items_; ++item) {
-      trace.per_item += at(item, kKept) / static_cast<double>(items_);
       for (std::size_t turn = 1; turn < kKept; ++turn) {
         if (at(item, turn - 1) > 0 && at(item, turn) > 0) trips.add(at(item, turn - 1), at(item, turn));
       }
     }
+    trace.per_item = per_item();
+    trace.is_fixed = trips.stays();
     trace.lane_stride = lanes.usual();
     trace.trip_stride = trips.usual();
     trace.far_share = (trips.moves() ? trips : lanes).far_share();
@@ -183,23 +202,25 @@ class Tracer::Records {
   std::size_t items_;
 };
 
-Tracer::Tracer(const Subject& subject, std::size_t launch)
+Tracer::Tracer(const Subject& subject, std::size_t launch, TraceOptions options)
     : subject_(subject),
       launch_(launch),
+      options_(options),
       kernel_(*subject.kernels[launch]),
       group_(group_of(subject.launches[launch], subject.device)),
       decisions_(kernel_.find([](const Node& node) {
         return node.kind == Kind::loop || node.kind == Kind::if_statement ||
                node.kind == Kind::switch_statement;
       })),
-      probes_(std::max<std::size_t>(
-          kernel_.accesses().size() + decisions_.size() + kernel_.find(Kind::loop).size(), 1)) {
+      image_calls_(kernel_.find([](const Node& node) { return reads_image(node) || writes_image(node); })),
+      probes_(first_tally() + 1 + image_calls_.size()),
+      all_groups_(product(subject.launches[launch].rounded_global()) / product(group_)) {
   const std::size_t items = product(group_);
-  const std::size_t all_groups = product(subject.launches[launch].rounded_global()) / items;
-  const std::size_t wanted = std::min(kSampledItems, kMostRecordWords / (probes_ * kRecord)) / items;
+  const std::size_t wanted = std::min(std::min(kSampledItems, kMostRecordWords / (probes_ * kRecord)) / items,
+                                      all_groups_ / (options.is_sparse ? kSparseStep : 1));
   // An odd step does not keep to one column of a grid whose side is a power of two.
-  group_step_ = ceil_div(all_groups, std::max<std::size_t>(wanted, 1)) | 1U;
-  groups_ = ceil_div(all_groups - std::min(group_step_, all_groups) / 2, group_step_);
+  group_step_ = ceil_div(all_groups_, std::max<std::size_t>(wanted, 1)) | 1U;
+  groups_ = ceil_div(all_groups_ - std::min(group_step_, all_groups_) / 2, group_step_);
   words_ = probes_ + groups_ * items * probes_ * kRecord;
   for (const Access& access : kernel_.accesses()) {
     if (!is_traced(access) || access.target().space() != AddressSpace::global ||
@@ -210,7 +231,42 @@ Tracer::Tracer(const Subject& subject, std::size_t launch)
     maps_[access.target()] = {4 * words_, 4 * words_ + sectors};
     words_ += ceil_div(sectors, 4);
   }
-  group_step_ = std::min(group_step_, all_groups);
+  group_step_ = std::min(group_step_, all_groups_);
+}
+
+std::size_t Tracer::first_tally() const {
+  return kernel_.accesses().size() + decisions_.size() + kernel_.find(Kind::loop).size();
+}
+
+// With one pair of parentheses, a cast to a vector in front would take the comma for its own.
+void Tracer::add_tallies(Change& change) const {
+  change.functions += helper_function(
+      "void", "clwhy_tally", "uint probe, uint count",
+      fmt::format("if (clwhy->records) clwhy->log[clwhy->records + probe * {} + {}] += count;", kRecord,
+                  kKept));
+  const auto tally = [&](const Node& node, std::size_t probe, std::size_t count) {
+    change.edits.wrap(node.span, fmt::format("((clwhy_tally(clwhy, {}, {}), ", probe, count), "))");
+  };
+  std::size_t probe = first_tally();
+  for (const auto& [site, flops] : flop_sites(kernel_)) tally(*site, probe, flops);
+  for (const Node* call : image_calls_) tally(*call, ++probe, 1);
+}
+
+StoreTrace Tracer::stores_to(const Location& memory, std::span<const std::uint32_t> log) const {
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> offsets;
+  for (std::size_t probe = 0; probe < kernel_.accesses().size(); ++probe) {
+    const Access& access = kernel_.accesses()[probe];
+    if (access.stores && !access.loads && access.target() == memory)
+      Records(*this, log, probe).add_offsets(offsets);
+  }
+  if (offsets.empty()) return {};
+  std::ranges::sort(offsets);
+  const auto stores = static_cast<double>(offsets.size());
+  offsets.erase(std::ranges::unique(offsets).begin(), offsets.end());
+  const auto writers = static_cast<double>(offsets.size());
+  const auto elements =
+      std::ranges::unique(offsets, {}, [](const auto& one) { return one.first; }).begin() - offsets.begin();
+  return {writers / static_cast<double>(elements), stores / writers};
 }
 
 bool Tracer::is_traced(const Access& access) const {
@@ -243,6 +299,8 @@ Change Tracer::change() const {
       " if (clwhy_group % {0}u == {0}u / 2) clwhy->records = {1} + (clwhy_group / {0}u * {2} + clwhy->lane) "
       "* {3};",
       group_step_, probes_, product(group_), probes_ * kRecord);
+  if (options_.is_sparse) change.prologue += " else return;";
+  if (options_.counts_work) add_tallies(change);
   std::size_t probe = 0;
   for (const Access& access : kernel_.accesses()) {
     if (is_traced(access)) {
@@ -296,9 +354,17 @@ Trace Tracer::read(std::span<const std::uint32_t> log) const {
   }
   for (const auto& [memory, map] : maps_) {
     const auto sectors = std::as_bytes(log).subspan(map.begin, map.size());
-    trace.touched_bytes[memory] =
+    const auto seen =
         static_cast<double>(subject_.device.gauge.sector_bytes * std::ranges::count(sectors, std::byte{1}));
+    trace.touched_bytes[memory] =
+        options_.is_sparse ? std::min(seen * static_cast<double>(all_groups_) / static_cast<double>(groups_),
+                                      static_cast<double>(subject_.bytes_of(memory, launch_)))
+                           : seen;
+    trace.stores[memory] = stores_to(memory, log);
   }
+  if (!options_.counts_work) return trace;
+  trace.flops = Records(*this, log, probe = first_tally()).per_item();
+  for (const Node* call : image_calls_) trace.pixels[call] = Records(*this, log, ++probe).per_item();
   return trace;
 }
 

@@ -1,9 +1,11 @@
 #include "diagnose/why/search/launch_tests.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "diagnose/why/probes/filling.hpp"
+#include "diagnose/why/transforms/group_shapes.hpp"
 #include "measure/statistics.hpp"
 
 namespace clwhy::why {
@@ -15,6 +17,22 @@ constexpr std::size_t kManyLaunches = 4;
 
 // Half the groups gain 2 on a full device.
 constexpr double kFull = 1.6;
+
+// A launch is far too small if half of it takes so much of the time, and so many more work-items would fit,
+// or half of the compute units are idle.
+constexpr double kNoFaster = 0.8;
+constexpr double kMuchRoom = 8;
+
+// As far as its words tell.
+bool may_depend_on_groups(const std::string& source) {
+  const std::string text = text_of({.text = source}, 0).chars;
+  return std::ranges::any_of(identifiers_in(text, {0, text.size()}), [&](Span span) {
+    const std::string word = span.of(text);
+    return word == "local" || word == "__local" ||
+           std::ranges::any_of(std::array{"get_local", "get_num_groups", "_group", "barrier", "enqueued"},
+                               [&](const char* part) { return word.find(part) != std::string::npos; });
+  });
+}
 
 class Filling {
  public:
@@ -40,12 +58,13 @@ class Filling {
         const double fixed = ceilings_.launch_seconds * launches();
         if (seconds_ - fixed > kFull * (seconds_ / gain - fixed))
           return ledger_.harmless.push_back(
-              {Cause::underfilled, facts_, places_, reason::FillsDevice{1 / gain}});
+              {Cause::underfilled, facts_, places_, reason::FillsDevice{1 / gain}, true});
         facts_.half_time = 1 / gain;
       }
-      bound_by_copies();
+      record_bound();
     } catch (const Unsupported& reason) {
-      ledger_.not_tried.push_back({Cause::underfilled, facts_, places_, reason::NotTried{reason.what()}});
+      ledger_.not_tried.push_back(
+          {Cause::underfilled, facts_, places_, reason_for(reason), !facts_.half_time && groups_ > 1});
     }
   }
 
@@ -75,7 +94,15 @@ class Filling {
     return std::max({ceilings_.launch_seconds, launches() * moving, 1e-9});
   }
 
-  void bound_by_copies() {
+  // How many times as many work-items the device could run at once.
+  [[nodiscard]] double room() const {
+    const DeviceInfo& device = planner_.subject.device;
+    const auto units = static_cast<double>(device.compute_units);
+    return planner_.on_cpu() ? units / static_cast<double>(groups_)
+                             : units * kItemsOnAUnit / static_cast<double>(product(global_));
+  }
+
+  Speedup gain_of_copies() {
     // In steps, so that no launch takes many times as long as the kernel's own.
     std::size_t copies = std::min<std::size_t>(4, copies_to_fill());
     while (copies < copies_to_fill() &&
@@ -83,18 +110,45 @@ class Filling {
       copies = std::min(4 * copies, copies_to_fill());
     const Rewrite rewrite = with_copies(planner_, copies);
     const Speedup slowed = meter_.own_speedup(rewrite, Effort::confirm);
-    const auto per_copy =
-        [&, count = static_cast<double>(rewrite.changes.begin()->second.global.back())](double gain) {
-          return std::max(std::min(gain * count, seconds_ / floor_seconds()), 1.0);
-        };
-    const Speedup own{per_copy(slowed.value), per_copy(slowed.low), per_copy(slowed.high)};
+    const auto count = static_cast<double>(rewrite.changes.begin()->second.global.back());
+    facts_.copies_gain = slowed.value * count;
+    const auto per_copy = [&](double gain) {
+      return std::max(std::min(gain * count, seconds_ / floor_seconds()), 1.0);
+    };
+    return {per_copy(slowed.value), per_copy(slowed.low), per_copy(slowed.high)};
+  }
+
+  // Copies keep the kernel's other faults, and contend for its addresses, so a real fix can gain far more
+  // than they do. They show that there is a cause, and the bound comes from the room on the device.
+  void record_bound() {
+    const bool is_far_too_small = facts_.half_time.value_or(1) >= kNoFaster &&
+                                  (room() >= kMuchRoom || 2 * groups_ <= facts_.compute_units);
+    Speedup shown;
+    try {
+      shown = gain_of_copies();
+    } catch (const Unsupported&) {
+      if (!is_far_too_small) throw;
+    }
+    if (is_far_too_small && shown.value < kFull) {
+      const double halves = std::min(kFull, seconds_ / floor_seconds());
+      shown = {halves, halves, halves};
+    }
     const bool are_many = planner_.unit.launches.size() >= kManyLaunches;
     if (are_many) facts_.joinable_launches = planner_.unit.launches.size();
-    record({{are_many ? Cause::launch_overhead : Cause::underfilled, Evidence::upper_bound,
-             over_the_whole(own, planner_.unit.share), places_, facts_},
-            facts_,
-            rewrite},
-           ledger_);
+    Measured measured;
+    measured.finding = {are_many ? Cause::launch_overhead : Cause::underfilled, Evidence::upper_bound,
+                        over_the_whole(shown, planner_.unit.share), places_, facts_};
+    measured.tried = facts_;
+    measured.launches = planner_.unit.launches;
+    if (is_a_gain(measured.finding.speedup)) {
+      const double lanes = planner_.on_cpu() ? static_cast<double>(planner_.subject.device.float_lanes) : 1;
+      const double most = std::min(std::max(room(), 1.0) * lanes, seconds_ / floor_seconds());
+      measured.likely = measured.finding.speedup.value;
+      measured.finding.speedup =
+          over_the_whole({std::max(most, shown.value), std::max(most, shown.low), std::max(most, shown.high)},
+                         planner_.unit.share);
+    }
+    record(measured, ledger_);
   }
 
   const Planner& planner_;
@@ -122,6 +176,39 @@ void test_filling(const Subject& subject, const Unit& unit, double seconds, cons
                   Meter& meter, Ledger& ledger) {
   Plan unused;
   Filling({{subject, unit}, unused}, seconds, ceilings, meter, ledger).run();
+}
+
+std::vector<Hypothesis> plan_blind_groups(const Subject& subject, const Meter& meter,
+                                          const KernelFiles& files) {
+  std::map<std::tuple<std::string, Sides, Sides>, std::vector<std::size_t>> alike;
+  for (std::size_t index = 0; index < subject.launches.size(); ++index) {
+    const Launch& launch = subject.launches[index];
+    if (!subject.kernels[index] || !subject.kernels[index]->find(Kind::assembly).empty())
+      alike[{launch.kernel, launch.global, launch.local}].push_back(index);
+  }
+  std::vector<Hypothesis> hypotheses;
+  for (const auto& entry : alike) {
+    const std::vector<std::size_t>& launches = entry.second;
+    const Launch& launch = subject.launches[launches.front()];
+    const Kernel* kernel = subject.kernels[launches.front()].get();
+    double share = 0;
+    for (const std::size_t index : launches) share += meter.share_of(index);
+    if (share < kSmallestShare ||
+        may_depend_on_groups(kernel != nullptr ? kernel->program().text.chars : files.with_headers(launch)))
+      continue;
+    Hypothesis hypothesis{.cause = Cause::group_shape, .keeps_values = true};
+    const Sides global = launch.launched_global();
+    for (const Sides& usual : usual_shapes(global.size(), subject.device.is_cpu)) {
+      const std::optional<Sides> shape = fitted(usual, global, subject.device);
+      if (!shape || shape == launch.local) continue;
+      hypothesis.parts.push_back(
+          {fact::GroupShape{.kernel = launch.kernel, .from = launch.local, .to = *shape},
+           for_launches(launches, {.global = global, .local = *shape}),
+           kernel != nullptr ? Places{kernel->program().line_of(kernel->function())} : Places{}});
+    }
+    if (!hypothesis.parts.empty()) hypotheses.push_back(hypothesis);
+  }
+  return hypotheses;
 }
 
 void test_overhead(const Subject& subject, const Baseline& baseline, const Ceilings& ceilings,

@@ -10,6 +10,10 @@ namespace clwhy::why {
 void test_filling(const Subject& subject, const Unit& unit, double seconds, const Ceilings& ceilings,
                   Meter& meter, Ledger& ledger);
 
+// Other groups for the kernels that no step can take, since they do not parse or have inline assembly.
+std::vector<Hypothesis> plan_blind_groups(const Subject& subject, const Meter& meter,
+                                          const KernelFiles& files);
+
 // Sets each launch beside an empty one.
 void test_overhead(const Subject& subject, const Baseline& baseline, const Ceilings& ceilings,
                    Ledger& ledger);

@@ -9,6 +9,7 @@ namespace clwhy::why {
 constexpr double kSmallestGain = 1.05;
 constexpr double kNoise = 1.03;
 constexpr double kHarmless = 1.12;
+constexpr double kMaskingGain = 3;  // so large a cost can hide smaller ones
 
 struct Measured {
   Finding finding;
@@ -17,6 +18,7 @@ struct Measured {
   bool has_control = false;
   std::string pattern;
   std::vector<std::size_t> launches;  // that a fix reaches
+  std::optional<double> likely;       // the gain to rank a loose bound by
 
   [[nodiscard]] bool is_probe() const { return !rewrite.changes.empty(); }
 };
@@ -37,7 +39,7 @@ bool is_a_gain(const Speedup& speedup);
 // Sorts a confirmed measurement into the ledger.
 void record(const Measured& measured, Ledger& ledger);
 
-// For what gains nothing alone, and is named as part of a whole that does.
+// What was said to be harmless cannot stand beside a finding or a step about the same thing.
 void drop_from_harmless(const Finding& finding, Ledger& ledger);
 
 }  // namespace clwhy::why

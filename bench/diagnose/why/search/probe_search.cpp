@@ -1,6 +1,7 @@
 #include "diagnose/why/search/probe_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace clwhy::why {
 namespace {
@@ -29,6 +30,7 @@ class Examination {
       : hypothesis_(hypothesis), meter_(meter), ledger_(ledger) {}
 
   void run() {
+    if (hypothesis_.is_a_guess && !meter_.unverifiable().empty()) throw Unsupported(meter_.unverifiable());
     if (hypothesis_.gate) {
       Speedup gate = meter_.speedup(*hypothesis_.gate, Effort::screen);
       if (is_promising(gate)) gate = meter_.speedup(*hypothesis_.gate, Effort::confirm);
@@ -71,7 +73,10 @@ class Examination {
             facts_of(hypothesis_),
             all_of(parts),
             hypothesis_.has_control,
-            hypothesis_.pattern};
+            hypothesis_.pattern,
+            {},
+            // Some of an image's cost is that of moving it at all.
+            hypothesis_.cause == Cause::images ? std::optional(std::sqrt(speedup.value)) : std::nullopt};
   }
 
   Measured confirmed(const Parts& parts) {
@@ -87,7 +92,8 @@ class Examination {
       if (const std::optional<Speedup> screened = try_screen({part})) ranked.emplace(screened->value, part);
     }
     for (const auto& [value, part] : ranked) {
-      if (!is_promising(screen({part})) || is_right({part})) return record(confirmed({part}), ledger_);
+      if ((!hypothesis_.is_a_guess && !is_promising(screen({part}))) || is_right({part}))
+        return record(confirmed({part}), ledger_);
     }
     throw Unsupported(trouble_);
   }
@@ -119,10 +125,22 @@ std::optional<Measured> joined(const std::vector<Measured>& members, Meter& mete
   }
   whole.rewrite = all_of(parts);
   const double to_beat = kHarmless * std::max(whole.finding.speedup.value, 1.0);
-  if (meter.speedup(whole.rewrite, Effort::screen, true).value < to_beat) return std::nullopt;
-  whole.finding.speedup = meter.speedup(whole.rewrite, Effort::confirm, true);
+  if (meter.speedup(whole.rewrite, Effort::screen, whole.has_control).value < to_beat) return std::nullopt;
+  whole.finding.speedup = meter.speedup(whole.rewrite, Effort::confirm, whole.has_control);
   whole.finding.places = places_of(parts);
   return is_a_gain(whole.finding.speedup) ? std::optional(whole) : std::nullopt;
+}
+
+// The costliest member comes first.
+void mark_as_masked(const std::vector<Measured>& members, Ledger& ledger) {
+  if (!is_a_gain(members.front().finding.speedup) || members.front().finding.speedup.value < kMaskingGain)
+    return;
+  for (const Measured& member : members) {
+    const auto remark = std::ranges::find(ledger.harmless, member.tried, &Remark::facts);
+    if (remark == ledger.harmless.end()) continue;
+    ledger.not_tried.emplace_back(*remark).reason = reason::Masked{};
+    ledger.harmless.erase(remark);
+  }
 }
 
 // Returns whether `first` now stands for both.
@@ -150,9 +168,25 @@ void examine(const Hypothesis& hypothesis, Meter& meter, Ledger& ledger) {
   try {
     Examination(hypothesis, meter, ledger).run();
   } catch (const Unsupported& reason) {
-    ledger.not_tried.push_back({hypothesis.cause, facts_of(hypothesis), places_of(hypothesis.parts),
-                                reason::NotTried{reason.what()}});
+    decline(hypothesis, reason_for(reason), ledger);
   }
+}
+
+void decline(const Hypothesis& hypothesis, const reason::AnyReason& reason, Ledger& ledger) {
+  ledger.not_tried.push_back({hypothesis.cause, facts_of(hypothesis), places_of(hypothesis.parts), reason});
+}
+
+void allow_for_vectorisation(Measured& measured, const DeviceInfo& device, double most) {
+  Speedup& bound = measured.finding.speedup;
+  const bool has_state =
+      std::ranges::any_of(measured.rewrite.changes, [](const auto& one) { return one.second.has_state(); });
+  if (!device.is_cpu || measured.finding.evidence != Evidence::upper_bound || !has_state ||
+      most <= bound.high)
+    return;
+  measured.finding.scalar_gain = bound.value;
+  measured.likely = measured.likely.value_or(bound.value);
+  for (double* gain : {&bound.value, &bound.low, &bound.high})
+    *gain = std::min(*gain * static_cast<double>(device.float_lanes), most);
 }
 
 void join_repeats(Meter& meter, Ledger& ledger) {
@@ -176,12 +210,18 @@ void join_patterns(Meter& meter, Ledger& ledger) {
                              [](const Measured& one) { return one.finding.speedup.value; });
     try {
       const std::optional<Measured> whole = members.size() > 1 ? joined(members, meter) : std::nullopt;
-      if (!whole) continue;
-      ledger.findings.push_back(*whole);
+      if (!whole) {
+        mark_as_masked(members, ledger);
+        continue;
+      }
+      for (std::vector<Measured>* list : {&ledger.findings, &ledger.idle})
+        std::erase_if(*list, [&](const Measured& one) { return one.pattern == pattern.first; });
+      ledger.findings.emplace_back(*whole).pattern.clear();
       for (const Measured& member : members) drop_from_harmless(member.finding, ledger);
     } catch (const Unsupported& reason) {
       ledger.not_tried.push_back({members.front().finding.cause, members.front().tried,
-                                  members.front().finding.places, reason::NotTried{reason.what(), true}});
+                                  members.front().finding.places, reason::NotTried{reason.what(), true},
+                                  true});
     }
   }
 }

@@ -8,6 +8,11 @@
 namespace clwhy::why {
 
 void examine(const Hypothesis& hypothesis, Meter& meter, Ledger& ledger);
+void decline(const Hypothesis& hypothesis, const reason::AnyReason& reason, Ledger& ledger);
+
+// On a CPU, scaffolding can keep a probe scalar where a real fix is vectorised, so its gain is no bound yet.
+// No fix gains more than `most`.
+void allow_for_vectorisation(Measured& measured, const DeviceInfo& device, double most);
 
 // Launches of one kernel at several sizes show one cause several times.
 void join_repeats(Meter& meter, Ledger& ledger);

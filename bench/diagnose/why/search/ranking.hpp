@@ -5,10 +5,8 @@
 
 namespace clwhy::why {
 
-// Sorts them, best first, and leaves out those that say again what a stronger kind of evidence says.
-void rank(std::vector<Measured>& findings);
-
-// An upper bound says nothing more once the steps have fixed its cause, and together gain more than it.
-bool is_outdone(const Finding& finding, const Combination& steps);
+// Sorts them, best first, and leaves one for each cause. `steps` are those of the best fix, each with the
+// gain so far. One of them takes the place of a bound that it has outdone.
+void rank(std::vector<Measured>& findings, const std::vector<Measured>& steps = {});
 
 }  // namespace clwhy::why

@@ -1,7 +1,6 @@
 #include "diagnose/why/search/sequences.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "diagnose/why/search/ledger.hpp"
@@ -9,15 +8,18 @@
 namespace clwhy::why {
 namespace {
 
-// Besides the best, candidates are kept whose last step may open the way for another: so many that start
-// from the best candidate, and so many from the next.
-constexpr std::array<std::size_t, 2> kOpeners{3, 2};
-constexpr std::size_t kMostKept = 7;
+// Besides the best, candidates are kept whose steps may open the way for another. Such a step is offered to
+// the best few that differ in more than settings, and so many of its settings are kept.
+constexpr std::size_t kOpened = 2;
+constexpr std::size_t kSettingsKept = 3;
+constexpr std::size_t kMostKept = 9;
+constexpr std::size_t kHinted = 4;
 constexpr double kOpenerLoss = 4;  // that such a step may have
 
 // A shorter patch is worth this much.
 constexpr double kWorthAStep = 1.05;
 constexpr double kWorthSeveral = 1.25;
+constexpr double kWorthAnotherLook = 2;
 
 using Attempts = std::vector<Attempt>;
 
@@ -35,17 +37,51 @@ bool has_opener(const Attempt& attempt) {
                              [](const Step& step) { return step.transform->opens_the_way; });
 }
 
+// They have taken the same transforms.
+bool are_alike(const Attempt& one, const Attempt& other) {
+  return std::ranges::equal(one.candidate.steps, other.candidate.steps, {}, &Step::transform,
+                            &Step::transform);
+}
+
+// The same steps with more groundwork are no slower.
+bool is_outdone_by(const Attempt& one, const Attempt& other) {
+  const auto without_groundwork = [](Attempt attempt) {
+    std::erase_if(attempt.candidate.steps, [](const Step& step) { return step.transform->is_groundwork; });
+    return attempt;
+  };
+  return other.candidate.steps.size() > one.candidate.steps.size() &&
+         other.speedup.value * kNoise >= one.speedup.value &&
+         are_alike(without_groundwork(one), without_groundwork(other));
+}
+
+// Its outputs share loads across iterations, once the compiler knows enough to unroll their loop.
+bool may_slide(const Attempt& attempt) {
+  return std::ranges::any_of(attempt.candidate.steps, &Step::needs_unrolling);
+}
+
+bool is_a_hint(const Transform& transform) {
+  return !transform.restructures && !transform.opens_the_way && !transform.tunes_launch;
+}
+
 class Beam {
  public:
   Beam(Attempt start, Trials& trials) : trials_(trials), kept_{start}, leaders_{std::move(start)} {}
 
   void search(bool takes_inexact_ones) {
+    std::vector<double> speedups;  // after each unit
     for (std::size_t unit = 0; unit < trials_.units() && trials_.matters(unit, kept_.front().speedup.value);
          ++unit) {
-      for (const Transform* transform : trials_.transforms()) {
-        if (transform->is_inexact == takes_inexact_ones) extend(*transform, unit);
-      }
-      kept_.resize(1);
+      search_unit(unit, takes_inexact_ones);
+      speedups.push_back(kept_.front().speedup.value);
+    }
+    // A step that was lost in the other launches' time can matter once those are fixed.
+    for (std::size_t unit = 0; unit < speedups.size(); ++unit) {
+      const auto restructures_it = [&](const Step& step) {
+        return step.unit == unit && step.transform->restructures;
+      };
+      if (speedups.back() >= kWorthAnotherLook * speedups[unit] &&
+          std::ranges::none_of(kept_.front().candidate.steps, restructures_it))
+        search_unit(unit, takes_inexact_ones);
     }
   }
 
@@ -79,19 +115,36 @@ class Beam {
     return trials_.wrongness(attempt.candidate, Rigour::own_data).empty();
   }
 
+  void search_unit(std::size_t unit, bool takes_inexact_ones) {
+    for (const Transform* transform : trials_.transforms()) {
+      if (transform->is_inexact == takes_inexact_ones) extend(*transform, unit);
+    }
+    kept_.resize(1);
+  }
+
+  [[nodiscard]] bool is_offered(const Transform& transform, std::size_t rank, const Attempts& opened) const {
+    const Attempt& base = kept_[rank];
+    // A hint to the compiler can be what makes a block of outputs pay, so runners-up get it too.
+    if (is_a_hint(transform))
+      return rank == 0 || (has_opener(base) && rank < (may_slide(base) ? kHinted : 2));
+    if (transform.tunes_launch) return true;
+    if (std::ranges::any_of(kept_, std::bind_front(is_outdone_by, base))) return false;
+    return !transform.opens_the_way ||
+           (opened.size() < kOpened && std::ranges::none_of(opened, std::bind_front(are_alike, base)));
+  }
+
   void extend(const Transform& transform, std::size_t unit) {
     Attempts found;
-    // A hint to the compiler can be what makes a block of outputs pay, so the runner-up gets it too.
-    const bool is_hint = !transform.restructures && !transform.opens_the_way && !transform.tunes_launch;
-    const bool is_for_all = !is_hint && !transform.opens_the_way;
-    for (std::size_t rank = 0; rank < std::min(kept_.size(), is_for_all ? kMostKept : kOpeners.size());
-         ++rank) {
+    Attempts opened;
+    const bool is_hint = is_a_hint(transform);
+    for (std::size_t rank = 0; rank < kept_.size(); ++rank) {
       const Attempt& base = kept_[rank];
-      if (is_hint && rank > 0 && !has_opener(base)) continue;
+      if (!is_offered(transform, rank, opened)) continue;
       Attempt greedy = base;
       for (const Offer& offer :
            trials_.has_time() ? trials_.offers(transform, base.candidate, unit) : std::vector<Offer>{}) {
         const Attempts tried = screen(offer, greedy, trials_).attempts;
+        if (!tried.empty()) opened.push_back(base);
         if (is_hint && rank == 0 && !tried.empty() &&
             tried.front().speedup.value * kHarmless > greedy.speedup.value)
           idle_hints_.push_back(tried.front().candidate.steps.back());
@@ -100,7 +153,7 @@ class Beam {
         };
         if (transform.opens_the_way)
           std::copy_if(tried.begin(),
-                       tried.begin() + std::min(std::ssize(tried), std::ptrdiff_t(kOpeners[rank])),
+                       tried.begin() + std::min(std::ssize(tried), std::ptrdiff_t(kSettingsKept)),
                        std::back_inserter(found), is_near);
         const auto best = std::ranges::find_if(tried, [&](const Attempt& one) {
           return worth(one) > worth(greedy) && (worth(one) < worth(kept_.front()) || is_right(one));
@@ -122,8 +175,13 @@ class Beam {
     kept_.clear();
     for (const Attempt& attempt : found) {
       const std::vector<Step>& steps = attempt.candidate.steps;
+      const auto alike =
+          static_cast<std::size_t>(std::ranges::count_if(kept_, std::bind_front(are_alike, attempt)));
+      const bool differs =
+          alike <
+          (steps.empty() || steps.back().transform->opens_the_way || may_slide(attempt) ? kSettingsKept : 1);
       const bool may_go_on =
-          steps.empty() || has_opener(attempt) || steps.size() == before.candidate.steps.size();
+          differs && (steps.empty() || has_opener(attempt) || steps.size() == before.candidate.steps.size());
       if (kept_.empty() ? steps.empty() || is_right(attempt) : may_go_on && kept_.size() < kMostKept)
         kept_.push_back(attempt);
     }

@@ -5,13 +5,16 @@
 namespace clwhy::why {
 namespace {
 
+Step whole_of(const Offer& offer) { return offer.add_up ? joined(offer.steps) : offer.steps.front(); }
+
+Remark refusal_of(const Step& step, const reason::AnyReason& reason) {
+  return {step.cause, step.facts, step.places, reason, true};
+}
+
 class SingleFix {
  public:
   SingleFix(const Offer& offer, Trials& trials, Ledger& ledger)
-      : offer_(offer),
-        whole_(offer.add_up ? joined(offer.steps) : offer.steps.front()),
-        trials_(trials),
-        ledger_(ledger) {}
+      : offer_(offer), whole_(whole_of(offer)), trials_(trials), ledger_(ledger) {}
 
   std::optional<Attempt> examine() {
     try {
@@ -21,40 +24,37 @@ class SingleFix {
       if (found.attempts.empty() && unwritable != found.refused.end())
         found = screen(offer_, {trials_.flattened(whole_.unit, unwritable->reason)}, trials_);
       if (!offer_.add_up) found.refused.resize(found.attempts.empty() ? 1 : 0);
-      for (const Refused& part : found.refused) decline(part.step, part.reason);
+      for (const Refused& part : found.refused)
+        ledger_.not_tried.push_back(refusal_of(part.step, reason::NotTried{part.reason}));
       return found.attempts.empty() ? std::nullopt : first_right_one(found.attempts);
     } catch (const Unsupported& reason) {
-      decline(whole_, reason.what());
+      decline(offer_, reason_for(reason), ledger_);
       return std::nullopt;
     }
   }
 
  private:
-  void decline(const Step& step, const std::string& reason) {
-    ledger_.not_tried.push_back(
-        {step.cause, step.facts, step.places, reason::NotTried{reason}, step.transform->restructures});
-  }
-
+  // Verifying takes longer than timing, so it is kept for what gains.
   std::optional<Attempt> first_right_one(const std::vector<Attempt>& attempts) {
-    const Attempt* rounded = nullptr;  // too differently
+    std::optional<Attempt> rounded;  // too differently
     std::string wrong;
-    for (const Attempt& attempt : attempts) {
-      if (!wrong.empty() && !is_promising(attempt.speedup)) break;
-      if (!is_promising(attempt.speedup) || !trials_.unverifiable().empty()) return settle(attempt, false);
+    for (Attempt attempt : attempts) {
+      if (is_promising(attempt.speedup))
+        attempt.speedup = trials_.speedup(attempt.candidate, Effort::confirm);
+      if (!wrong.empty() && !is_a_gain(attempt.speedup)) break;
+      if (!is_a_gain(attempt.speedup) || !trials_.unverifiable().empty()) return settle(attempt, false);
       wrong = trials_.wrongness(attempt.candidate, Rigour::other_data);
       if (wrong.empty()) return settle(attempt, false);
-      if (rounded == nullptr && attempt.candidate.rounds && !whole_.transform->restructures)
-        rounded = &attempt;
+      if (!rounded && attempt.candidate.rounds && !whole_.transform->restructures) rounded = attempt;
     }
-    if (rounded != nullptr) return settle(*rounded, true);
+    if (rounded) return settle(*rounded, true);
     ledger_.not_tried.push_back(
         {whole_.cause, whole_.facts, whole_.places,
          reason::NotTried{"the rewrite's outputs differ from the original's by more than the tolerance"}});
     return std::nullopt;
   }
 
-  std::optional<Attempt> settle(Attempt attempt, bool exceeds_tolerance) {
-    if (is_promising(attempt.speedup)) attempt.speedup = trials_.speedup(attempt.candidate, Effort::confirm);
+  std::optional<Attempt> settle(const Attempt& attempt, bool exceeds_tolerance) {
     Finding finding = finding_of(attempt.candidate.steps.back(), attempt.speedup);
     finding.unverifiable = trials_.unverifiable();
     finding.unwritable = attempt.candidate.unwritable;
@@ -76,17 +76,21 @@ class SingleFix {
 
 }  // namespace
 
-std::vector<Attempt> examine_single_fixes(Trials& trials, Ledger& ledger) {
-  std::vector<Attempt> gains;
+std::vector<Offer> single_offers(Trials& trials) {
+  std::vector<Offer> offers;
   for (const Transform* transform : trials.transforms()) {
-    for (std::size_t unit = 0; unit < trials.units() && trials.matters(unit, 1); ++unit) {
-      for (const Offer& offer : trials.offers(*transform, {}, unit)) {
-        if (std::optional<Attempt> gain = SingleFix(offer, trials, ledger).examine())
-          gains.push_back(*std::move(gain));
-      }
-    }
+    for (std::size_t unit = 0; unit < trials.units() && trials.matters(unit, 1); ++unit)
+      std::ranges::move(trials.offers(*transform, {}, unit), std::back_inserter(offers));
   }
-  return gains;
+  return offers;
+}
+
+std::optional<Attempt> examine(const Offer& offer, Trials& trials, Ledger& ledger) {
+  return SingleFix(offer, trials, ledger).examine();
+}
+
+void decline(const Offer& offer, const reason::AnyReason& reason, Ledger& ledger) {
+  ledger.not_tried.push_back(refusal_of(whole_of(offer), reason));
 }
 
 }  // namespace clwhy::why

@@ -6,7 +6,12 @@
 
 namespace clwhy::why {
 
-// Returns those that gain, are verified, and can go in a patch.
-std::vector<Attempt> examine_single_fixes(Trials& trials, Ledger& ledger);
+// What each transform offers for the kernels as they are.
+std::vector<Offer> single_offers(Trials& trials);
+
+// Returns it if it gains, is verified, and can go in a patch.
+std::optional<Attempt> examine(const Offer& offer, Trials& trials, Ledger& ledger);
+
+void decline(const Offer& offer, const reason::AnyReason& reason, Ledger& ledger);
 
 }  // namespace clwhy::why

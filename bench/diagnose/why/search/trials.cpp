@@ -31,9 +31,10 @@ std::vector<fact::HostChange> DeviceTrials::host_changes(const Candidate& candid
   return workshop_.host_changes(candidate);
 }
 
-Launches DeviceTrials::launches(const Candidate& candidate) {
+Launches DeviceTrials::launches(const Candidate& candidate, Effort effort) {
   try {
-    return workshop_.launches_of(candidate, subject_.launches);
+    return effort == Effort::screen ? workshop_.launches_to_screen(candidate)
+                                    : workshop_.launches_of(candidate, subject_.launches);
   } catch (const Failure& failure) {
     throw Unsupported(brief(failure.what()));
   }
@@ -45,7 +46,7 @@ Speedup DeviceTrials::speedup(const Candidate& candidate, Effort effort) {
   for (const Step& step : candidate.steps)
     names.push_back(fmt::format("{} {}", step.transform->name, fmt::join(step.settings, " ")));
   show_progress(fmt::format("trying {}", fmt::join(names, ", ")));
-  return meter_.speedup(launches(candidate), effort);
+  return meter_.speedup(launches(candidate, effort), effort);
 }
 
 std::string DeviceTrials::wrongness(const Candidate& candidate, Rigour rigour) {

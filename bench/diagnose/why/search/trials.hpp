@@ -58,7 +58,7 @@ class DeviceTrials : public Trials {
   [[nodiscard]] bool has_time() const override;
 
  private:
-  Launches launches(const Candidate& candidate);
+  Launches launches(const Candidate& candidate, Effort effort = Effort::confirm);
 
   const Subject& subject_;
   Workshop& workshop_;

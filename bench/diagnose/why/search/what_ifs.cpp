@@ -66,7 +66,7 @@ std::vector<Measured> counterparts(const std::vector<Measured>& what_ifs, const 
     const auto same = std::ranges::find_if(what_ifs, [&](const Measured& one) {
       return one.finding.cause == hypothesis.cause && have_one_subject(one.tried, facts_of(hypothesis));
     });
-    if (same == what_ifs.end() || hypothesis.evidence != Evidence::what_if) continue;
+    if (same == what_ifs.end() || hypothesis.evidence != Evidence::what_if || hypothesis.is_a_guess) continue;
     const auto alike = std::ranges::find(hypothesis.parts, same->finding.facts, &Part::facts);
     Measured& own = found.emplace_back(*same);
     own.rewrite = (alike != hypothesis.parts.end() ? *alike : hypothesis.parts.front()).rewrite;

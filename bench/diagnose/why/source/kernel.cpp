@@ -67,6 +67,8 @@ Kernel::Kernel(std::shared_ptr<const Program> program, const std::vector<std::si
     if (node->is_built_in()) find_call_accesses(*node);
     if (is_place(*node)) find_access(*node);
     if (node->kind == Kind::assembly) obscurity_ = "the kernel has inline assembly";
+    if (node->is_built_in() && program_->unknown_functions.contains(node->name))
+      obscurity_ = "the kernel calls " + node->name + ", whose effects are unknown";
     if (node->is(Kind::jump, "goto")) obscurity_ = "the kernel has a goto";
   }
 }

@@ -33,10 +33,12 @@ std::string build_of(const Launch& launch) {
 }  // namespace
 
 SourceReader KernelCache::reader_for(const Launch& launch) {
-  return {files_, parser_, [this, launch](const std::set<std::string>& names) {
+  return {files_, parser_,
+          [this, launch](const std::set<std::string>& names) {
             const std::pair key(build_of(launch), names);
             return macros_.contains(key) ? macros_.at(key) : macros_[key] = probe_(names, launch);
-          }};
+          },
+          dialects_[build_of(launch)]};
 }
 
 std::shared_ptr<const Kernel> KernelCache::kernel_with(const Launch& launch, const FileTexts& changed,

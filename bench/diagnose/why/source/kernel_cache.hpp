@@ -37,6 +37,7 @@ class KernelCache {
   std::map<std::pair<Key, std::string>, std::shared_ptr<const Program>> programs_;
   std::map<std::pair<const Program*, std::vector<std::size_t>>, std::shared_ptr<const Kernel>> kernels_;
   std::map<Key, std::string> sources_;
+  std::map<std::string, Dialect> dialects_;
 };
 
 }  // namespace clwhy::why

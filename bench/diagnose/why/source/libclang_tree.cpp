@@ -266,11 +266,11 @@ class TreeBuilder {
   CXFile file_;
 };
 
-std::vector<std::string> errors_of(CXTranslationUnit unit) {
+std::vector<std::string> errors_of(CXTranslationUnit unit, CXDiagnosticSeverity least) {
   std::vector<std::string> errors;
   for (unsigned index = 0; index < LIBCLANG(getNumDiagnostics)(unit); ++index) {
     CXDiagnostic diagnostic = LIBCLANG(getDiagnostic)(unit, index);
-    if (LIBCLANG(getDiagnosticSeverity)(diagnostic) >= CXDiagnostic_Error)
+    if (LIBCLANG(getDiagnosticSeverity)(diagnostic) >= least)
       errors.push_back(taken(LIBCLANG(getDiagnosticSpelling)(diagnostic)));
     LIBCLANG(disposeDiagnostic)(diagnostic);
   }
@@ -281,7 +281,7 @@ Parsed read_unit(CXTranslationUnit unit, const ParseRequest& request) {
   CXFile main_file = LIBCLANG(getFile)(unit, request.file.c_str());
   const TreeBuilder builder(request.files.at(request.file), main_file);
   const auto path_of = [](CXFile file) { return taken(LIBCLANG(getFileName)(file)); };
-  Parsed parsed{.errors = errors_of(unit)};
+  Parsed parsed{.errors = errors_of(unit, request.wants_tree ? CXDiagnostic_Error : CXDiagnostic_Fatal)};
   CXSourceRangeList* skipped = LIBCLANG(getSkippedRanges)(unit, main_file);
   for (const CXSourceRange range : std::span(skipped->ranges, skipped->count))
     parsed.skipped.push_back(span_of(range));
@@ -291,7 +291,7 @@ Parsed read_unit(CXTranslationUnit unit, const ParseRequest& request) {
     if (kind == "inclusion directive") {
       parsed.inclusions.push_back(
           {path_of(position_of(cursor).file), span_of(cursor), path_of(LIBCLANG(getIncludedFile)(cursor))});
-    } else if (request.wants_tree && parsed.errors.empty() && builder.is_in_text(cursor) &&
+    } else if (request.wants_tree && builder.is_in_text(cursor) &&
                (kind == "FunctionDecl" || kind == "VarDecl")) {
       parsed.root.children.push_back(builder.build(cursor));
     }
@@ -304,8 +304,14 @@ Parsed read_unit(CXTranslationUnit unit, const ParseRequest& request) {
 Parsed parse_with_libclang(const ParseRequest& request) {
   std::filesystem::current_path(request.folder);
   const std::string headers = libclang_headers();
-  std::vector<const char*> options{
-      "-xcl", "--target=spir64", "-cl-std=CL1.2", "-w", "-ferror-limit=0", "-fno-spell-checking", "-I."};
+  std::vector<const char*> options{"-xcl",
+                                   "--target=spir64",
+                                   "-cl-std=CL1.2",
+                                   "-w",
+                                   "-ferror-limit=0",
+                                   "-fno-spell-checking",
+                                   "-fgnu-keywords",
+                                   "-I."};
   if (!headers.empty()) options.insert(options.end(), {"-isystem", headers.c_str()});
   for (const std::string& option : request.options) options.push_back(option.c_str());
   std::vector<CXUnsavedFile> files;
@@ -313,9 +319,11 @@ Parsed parse_with_libclang(const ParseRequest& request) {
   for (const auto& [path, text] : request.files) files.push_back({path.c_str(), text.data(), text.size()});
 
   static CXIndex index = LIBCLANG(createIndex)(0, 0);
-  CXTranslationUnit unit = LIBCLANG(parseTranslationUnit)(
-      index, request.file.c_str(), options.data(), static_cast<int>(options.size()), files.data(),
-      files.size(), CXTranslationUnit_DetailedPreprocessingRecord);
+  CXTranslationUnit unit =
+      LIBCLANG(parseTranslationUnit)(index, request.file.c_str(), options.data(),
+                                     static_cast<int>(options.size()), files.data(), files.size(),
+                                     CXTranslationUnit_DetailedPreprocessingRecord |
+                                         (request.wants_tree ? 0 : CXTranslationUnit_SkipFunctionBodies));
   if (unit == nullptr) throw Failure("libclang does not take its options");
   const std::shared_ptr<void> owner(unit, LIBCLANG(disposeTranslationUnit));
   return read_unit(unit, request);

@@ -96,6 +96,9 @@ void Outline::read_file(std::uint32_t file) {
   std::vector<std::pair<int, int>> depths;  // at each open #if, since every branch can have a function's head
   const auto take = [&](Span span) {
     const std::string token = span.of(text);
+    // The braces of `extern "C"` enclose whole functions.
+    if (token == "{" && entry && entry->words == std::set<std::string>{"extern"}) return entry.reset();
+    if (token == "}" && !entry) return;
     if (!entry) entry = {.where = origin_of(span.begin, span.end), .is_conditional = is_conditional()};
     entry->where.end = span.end;
     const bool is_outermost = braces <= 0 && brackets <= 0;

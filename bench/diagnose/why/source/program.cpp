@@ -16,22 +16,6 @@ const fs::path kDeviceMacros = "/clwhy/device.h";
 
 constexpr std::size_t kLargestExpandedKiB = 1024;
 
-// What #if asks about. The device's compiler decides which branch is taken, so it must be asked too.
-std::set<std::string> tested_macros(const std::string& source) {
-  const std::string text = text_of({.text = source}, 0).chars;
-  std::set<std::string> names;
-  for (const Span directive : directives_in(text)) {
-    const std::string kind = directive_name(text, directive);
-    if (!kind.starts_with("if") && kind != "elif") continue;
-    for (const Span name : identifiers_in(text, directive)) {
-      const std::string word = name.of(text);
-      const bool is_compilers = word.starts_with('_') || word.starts_with("cl") || word.starts_with("FP_");
-      if (is_compilers && text[name.end] != '(' && !word.starts_with("__has_")) names.insert(word);
-    }
-  }
-  return names;
-}
-
 std::vector<std::string> preprocessor_options(const Launch& launch) {
   std::vector<std::string> options;
   options.reserve(launch.defines.size());
@@ -51,8 +35,10 @@ std::vector<std::string> preprocessor_options(const Launch& launch) {
 class Reader {
  public:
   Reader(const Launch& launch, const FileTexts& changed, const SourceReader& tools)
-      : parser_(tools.parser), home_(launch.user ? fs::path(launch.user->folder) : kOwnKernels) {
-    const auto& [files, parser, probe] = tools;
+      : tools_(tools),
+        source_(tools.files.with_headers(launch)),
+        is_original_(changed.empty()),
+        home_(launch.user ? fs::path(launch.user->folder) : kOwnKernels) {
     request_ = {launch.user ? home_ : "/",
                 (home_ / launch.file).lexically_normal(),
                 {},
@@ -62,20 +48,11 @@ class Reader {
       // libclang does not follow ".." through a folder that is not on disk.
       const fs::path from_beside = (home_ / launch.file).parent_path() / ".." / file.first;
       request_.files[from_beside] = request_.files[home_ / file.first] =
-          changed.contains(home_ / file.first) ? changed.at(home_ / file.first) : files.own_file(file.first);
+          changed.contains(home_ / file.first) ? changed.at(home_ / file.first)
+                                               : tools.files.own_file(file.first);
     }
     for (const auto& [path, text] : changed) request_.files[path] = text;
-    const std::set<std::string> tested = tested_macros(files.with_headers(launch));
-    std::string& macros = request_.files[kDeviceMacros];
-    for (const std::string& name : tested) macros += "#undef " + name + "\n";
-    for (const auto& [name, value] : tested.empty() ? decltype(probe(tested)){} : probe(tested))
-      macros += fmt::format("#define {} {}\n", name, value);
-    // A define of the launch's own must come after that.
-    for (const Define& define : defines()) {
-      if (tested.contains(define.name))
-        macros += fmt::format("#undef {0}\n#define {0} {1}\n", define.name, define.text);
-    }
-    request_.options.insert(request_.options.end(), {"-include", kDeviceMacros});
+    request_.files[kDeviceMacros] = tools.dialect.prelude(source_, defines(), tools.probe);
   }
 
   Sources sources() {
@@ -102,12 +79,24 @@ class Reader {
   }
 
   Parsed parse(const std::string& text, bool wants_tree) {
-    ParseRequest request = request_;
-    request.files[request.file] = text;
-    request.wants_tree = wants_tree;
-    Parsed parsed = parser_.parse(request);
+    Parsed parsed = parse_with_errors(text, wants_tree);
     if (!parsed.errors.empty()) throw Failure("libclang cannot parse it: " + parsed.errors.front());
     return parsed;
+  }
+
+  Parsed parse_with_errors(const std::string& text, bool wants_tree) {
+    while (true) {
+      ParseRequest request = request_;
+      request.files[request.file] = wants_tree ? with_plain_constraints(text) : text;
+      request.wants_tree = wants_tree;
+      if (tools_.dialect.needs_full_header)
+        request.options.insert(request.options.end(), {"-cl-no-stdinc", "-include", "opencl-c.h"});
+      request.options.insert(request.options.end(), {"-include", kDeviceMacros});
+      Parsed parsed = tools_.parser.parse(request);
+      if (!wants_tree || !is_original_ || !tools_.dialect.learn_from(parsed.errors, tools_.probe))
+        return parsed;
+      request_.files[kDeviceMacros] = tools_.dialect.prelude(source_, defines(), tools_.probe);
+    }
   }
 
   [[nodiscard]] std::vector<Define> defines() const {
@@ -123,7 +112,9 @@ class Reader {
   }
 
  private:
-  Parser& parser_;
+  const SourceReader& tools_;
+  std::string source_;  // with its headers
+  bool is_original_;    // so the device has built it, and an error is libclang's
   fs::path home_;
   ParseRequest request_;
 };
@@ -172,6 +163,16 @@ class Joiner {
   const Sources& sources_;
   std::set<fs::path> closed_;  // being included, or included once and for all
 };
+
+// libclang ends a range in the middle of the #elif whose branch is taken.
+std::vector<Span> to_whole_directives(std::vector<Span> skipped, const std::string& text) {
+  for (const Span directive : directives_in(text)) {
+    for (Span& span : skipped) {
+      if (directive.holds(span.end)) span.end = directive.end;
+    }
+  }
+  return skipped;
+}
 
 // A header that is included twice is skipped the second time, and that does not count.
 std::vector<Origin> never_compiled(const Text& text, const std::vector<Span>& skipped) {
@@ -226,15 +227,17 @@ std::shared_ptr<const Program> read_program(const Launch& launch, const FileText
   const auto program = std::make_shared<Program>(Program{reader.sources(), reader.defines()});
   const Text whole = program->sources.joined();
   const std::vector<Span> skipped = reader.parse(whole.chars, false).skipped;
-  program->skipped = never_compiled(whole, skipped);
+  program->skipped = never_compiled(whole, to_whole_directives(skipped, whole.chars));
   ExpandedText expanded = expand_macros(whole, skipped, program->defines, kLargestExpandedKiB * kKiB);
   program->paths = std::move(expanded.paths);
   Text& text = program->text = std::move(expanded.text);
-  text = with_one_kernel(text, reader.parse(text.chars, true).root, launch.kernel);
+  // An error in a function that the kernel does not call goes with that function.
+  text = with_one_kernel(text, reader.parse_with_errors(text.chars, true).root, launch.kernel);
   for (std::size_t copies = 0;;) {
     program->root = reader.parse(text.chars, true).root;
     if (!copy_shared_helpers(text, program->root, copies)) break;
   }
+  program->unknown_functions = tools.dialect.functions;
   program->root.link();
   program->root.each([&](const Node& node) {
     if (node.kind == Kind::function || node.kind == Kind::parameter || node.kind == Kind::variable)

@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "diagnose/why/source/dialect.hpp"
 #include "diagnose/why/source/macros.hpp"
 #include "diagnose/why/source/parser.hpp"
 #include "run/kernel_files.hpp"
@@ -22,8 +23,9 @@ struct Sources {
 
 struct Program {
   Sources sources;
-  std::vector<Define> defines;  // of the build options
-  std::vector<Origin> skipped;  // what #if leaves out of the files
+  std::vector<Define> defines;              // of the build options
+  std::vector<Origin> skipped;              // what #if leaves out of the files
+  std::set<std::string> unknown_functions;  // of the device's compiler
   Text text;
   std::vector<TokenPath> paths;
   Node root;
@@ -35,9 +37,6 @@ struct Program {
   [[nodiscard]] std::string spelling(const Node& node) const { return node.outer.of(text.chars); }
 };
 
-// Gives the values of those of these macros that the device's compiler defines.
-using MacroProbe = std::function<std::map<std::string, std::int64_t>(const std::set<std::string>&)>;
-
 // Texts that take the place of the files of these paths.
 using FileTexts = std::map<std::filesystem::path, std::string>;
 
@@ -45,6 +44,7 @@ struct SourceReader {
   const KernelFiles& files;
   Parser& parser;
   MacroProbe probe;
+  Dialect& dialect;
 };
 
 // Both throw a Failure that says why the source cannot be read.

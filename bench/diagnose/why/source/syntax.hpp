@@ -113,7 +113,7 @@ struct ParseRequest {
   std::string file;
   std::map<std::string, std::string> files;  // read in place of those on disk
   std::vector<std::string> options;
-  bool wants_tree = true;
+  bool wants_tree = true;  // without it, only the errors that stop the preprocessor count
 };
 
 }  // namespace clwhy::why

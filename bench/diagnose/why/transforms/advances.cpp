@@ -142,11 +142,10 @@ std::vector<Advance> advances_in(const Node& loop, const Workpiece& piece) {
     if (variable == nullptr || is_within(*variable, loop.body()) || (range && range->counter == variable))
       continue;
     const Type& type = variable->type;
-    const bool is_index = type.form == Type::Form::integer && !type.is_vector() && type.bytes >= 4;
     const auto changes_it = [&](const Node& part) { return piece.kernel.changes(*variable, part, update); };
     const auto escapes = [](const Node* use) { return use->parent->is(Kind::unary, "&"); };
-    if ((is_index || type.form == Type::Form::pointer) && type.space == AddressSpace::in_private &&
-        runs_once_per_iteration(*update, loop) &&
+    if ((holds_an_index(type) || type.form == Type::Form::pointer) &&
+        type.space == AddressSpace::in_private && runs_once_per_iteration(*update, loop) &&
         (update->is_step() || is_invariant((*update)[1], loop, piece)) &&
         std::none_of(loop.children.begin() + kLoopCondition, loop.children.end(), changes_it) &&
         std::ranges::none_of(references_to(*variable, piece.function), escapes))

@@ -116,18 +116,6 @@ class VectorFinder {
 
 }  // namespace
 
-Nodes BlockVectors::rest_of(const Nodes& nodes) const {
-  Nodes parts;
-  for (const Node* node : nodes) {
-    if (arrays.contains(node)) continue;
-    Nodes inner;
-    for (const Node& child : node->children) inner.push_back(&child);
-    const bool is_whole = !node->has([&](const Node& one) { return arrays.contains(&one); });
-    std::ranges::copy(is_whole ? Nodes{node} : rest_of(inner), std::back_inserter(parts));
-  }
-  return parts;
-}
-
 BlockVectors vectors_of(const OutputRow& row, const Layout& layout, const Phases& phases,
                         const Workpiece& piece, Draft& draft) {
   return VectorFinder(row, layout, phases, piece, draft).find();

@@ -17,9 +17,6 @@ struct BlockVectors {
   Texts aligned;                              // tests of those pointers
   std::string loads;
   std::map<const Node*, std::string> stores;  // by statement
-
-  // The smallest parts of these that together have every variable that is still used.
-  [[nodiscard]] Nodes rest_of(const Nodes& nodes) const;
 };
 
 // The loads before the first store, and the last store, where consecutive outputs take consecutive elements.

@@ -22,8 +22,9 @@ class BlockWriter {
         editor_(draft.editor),
         layout_(piece, draft, shape.are_groups),
         dimensions_(piece.launch.global.size()),
-        coarsened_((outputs(0) > 1 ? 1U : 0U) | (outputs(1) > 1 ? 2U : 0U)),
-        phases_(piece, layout_, coarsened_, !shape.are_adjacent) {
+        coarsened_((outputs(0) > 1 ? 1U : 0U) | (outputs(1) > 1 ? 2U : 0U) | (outputs(2) > 1 ? 4U : 0U)),
+        interior_(piece, layout_, editor_, shape.skips_borders),
+        phases_(piece, layout_, interior_, coarsened_, !shape.are_adjacent) {
     for (std::size_t side = 0; side < dimensions_; ++side) name_side(side);
   }
 
@@ -65,7 +66,10 @@ class BlockWriter {
     std::string start = query_symbol(layout_.id_query(), side);
     ids_[side] = first;
     if (coarsened_[side]) {
-      counts_[side] = draft_.global_name(side == 1 ? "ROWS" : dimensions_ == 1 ? "OUTPUTS" : "COLUMNS");
+      counts_[side] = draft_.global_name(side == 2          ? "LAYERS"
+                                         : side == 1        ? "ROWS"
+                                         : dimensions_ == 1 ? "OUTPUTS"
+                                                            : "COLUMNS");
       counters_[side] = draft_.local_name(dimensions_ == 1 ? "output" : fmt::format("d{}", axis));
       defines_ += define_line(counts_[side], outputs(side),
                               (shape_.are_groups ? "old groups per group" : "outputs per work-item") +
@@ -81,7 +85,7 @@ class BlockWriter {
   }
 
   [[nodiscard]] std::string loops_along(Dimensions along, std::string lines, bool unrolls = true) const {
-    for (const std::size_t side : {0, 1}) {
+    for (const std::size_t side : {0, 1, 2}) {
       const std::string head = unrolled_loop(counters_[side], counts_[side]);
       if (along[side]) lines = under(unrolls ? head : head.substr(head.find('\n') + 1), lines);
     }
@@ -103,15 +107,28 @@ class BlockWriter {
       if (!shape_.are_adjacent && !(is_guarded && coarsened_[side]))
         ids[side] = layout_.clamped(side, ids[side]);
     }
-    return layout_.with_ids(ids, [this](const Node& node) -> std::optional<std::string> {
+    return interior_.simplified(layout_.with_ids(ids, [this](const Node& node) -> std::optional<std::string> {
       if (vectors_.arrays.contains(&node)) return vectors_.arrays.at(&node) + "[" + counters_[0] + "]";
       const Node* variable = node.kind == Kind::reference ? piece_.program.declaration_of(node) : nullptr;
       if (variable == nullptr || !phases_.is_array(*variable)) return locals_.own(node);
       return node.name + subscripts(phases_.along(*variable), counters_);
-    });
+    }));
   }
 
-  [[nodiscard]] std::string edge_path() const {
+  // Names the test that the block needs none of the kernel's own tests and clamps at the borders.
+  std::string interior_test(const std::string& name) {
+    Interior::Ids last = first_;
+    std::string lines;
+    for (std::size_t side = 0; side < dimensions_; ++side) {
+      if (!coarsened_[side]) continue;
+      last[side] = draft_.local_name(fmt::format("last_{}", "xyz"[side]));
+      lines += fmt::format("const {} {} = {} + ({} - 1);\n", layout_.type(), last[side], first_[side],
+                           counts_[side]);
+    }
+    return lines + wrapped(interior_.tests(first_, last), " &&", "const bool " + name + " = ") + ";\n";
+  }
+
+  std::string edge_path() {
     Texts outside;
     Texts whole = shape_.are_groups ? locals_.fit : vectors_.aligned;
     for (std::size_t side = 0; side < dimensions_; ++side) {
@@ -123,6 +140,8 @@ class BlockWriter {
                      fmt::to_string(fmt::join(layout_.inside(side, first_[side], last), " && ")));
     }
     std::erase(whole, "");
+    const std::string borders =
+        interior_.is_empty() ? "" : interior_test(whole.emplace_back(draft_.local_name("is_interior")));
     const Substitution substitute = layout_.with_ids(ids_, locals_.first);
     const char* wait =
         has_collective(piece_.function, piece_.kernel) ? "barrier(CLK_LOCAL_MEM_FENCE);\n" : "";
@@ -136,7 +155,8 @@ class BlockWriter {
                          : vectors_.aligned.empty()
                              ? "A block at the edge takes its outputs one by one."
                              : "A block that is at the edge or not aligned takes its outputs one by one.";
-    return return_if_any(outside) + vectors_.pointers + (whole.empty() ? "" : comment(remark) + path);
+    return return_if_any(outside) + vectors_.pointers + borders +
+           (whole.empty() ? "" : comment(remark) + path);
   }
 
   // A list cannot leave out some of a vector's lanes.
@@ -147,16 +167,17 @@ class BlockWriter {
     return may_be_vector ? " = {(" + spelling + ")0}" : " = {0}";
   }
 
+  [[nodiscard]] std::string cleared(const Type& type, const std::string& spelling, Dimensions along) const {
+    return along.none() && !type.is_array() && type.form != Type::Form::record ? " = 0"
+                                                                               : zeros(type, spelling);
+  }
+
   // Outputs past the end may never set it, and must not compute with what happened to be there.
   [[nodiscard]] std::string array_of(const Node& variable, bool is_cleared) const {
     const std::string type = type_text(variable, editor_);
-    const bool is_one_number = phases_.along(variable).none() && !variable.type.is_array() &&
-                               variable.type.form != Type::Form::record;
     return fmt::format("{} {}{}{}{};\n", type, variable.name, subscripts(phases_.along(variable), counts_),
                        array_sizes(variable, editor_),
-                       !is_cleared     ? ""
-                       : is_one_number ? " = 0"
-                                       : zeros(variable.type, type));
+                       is_cleared ? cleared(variable.type, type, phases_.along(variable)) : "");
   }
 
   [[nodiscard]] std::string declarator_of(const Node& variable, const Substitution& substitute) const {
@@ -213,10 +234,7 @@ class BlockWriter {
         ahead += editor_.comments_above(*node);
         if (!has_vector)
           ahead += fmt::format("{} {}{}{};\n", type, results_[node], subscripts(coarsened_, counts_),
-                               shape_.are_adjacent ? ""
-                               : coarsened_.none() && (*node)[0].type.form != Type::Form::record
-                                   ? " = 0"
-                                   : zeros((*node)[0].type, type));
+                               shape_.are_adjacent ? "" : cleared((*node)[0].type, type, coarsened_));
         inside += fmt::format("{}{} = {};\n", results_[node], subscripts(coarsened_, counters_),
                               editor_.text_of((*node)[1], substitute));
       } else if (phase.role == Role::store) {
@@ -248,9 +266,13 @@ class BlockWriter {
         own += fmt::format("{} {}{};\n", type_text(*variable, editor_), variable->name,
                            array_sizes(*variable, editor_));
     }
-    const Nodes behind = variables_behind(vectors_.rest_of(parts), values_, [&](const Node& variable) {
-      return phases_.is_restated(variable);
-    });
+    const auto is_replaced = [&](const Node& node) {
+      return vectors_.arrays.contains(&node) ||
+             (node.kind != Kind::if_statement && interior_.settled().contains(&node));
+    };
+    const Nodes behind =
+        variables_behind(parts_without(parts, is_replaced), values_,
+                         [&](const Node& variable) { return phases_.is_restated(variable); });
     Nodes needed;
     std::ranges::copy_if(behind, std::back_inserter(needed),
                          [&](const Node* variable) { return is_elsewhere(*variable); });
@@ -290,6 +312,7 @@ class BlockWriter {
   Layout layout_;
   std::size_t dimensions_;
   Dimensions coarsened_;
+  Interior interior_;
   Phases phases_;
   std::array<std::string, 3> first_;
   std::array<std::string, 3> ids_;

@@ -6,7 +6,7 @@
 namespace clwhy::why {
 
 struct OutputBlock {
-  Sides outputs;  // along the first two dimensions
+  Sides outputs;
   Sides group;
 
   // Adjacent outputs can share loads and vectors, and blocks at the edge take a path of their own. The others
@@ -15,6 +15,9 @@ struct OutputBlock {
 
   // The outputs are whole groups, which are adjacent and keep their shape.
   bool are_groups = false;
+
+  // Adjacent outputs that need a test or a clamp at a border count as the edge too.
+  bool skips_borders = false;
 };
 
 // Throws a Preparation or Unsupported.

@@ -16,6 +16,7 @@ struct Step {
   Places places;
   std::vector<std::string> targets;  // such as arguments or arrays, by name
   Sides settings;
+  bool needs_unrolling = false;  // to gain all that it can
   const Transform* transform = nullptr;
   std::size_t unit = 0;  // of the subject
 };

@@ -1,6 +1,7 @@
 #include "diagnose/why/transforms/code.hpp"
 
 #include <algorithm>
+#include <regex>
 #include <sstream>
 #include <utility>
 
@@ -42,8 +43,9 @@ std::string block(const std::string& head, const std::string& lines) {
 
 std::string under(const std::string& head, const std::string& lines) {
   if (head.empty()) return lines;
+  static const std::regex declaration(R"(^\w+[ *]+\w)");
   const bool is_one_statement = std::ranges::count(lines, '\n') == 1 && std::ranges::count(lines, ';') == 1 &&
-                                !lines.starts_with("const ");
+                                !std::regex_search(lines, declaration);
   const std::size_t width = head.size() - head.rfind('\n') + lines.size();
   return is_one_statement && width < kLineWidth ? head + " " + lines : block(head, lines);
 }
@@ -57,14 +59,18 @@ std::string if_else(const Texts& conditions, const std::string& lines, const std
                      indented(otherwise));
 }
 
-std::string with_list(const std::string& head, const Texts& items) {
-  std::string text = head + "(";
+std::string wrapped(const Texts& items, const std::string& joint, std::string text) {
   for (const std::string& item : items) {
     const bool is_first = &item == items.data();
-    const bool fits = is_first || text.size() - text.rfind('\n') + item.size() < kLineWidth;
-    text += (is_first ? "" : fits ? ", " : std::string{',', '\n', kIndent, kIndent}) + item;
+    const bool fits = text.size() - text.rfind('\n') + item.size() < kLineWidth;
+    if (!is_first) text.append(joint).append(fits ? " " : std::string{'\n', kIndent, kIndent});
+    text += item;
   }
-  return text + ")";
+  return text;
+}
+
+std::string with_list(const std::string& head, const Texts& items) {
+  return wrapped(items, ",", head + "(") + ")";
 }
 
 std::string unrolled_loop(const std::string& counter, const std::string& count) {
@@ -72,7 +78,9 @@ std::string unrolled_loop(const std::string& counter, const std::string& count) 
 }
 
 std::string subscripts(Dimensions along, const std::array<std::string, 3>& texts) {
-  return (along[1] ? "[" + texts[1] + "]" : "") + (along[0] ? "[" + texts[0] + "]" : "");
+  std::string text;
+  for (const std::size_t side : {2, 1, 0}) text += along[side] ? "[" + texts.at(side) + "]" : "";
+  return text;
 }
 
 std::string upper_case(std::string name) {
@@ -106,18 +114,40 @@ std::string array_sizes(const Node& variable, const Editor& editor) {
   return text;
 }
 
-std::string all_differ(const PointerPairs& pairs) {
+std::string provisos_text(const Provisos& provisos) {
   Texts tests;
-  for (const auto& [one, other] : pairs) {
-    if (other == nullptr) {
-      tests.push_back(one->name + " != 0");
-      continue;
-    }
+  for (const Node* pitch : provisos.non_zero) tests.push_back(pitch->name + " != 0");
+  for (const auto& [one, other] : provisos.distinct) {
     const bool are_alike = one->type.target().name == other->type.target().name;
     tests.push_back(
         fmt::format("{}{} != {}", are_alike ? "" : "(global const void*)", one->name, other->name));
   }
   return fmt::to_string(fmt::join(tests, " && "));
+}
+
+std::set<const Node*> branches_of(const Workpiece& piece) {
+  const Nodes branches =
+      nodes_in(piece.function, [](const Node& node) { return node.kind == Kind::if_statement; });
+  return {branches.begin(), branches.end()};
+}
+
+bool is_on_general_path(const Node& statement) {
+  return std::ranges::any_of(conditions_at(statement), [](const Condition& condition) {
+    return !condition.holds && condition.test->has([](const Node& node) {
+      return node.is(Kind::binary, "!=") && node[0].type.is_address();
+    });
+  });
+}
+
+Nodes parts_without(const Nodes& nodes, const std::function<bool(const Node&)>& test) {
+  Nodes parts;
+  for (const Node* node : nodes) {
+    if (test(*node)) continue;
+    Nodes inner;
+    for (const Node& child : node->children) inner.push_back(&child);
+    std::ranges::copy(node->has(test) ? parts_without(inner, test) : Nodes{node}, std::back_inserter(parts));
+  }
+  return parts;
 }
 
 std::string condition_text(const Condition& condition, const Editor& editor, const Substitution& substitute) {
@@ -157,6 +187,13 @@ std::string body_lines(const Node& body, const Editor& editor, const Substitutio
 Substitution replacing(std::map<const Node*, std::string> texts) {
   return [texts = std::move(texts)](const Node& node) {
     return texts.contains(&node) ? std::optional(texts.at(&node)) : std::nullopt;
+  };
+}
+
+Substitution renaming(std::map<const Node*, std::string> texts, const Program& program) {
+  return [texts = std::move(texts), &program](const Node& node) {
+    const Node* variable = node.kind == Kind::reference ? program.declaration_of(node) : nullptr;
+    return texts.contains(variable) ? std::optional(texts.at(variable)) : std::nullopt;
   };
 }
 

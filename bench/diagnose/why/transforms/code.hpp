@@ -21,13 +21,16 @@ std::string only_if(const Texts& conditions, const std::string& lines);
 
 std::string if_else(const Texts& conditions, const std::string& lines, const std::string& otherwise);
 
+// The text and then the items, with a line break after a joint wherever a line would be long.
+std::string wrapped(const Texts& items, const std::string& joint, std::string text);
+
 // `head(first, second)`, on several lines if it is long.
 std::string with_list(const std::string& head, const Texts& items);
 
 // "for (int row = 0; row < ROWS; ++row)", with a pragma that unrolls it.
 std::string unrolled_loop(const std::string& counter, const std::string& count);
 
-// "[ROWS][COLUMNS]", with the texts of those of the first two dimensions that are in `along`.
+// "[ROWS][COLUMNS]", with the texts of the dimensions that are in `along`.
 std::string subscripts(Dimensions along, const std::array<std::string, 3>& texts);
 
 std::string upper_case(std::string name);
@@ -41,8 +44,17 @@ std::string element_text(const Node& variable, const Editor& editor);
 // "[16][TILE + 1]", or nothing for a variable that is no array.
 std::string array_sizes(const Node& variable, const Editor& editor);
 
-// "in != out && in != sums"
-std::string all_differ(const PointerPairs& pairs);
+// "in != out && pitch != 0"
+std::string provisos_text(const Provisos& provisos);
+
+// For a guess at the kernel once its guards have become clamps.
+std::set<const Node*> branches_of(const Workpiece& piece);
+
+// Whether it runs only where a comparison of pointers has failed.
+bool is_on_general_path(const Node& statement);
+
+// The smallest parts of the nodes that together have everything but what passes the test.
+Nodes parts_without(const Nodes& nodes, const std::function<bool(const Node&)>& test);
 
 std::string condition_text(const Condition& condition, const Editor& editor,
                            const Substitution& substitute = {});
@@ -55,6 +67,9 @@ std::string body_lines(const Node& body, const Editor& editor, const Substitutio
 
 // Replaces these nodes.
 Substitution replacing(std::map<const Node*, std::string> texts);
+
+// Replaces the uses of these variables.
+Substitution renaming(std::map<const Node*, std::string> texts, const Program& program);
 
 // The variables with one value that the nodes need, and that pass the test, in the order of their
 // definitions. It follows the definitions of those that pass.

@@ -14,10 +14,7 @@ void give_each_iteration_a_work_item(const Formula& iterations, const Workpiece&
   const Node& loop = *grid_stride_loop(piece.kernel, piece.values);
   const Node& counter = *piece.values.range_of(loop)->counter;
   const std::string name = is_within(counter, loop) ? counter.name : draft.local_name("own_" + counter.name);
-  const Substitution renamed = [&](const Node& node) {
-    return node.kind == Kind::reference && node.declaration == counter.name_at ? std::optional(name)
-                                                                               : std::nullopt;
-  };
+  const Substitution renamed = renaming({{&counter, name}}, piece.program);
   Editor& editor = draft.editor;
   editor.replace_statement(
       loop, fmt::format("const {} {} = get_global_id(0);\n", type_text(counter, editor), name) +
@@ -30,11 +27,10 @@ void give_each_iteration_a_work_item(const Formula& iterations, const Workpiece&
 }  // namespace
 
 const Node* grid_stride_loop(const Kernel& kernel, const Values& values) {
-  const Polynomial id = Polynomial::symbol(query_symbol("get_global_id", 0));
-  const Polynomial size = Polynomial::symbol(query_symbol("get_global_size", 0));
   for (const Node* loop : nodes_in(kernel.function(), is_loop)) {
     const std::optional<LoopRange> range = values.range_of(*loop);
-    if (range && range->step != nullptr && values.of(*range->start) == id && values.of(*range->step) == size)
+    if (range && range->step != nullptr && is_global_id(values.of(*range->start)) &&
+        is_global_size(values.of(*range->step)))
       return loop;
   }
   return nullptr;
@@ -63,7 +59,7 @@ void require_any_launch_size(const Workpiece& piece) {
       throw Unsupported("what it does depends on the size of the launch");
   }
   if (!require_independent({loop}, piece.values, piece.sides()).empty())
-    throw Unsupported("with one buffer passed twice, its iterations may depend on each other");
+    throw Unsupported("for some arguments, its iterations may depend on each other");
 }
 
 void need_no_grid_stride(const Workpiece& piece) {

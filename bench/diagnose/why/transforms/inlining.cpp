@@ -9,9 +9,8 @@
 namespace clwhy::why {
 namespace {
 
+constexpr std::size_t kMostInlinedBorders = 12;
 constexpr std::size_t kMostInlinedLoops = 12;  // in the kernel afterwards, past which no step gains
-
-bool is_declared(const Node& node) { return node.kind == Kind::variable || node.kind == Kind::parameter; }
 
 // It ends in its only return, and its text would mean the same in the kernel.
 bool can_be_written_out(const Node& helper, const Workpiece& piece) {
@@ -108,22 +107,37 @@ void write_out(const Node& call, const Workpiece& piece, Draft& draft) {
   editor.replace_statement(statement, lines);
 }
 
-}  // namespace
-
-void need_inlined_helpers(const Workpiece& piece) {
+// The helpers in which a node passes the test.
+void need_written_out(const Workpiece& piece, const std::function<bool(const Node&)>& test) {
   if (!piece.outline.variability().empty() || piece.outline.has_variable_types() ||
       !piece.kernel.obscurity().empty() || piece.kernel.find(is_loop).size() > kMostInlinedLoops)
     return;
   for (const Node* call :
        nodes_in(piece.function, [](const Node& node) { return node.kind == Kind::call; })) {
     const Node* helper = piece.program.declaration_of(*call);
-    if (helper == nullptr ||
-        !piece.kernel.reaches(*helper, [](const Node& node) { return is_loop(node) || is_query(node); }) ||
-        !can_be_written_out(*helper, piece) || !can_go_first(*call, piece))
+    if (helper == nullptr || !piece.kernel.reaches(*helper, test) || !can_be_written_out(*helper, piece) ||
+        !can_go_first(*call, piece))
       continue;
     need_own_kernel(piece);
     throw Preparation{[call](const Workpiece& same, Draft& draft) { write_out(*call, same, draft); }};
   }
+}
+
+}  // namespace
+
+void need_inlined_helpers(const Workpiece& piece) {
+  need_written_out(piece, [](const Node& node) { return is_loop(node) || is_query(node); });
+}
+
+void need_inlined_borders(const Workpiece& piece) {
+  const auto tests_an_index = [](const Node& node) {
+    return (is_clamp(node) || node.kind == Kind::conditional) && holds_an_index(node.type);
+  };
+  const auto calls_one = [&](const Node& node) {
+    return node.kind == Kind::call && !node.is_built_in() &&
+           piece.kernel.reaches(*piece.program.declaration_of(node), tests_an_index);
+  };
+  if (piece.kernel.find(calls_one).size() <= kMostInlinedBorders) need_written_out(piece, tests_an_index);
 }
 
 }  // namespace clwhy::why

@@ -8,4 +8,7 @@ namespace clwhy::why {
 // Throws a Preparation until each such call is written out that can be. Only the kernel's own copy changes.
 void need_inlined_helpers(const Workpiece& piece);
 
+// The same for a few calls of helpers that clamp an index.
+void need_inlined_borders(const Workpiece& piece);
+
 }  // namespace clwhy::why

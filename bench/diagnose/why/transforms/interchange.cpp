@@ -13,12 +13,8 @@ constexpr double kLongestUnrolled = 32;
 // The loop that ends the body, if only declarations stand before it.
 const Node* inner_loop_of(const Node& outer, const Workpiece& piece) {
   const Nodes statements = statements_of(outer.body());
-  const auto is_parallel = [&](const Node& loop) {
-    const Node& test = loop[kLoopCondition];
-    return !test.children.empty() && piece.candidate.parallel_counters.contains(test[0].name);
-  };
-  if (statements.empty() || !is_loop(*statements.back()) || is_parallel(outer) ||
-      is_parallel(*statements.back()))
+  if (statements.empty() || !is_loop(*statements.back()) || piece.counts_outputs(outer) ||
+      piece.counts_outputs(*statements.back()))
     return nullptr;
   const auto declares = [](const Node* statement) { return statement->kind == Kind::declaration; };
   return std::all_of(statements.begin(), statements.end() - 1, declares) ? statements.back() : nullptr;
@@ -31,8 +27,7 @@ Nodes outer_loops(const Workpiece& piece) {
   });
   const auto is_at_the_edge = [&](const Node* loop) {
     const Node* around = loop->enclosing(Kind::loop);
-    const std::optional<LoopRange> range = around != nullptr ? piece.values.range_of(*around) : std::nullopt;
-    return range && piece.candidate.parallel_counters.contains(range->counter->name);
+    return around != nullptr && piece.counts_outputs(*around);
   };
   std::erase_if(loops, is_at_the_edge);
   return loops;
@@ -90,8 +85,9 @@ void interchange(const Step& step, const Workpiece& piece, Draft& draft) {
     reduced.insert(reduction.variable);
     draft.reorders_sums |= reduction.rounds();
   }
-  const PointerPairs pairs = require_independent({&outer, &inner}, values, piece.sides(), reduced);
+  const Provisos provisos = require_independent({&outer, &inner}, values, piece.sides(), reduced);
   if (has_side_effects(outer, piece.kernel)) require_uncalled(piece);
+  need_testable(provisos, piece);
   const auto bare_head = [&](const Node& loop) {
     const std::string head = head_of(loop, editor);
     return head.substr(head.find("for"));
@@ -101,9 +97,9 @@ void interchange(const Step& step, const Workpiece& piece, Draft& draft) {
   const std::string swapped =
       block(bare_head(inner), block((is_short ? "#pragma unroll\n" : "") + bare_head(outer),
                                     between + body_lines(inner.body(), editor)));
-  editor.replace_statement(
-      outer,
-      pairs.empty() ? swapped : if_else({all_differ(pairs)}, swapped, editor.lines_of(outer, {}, false)));
+  editor.replace_statement(outer, provisos.empty() ? swapped
+                                                   : if_else({provisos_text(provisos)}, swapped,
+                                                             editor.lines_of(outer, {}, false)));
 }
 
 }  // namespace

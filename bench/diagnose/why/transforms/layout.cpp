@@ -19,9 +19,8 @@ bool is_local(const Node& variable) {
 // Until the phases are known, each group may have other values in any of its local memory.
 std::map<const Node*, Dimensions> local_memory_of(const Workpiece& piece) {
   std::map<const Node*, Dimensions> found;
-  for (const Node* variable : nodes_in(piece.function, [](const Node& node) {
-         return (node.kind == Kind::variable || node.kind == Kind::parameter) && is_local(node);
-       }))
+  for (const Node* variable :
+       nodes_in(piece.function, [](const Node& node) { return is_declared(node) && is_local(node); }))
     found[variable].set();
   return found;
 }
@@ -133,7 +132,7 @@ bool Layout::take_guard(const Node& branch, bool holds) {
   return true;
 }
 
-// One side is an id plus a number, and the other is the same for all.
+// One side is an id plus an offset, and the other is the same for all.
 std::optional<Layout::Limit> Layout::as_limit(const Condition& condition) const {
   const Node& test = *condition.test;
   const std::optional<Polynomial> room = as_inequality(condition, piece_.values);
@@ -141,7 +140,7 @@ std::optional<Layout::Limit> Layout::as_limit(const Condition& condition) const 
   const std::size_t own = variation_.of(test[0]).any() ? 0 : 1;
   const Node& other = test[1 - own];
   const auto is_unknown = [&](const Node& variable) { return !opened_.contains(&variable); };
-  const Nodes behind = variables_behind({&other}, piece_.values, is_unknown);
+  const Nodes behind = variables_behind({&other, &test[own]}, piece_.values, is_unknown);
   if (variation_.of(other).any() || std::ranges::any_of(behind, [&](const Node* variable) {
         const Node& definition = *piece_.values.definition_of(*variable);
         return !piece_.values.is_steady(definition) || reads_memory(definition, piece_.kernel);
@@ -158,7 +157,11 @@ std::optional<Layout::Limit> Layout::as_limit(const Condition& condition) const 
     const std::string id = query_symbol(id_query(), dimension);
     const std::optional<std::int64_t> offset =
         (piece_.values.of(test[own]) - Polynomial::symbol(id)).number();
-    if (!offset) continue;
+    if (!offset) {
+      if (const std::optional<Limit> limit = limit_past_offset(dimension, test[own], *room, written_out))
+        return limit;
+      continue;
+    }
     // The room is other - id - offset + slack for an end, and id + offset - other + slack for a beginning.
     const bool is_end = room->factor_of(id).number() == -1;
     const std::int64_t slack =
@@ -170,6 +173,36 @@ std::optional<Layout::Limit> Layout::as_limit(const Condition& condition) const 
     return limit_at(dimension, is_end, added, other, written_out);
   }
   return std::nullopt;
+}
+
+// Of `id + first < end`, in ints.
+std::optional<Layout::Limit> Layout::limit_past_offset(std::size_t dimension, const Node& own,
+                                                       const Polynomial& room,
+                                                       const Substitution& written_out) const {
+  const Node& other = (*own.parent)[&own == &(*own.parent)[0] ? 1 : 0];
+  const std::string id = query_symbol(id_query(), dimension);
+  const Polynomial value = piece_.values.of(own);
+  const auto varies = [&](const std::string& symbol) {
+    return variation_.of(piece_.values.source_of(symbol)).any();
+  };
+  if (own.type.name != "int" || other.type.name != "int" || type_ != "int" ||
+      piece_.outline.has_variable_types() ||
+      piece_.kernel.depends_on(own, [](const Node& node) { return node.type.is_vector(); }) ||
+      value.factor_of(id) != 1 || std::ranges::any_of(value.without(id).symbols(), varies))
+    return std::nullopt;
+  const bool is_end = room.factor_of(id) == -1;
+  const std::int64_t slack = *(room - (piece_.values.of(other) - value) * (is_end ? 1 : -1)).number();
+  Substitution at_zero;
+  at_zero = [&](const Node& node) -> std::optional<std::string> {
+    if (is_query(node) && piece_.values.of(node) == Polynomial::symbol(id)) return "0";
+    const Node* variable = node.kind == Kind::reference ? piece_.program.declaration_of(node) : nullptr;
+    if (variable == nullptr || variation_.of(node).none()) return written_out(node);
+    return "(int)" + editor_.operand(*piece_.values.definition_of(*variable), at_zero);
+  };
+  const std::string difference =
+      fmt::format("(long){} - {}", editor_.operand(other, written_out), editor_.operand(own, at_zero));
+  return Limit{dimension, is_end,
+               fmt::format("convert_int_sat({})", plus(difference, is_end ? slack + 1 : -slack))};
 }
 
 // `bound` + `added`, in a type in which that is exact, since callers pass INT_MAX or -1 for "no limit".

@@ -66,6 +66,9 @@ class Layout {
   void read(const Nodes& statements);
   bool take_guard(const Node& branch, bool holds);
   [[nodiscard]] std::optional<Limit> as_limit(const Condition& condition) const;
+  [[nodiscard]] std::optional<Limit> limit_past_offset(std::size_t dimension, const Node& own,
+                                                       const Polynomial& room,
+                                                       const Substitution& written_out) const;
   [[nodiscard]] std::optional<Limit> limit_at(std::size_t dimension, bool is_end, std::int64_t added,
                                               const Node& bound, const Substitution& written_out) const;
   [[nodiscard]] bool is_alike_for_all(const Node& statement) const;

@@ -25,27 +25,16 @@ class LocalCopier {
         std::min(kRoom, piece_.device().local_bytes) / (declarations.empty() || parameters.empty() ? 1 : 2);
     copy_variables(declarations, room);
     copy_parameters(parameters, room);
-    made_.own = substitution(own_);
-    made_.first = substitution(first_);
+    made_.own = renaming(own_, piece_.program);
+    made_.first = renaming(first_, piece_.program);
     return made_;
   }
 
  private:
   using Names = std::map<const Node*, std::string>;
 
-  [[nodiscard]] Substitution substitution(const Names& names) const {
-    return [names, &program = piece_.program](const Node& node) {
-      const Node* variable = node.kind == Kind::reference ? program.declaration_of(node) : nullptr;
-      return names.contains(variable) ? std::optional(names.at(variable)) : std::nullopt;
-    };
-  }
-
-  [[nodiscard]] std::size_t position_of(const Node& parameter) const {
-    return &parameter - piece_.function.children.data();
-  }
-
   [[nodiscard]] const LocalBytes* bytes_given(const Node& parameter) const {
-    return std::get_if<LocalBytes>(&piece_.launch.args[position_of(parameter)]);
+    return std::get_if<LocalBytes>(&piece_.argument_for(parameter));
   }
 
   // Where other defines would make them too large, each has one copy.
@@ -91,7 +80,7 @@ class LocalCopier {
     for (const Node* parameter : parameters) {
       const Dimensions along = phases_.along_variable(*parameter);
       if (along.none()) continue;
-      if (position_of(*parameter) >= piece_.original.launch().args.size() ||
+      if (piece_.position_of(*parameter) >= piece_.original.launch().args.size() ||
           parameter->type.form != Type::Form::pointer || parameter->type.target().bytes == 0)
         throw Unsupported("the size of " + parameter->name + " cannot be written as a formula");
       const std::size_t copies = copies_along(along, merged_);
@@ -100,7 +89,7 @@ class LocalCopier {
       const std::string type = type_text(*parameter, draft_.editor);
       const std::string all = draft_.local_name(parameter->name + "_copies");
       const std::string bytes = draft_.local_name(parameter->name + "_bytes");
-      const Formula given = old_side("arg", position_of(*parameter));
+      const Formula given = old_side("arg", piece_.position_of(*parameter));
       draft_.relaunch.arguments.push_back({type, all,
                                            fmt::format("{0} <= {1} ? ceil({0} / {2}) * {3} : {2}", given,
                                                        most, kAlignment, kAlignment * copies)});

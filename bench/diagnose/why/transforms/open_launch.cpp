@@ -91,6 +91,38 @@ void open_launch(const Workpiece& piece, Draft& draft) {
   relaunch.group = group_of(piece.launch, piece.device());
 }
 
+// Along a dimension whose groups always have one work-item, a group's id is a global id.
+void need_no_lone_groups(const Workpiece& piece) {
+  static const std::map<std::string, std::string> without_groups{{"get_group_id", "get_global_id({})"},
+                                                                 {"get_num_groups", "get_global_size({})"},
+                                                                 {"get_local_id", "(size_t)0"},
+                                                                 {"get_local_size", "(size_t)1"}};
+  const auto is_lone = [&](const Node& query) {
+    const auto side = static_cast<std::size_t>(is_query(query) ? query[0].value.value_or(3) : 3);
+    const auto always_has_one = [&](std::size_t index) {
+      const Launch& launch = piece.original.subject.launches[index];
+      return side < launch.local.size() && launch.local[side] == 1 && launch.user &&
+             !launch.user->may_leave_group_open && launch.user->group_spellings.at(side).contains("1");
+    };
+    return without_groups.contains(query.name) &&
+           std::ranges::all_of(piece.original.siblings(), always_has_one) &&
+           piece.relaunch.local.at(side) == old_side("local", side) &&
+           is_alike_in_every_build(query[0], piece);
+  };
+  const Nodes queries = nodes_in(piece.function, is_lone);
+  if (queries.empty() || !piece.relaunch.group.empty() || !piece.outline.variability().empty() ||
+      dependence_on_groups(piece.kernel, known_group(piece)).empty())
+    return;
+  need_own_kernel(piece);
+  throw Preparation{[queries](const Workpiece& /*same*/, Draft& draft) {
+    for (const Node* query : queries) {
+      const auto side = static_cast<std::size_t>(*(*query)[0].value);
+      draft.editor.replace(query->span, fmt::format(fmt::runtime(without_groups.at(query->name)), side));
+      draft.relaunch.assumptions[old_side("local", side)] = "1";
+    }
+  }};
+}
+
 void require_plain_groups(const Workpiece& piece) {
   require_clear(piece);
   const auto has_no_group = [&](std::size_t launch) {
@@ -154,6 +186,7 @@ Sides known_group(const Workpiece& piece) {
 
 void need_open_launch(const Workpiece& piece) {
   if (piece.kernel.find(is_collective).empty()) need_inlined_helpers(piece);
+  need_no_lone_groups(piece);
   require_plain_ids(piece);
   need_own_kernel(piece);
   if (!piece.relaunch.is_open) throw Preparation{open_launch};
@@ -172,6 +205,7 @@ void need_plain_form(const Workpiece& piece) {
   need_no_grid_stride(piece);
   need_open_launch(piece);
   need_plain_loops(piece);
+  need_no_unused_variables(piece);
 }
 
 }  // namespace clwhy::why

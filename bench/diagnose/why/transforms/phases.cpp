@@ -30,11 +30,14 @@ bool ends_before(const Access& load, const Access& store, const Workpiece& piece
 
 }  // namespace
 
-Phases::Phases(const Workpiece& piece, const Layout& layout, Dimensions coarsened, bool clamps)
-    : piece_(piece), layout_(layout), coarsened_(coarsened), clamps_(clamps) {
+Phases::Phases(const Workpiece& piece, const Layout& layout, const Interior& interior, Dimensions coarsened,
+               bool clamps)
+    : piece_(piece), layout_(layout), interior_(interior), coarsened_(coarsened), clamps_(clamps) {
+  std::set<const Node*> alike = interior.settled();
+  alike.insert(layout.guards().begin(), layout.guards().end());
   for (std::map<const Node*, Dimensions> before{{nullptr, 0}};
        std::exchange(before, repeated_) != repeated_;) {
-    variation_.emplace(piece.values, layout.among(), layout.guards(), repeated_);
+    variation_.emplace(piece.values, layout.among(), alike, repeated_);
     phases_ = divide(layout.statements(), true);
   }
   find_homes(phases_, nullptr);
@@ -129,7 +132,9 @@ void Phases::add(Phase phase, std::vector<Phase>& phases) {
   phases.back().nodes.insert(phases.back().nodes.end(), phase.nodes.begin(), phase.nodes.end());
 }
 
-std::vector<Phase> Phases::divide(const Nodes& statements, bool is_outermost) {
+std::vector<Phase> Phases::divide(const Nodes& written, bool is_outermost) {
+  Nodes statements = interior_.live(written);
+  if (is_outermost && !statements.empty() && is_return(*statements.back())) statements.pop_back();
   std::vector<Phase> phases;
   for (auto next = statements.begin(); next != statements.end(); ++next) {
     const Node& statement = **next;

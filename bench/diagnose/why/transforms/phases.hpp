@@ -2,7 +2,7 @@
 // once, and each stretch between those for all of them in turn.
 #pragma once
 
-#include "diagnose/why/transforms/layout.hpp"
+#include "diagnose/why/transforms/interior.hpp"
 
 namespace clwhy::why {
 
@@ -24,7 +24,8 @@ struct Phase {
 class Phases {
  public:
   // With `clamps`, outputs past the end repeat the last one's work where that cannot be seen.
-  Phases(const Workpiece& piece, const Layout& layout, Dimensions coarsened, bool clamps);
+  Phases(const Workpiece& piece, const Layout& layout, const Interior& interior, Dimensions coarsened,
+         bool clamps);
 
   [[nodiscard]] const std::vector<Phase>& all() const { return phases_; }
 
@@ -43,7 +44,7 @@ class Phases {
   [[nodiscard]] const Phase* home_of(const Node& variable) const;
 
  private:
-  std::vector<Phase> divide(const Nodes& statements, bool is_outermost);
+  std::vector<Phase> divide(const Nodes& written, bool is_outermost);
   void note_writes(const Node& node, Dimensions along);
   void add(Phase phase, std::vector<Phase>& phases);
   [[nodiscard]] bool is_shared(const Node& statement) const;
@@ -54,6 +55,7 @@ class Phases {
 
   const Workpiece& piece_;
   const Layout& layout_;
+  const Interior& interior_;
   Dimensions coarsened_;
   bool clamps_;
   std::map<const Node*, Dimensions> repeated_;  // variables that a repeated phase writes

@@ -166,15 +166,38 @@ void need_no_countdown(const Node& loop, const Workpiece& piece) {
     count_up_to(loop, left.type.name, [&left](const Editor& /*editor*/) { return left.name; });
 }
 
+// The `n` of `end = at + n`, if `at` is still there when the loop starts.
+const Node* distance_to(const Node& end, const Node& at, const Node& loop, const Workpiece& piece) {
+  const Node& start = loop[kLoopStart];
+  const bool is_assigned = start.is(Kind::assignment, "=") && start[0].kind == Kind::reference &&
+                           start[0].declaration == end.name_at;
+  const Node* sum = is_assigned ? &start[1] : piece.values.definition_of(end);
+  if (sum == nullptr || !sum->is(Kind::binary, "+") || (*sum)[0].kind != Kind::reference ||
+      (*sum)[0].declaration != at.name_at || !piece.values.is_steady((*sum)[1]) ||
+      reads_memory((*sum)[1], piece.kernel) || (*sum)[1].type.bytes > 4)
+    return nullptr;
+  const auto is_between = [&](const Node* use) {
+    return use->span.begin > sum->span.end && use->span.end <= loop[kLoopCondition].span.begin;
+  };
+  const bool follows = is_within(*sum, start) || statement_around(*sum).parent == loop.parent;
+  return follows && std::ranges::none_of(references_to(at, piece.function), is_between) ? &(*sum)[1]
+                                                                                        : nullptr;
+}
+
 // A pointer that runs up to another, or an int that counts down while something else advances.
 void need_counter(const Node& loop, const Workpiece& piece) {
   const Node& test = loop[kLoopCondition];
   const std::vector<Advance> advances = advances_in(loop, piece);
   if (test.kind != Kind::binary || test[0].kind != Kind::reference) return;
   const auto own = std::ranges::find(advances, piece.program.declaration_of(test[0]), &Advance::variable);
-  const bool is_set_by_the_head = test[1].kind == Kind::reference && test[1].declaration &&
-                                  loop[kLoopStart].span.holds(*test[1].declaration) &&
-                                  piece.values.is_steady(test[1]);
+  const Node* end = test[1].kind == Kind::reference ? piece.program.declaration_of(test[1]) : nullptr;
+  const auto changes_it = [&](const Node& part) {
+    return variables_written(part, piece.kernel).contains(end);
+  };
+  const bool is_set_by_the_head =
+      end != nullptr && !end->type.is_volatile &&
+      std::none_of(loop.children.begin() + kLoopCondition, loop.children.end(), changes_it) &&
+      (is_within(*end, loop[kLoopStart]) || changes_it(loop[kLoopStart]));
   if (own == advances.end() || !own->update->is_step() ||
       (!is_set_by_the_head && piece.values.varies_in(test[1], loop)))
     return;
@@ -185,11 +208,59 @@ void need_counter(const Node& loop, const Workpiece& piece) {
                            test[0].type.name == "int" && test[1].type.name == "int";
   if (!runs_up && !counts_down) return;
   const bool is_zero = counts_down && piece.values.of(test[1]) == 0;
+  const Node* distance = runs_up && end != nullptr ? distance_to(*end, *own->variable, loop, piece) : nullptr;
+  if (distance != nullptr)
+    count_up_to(loop, distance->type.name == "int" ? "int" : "long",
+                [=](const Editor& editor) { return editor.text_of(*distance); });
   count_up_to(loop, runs_up ? "long" : "int", [=, &test](const Editor& editor) {
     if (runs_up) return editor.operand(test[1]) + " - " + test[0].name;
     return test[0].name + (is_zero ? "" : " - " + editor.operand(test[1])) +
            (test.name == ">=" ? " + 1" : "");
   });
+}
+
+// The `x` of `x - r + 1`.
+const Node& first_term(const Node& sum) {
+  return sum.is(Kind::binary, "+") || sum.is(Kind::binary, "-") ? first_term(sum[0]) : sum;
+}
+
+std::string without_first_term(const Node& sum, const Editor& editor) {
+  const Node& term = first_term(sum);
+  if (&term == &sum) return "0";
+  const Node& pair = *term.parent;
+  return editor.text_of(sum, replacing({{&pair, (pair.name == "-" ? "-" : "") + editor.operand(pair[1])}}));
+}
+
+void count_from_centre(const Node& loop, const Workpiece& piece, Draft& draft) {
+  Editor& editor = draft.editor;
+  const LoopRange range = *piece.values.range_of(loop);
+  const std::string offset = draft.local_name(range.counter->name + "_offset");
+  const std::string name =
+      is_within(*range.counter, loop) ? range.counter->name : draft.local_name(range.counter->name);
+  editor.replace_statement(
+      loop, block(fmt::format("for (int {0} = {1}; {0} {2} {3}; ++{0})", offset,
+                              without_first_term(*range.start, editor), loop[kLoopCondition].name,
+                              without_first_term(*range.bound, editor)),
+                  fmt::format("const int {} = {} + {};\n", name, first_term(*range.start).name, offset) +
+                      body_lines(loop.body(), editor, renaming({{range.counter, name}}, piece.program))));
+}
+
+// A loop from `x - r` to `x + r` counts from `-r` to `r` instead, so that neighbours can share it.
+void need_common_counters(const Workpiece& piece) {
+  const Variation variation(piece.values, Variation::Among::launch);
+  for (const Node* loop : nodes_in(piece.function, is_loop)) {
+    const std::optional<LoopRange> range = piece.values.range_of(*loop);
+    if (!range || range->step != nullptr || piece.outline.has_variable_types()) continue;
+    const Node& centre = first_term(*range->start);
+    const auto is_int = [](const Node* part) { return part->type.name == "int"; };
+    if (centre.kind == Kind::reference && centre.declaration == first_term(*range->bound).declaration &&
+        variation.of(centre).any() && piece.values.is_steady(centre) &&
+        Editor(piece.program, piece.outline).is_written_out(centre.span) &&
+        std::ranges::all_of(Nodes{range->counter, range->start, range->bound, &centre}, is_int) &&
+        !carries_value(*range->counter, *loop, piece.values))
+      throw Preparation{
+          [loop](const Workpiece& same, Draft& draft) { count_from_centre(*loop, same, draft); }};
+  }
 }
 
 }  // namespace
@@ -225,6 +296,7 @@ void need_plain_loops(const Workpiece& piece) {
     }
     need_formulas(*loop, piece);
   }
+  need_common_counters(piece);
 }
 
 }  // namespace clwhy::why

@@ -112,9 +112,7 @@ void need_own_kernel(const Workpiece& piece) {
 }
 
 void need_distinct_names(const Workpiece& piece) {
-  const Nodes variables = nodes_in(piece.function, [](const Node& node) {
-    return node.kind == Kind::variable || node.kind == Kind::parameter;
-  });
+  const Nodes variables = nodes_in(piece.function, is_declared);
   for (const Node* outer : variables) {
     const Node& scope = outer->kind == Kind::parameter ? piece.function : *outer->parent->parent;
     const auto inner = std::ranges::find_if(variables, [&](const Node* other) {
@@ -147,8 +145,21 @@ void need_unchanged_parameters(const Workpiece& piece) {
       }
       draft.editor.replace(parameter->name_span(), given);
     }
-    if (!copies.empty()) draft.editor.insert_before(same.function.body()[1], copies);
+    if (!copies.empty())
+      draft.editor.insert_before(same.function.body()[same.relaunch.arguments.empty() ? 0 : 1], copies);
   }};
+}
+
+void need_testable(const Provisos& provisos, const Workpiece& piece) {
+  for (const auto& [one, other] : provisos.distinct) {
+    require_uncalled(piece);
+    if (!piece.values.is_fixed(*one) || !piece.values.is_fixed(*other)) need_unchanged_parameters(piece);
+    if (std::ranges::any_of(Nodes{one, other}, [&](const Node* parameter) {
+          return piece.function.body().has(
+              [&](const Node& node) { return node.kind == Kind::variable && node.name == parameter->name; });
+        }))
+      need_distinct_names(piece);
+  }
 }
 
 void need_no_unused_variables(const Workpiece& piece) {

@@ -1,6 +1,7 @@
 // Changes that gain nothing, and bring the text into a form that a step can work on.
 #pragma once
 
+#include "diagnose/why/analysis/dependence.hpp"
 #include "diagnose/why/transforms/transform.hpp"
 
 namespace clwhy::why {
@@ -21,6 +22,9 @@ void need_distinct_names(const Workpiece& piece);
 
 // Several work-items will share the parameters, so each changes a copy.
 void need_unchanged_parameters(const Workpiece& piece);
+
+// Pointers into one buffer are equal only until the kernel, or one that calls it, has moved them.
+void need_testable(const Provisos& provisos, const Workpiece& piece);
 
 // For the kernel's own copy, in which steps leave definitions behind.
 void need_no_unused_variables(const Workpiece& piece);

@@ -110,7 +110,7 @@ class Privatiser {
                              fmt::format("atomic_{}({}, {});\n", merge, at, value)));
     declarations_ += fmt::format("local {} {}[{}];\n", type, copy, size);
     if (!pairs.empty())
-      declarations_ += fmt::format("const uint {} = {} ? {} : 0;\n", used, all_differ(pairs), size);
+      declarations_ += fmt::format("const uint {} = {} ? {} : 0;\n", used, provisos_text({pairs}), size);
     const std::string slot = draft_.shared_name("slot");
     const std::string each =
         fmt::format("for (int {0} = {1}; {0} < {2}; {0} += {3})", slot, lane_, size, items_);
@@ -159,7 +159,7 @@ class Privatiser {
                       clear_ + wait + comment("Each work-item does the work of many.") + lines + wait +
                       comment("The group merges its copy once.") + merge_);
     Formula& last = draft_.relaunch.global[std::min<std::size_t>(dimensions - 1, 1)];
-    last = fmt::format("ceil({} / {})", last, outputs);
+    if (outputs > 1) last = fmt::format("ceil({} / {})", last, outputs);
   }
 
  private:
@@ -196,6 +196,7 @@ std::vector<Offer> offer_to_privatise(const Workpiece& piece) {
   step.facts = facts;
   Offer offer;
   for (const std::size_t outputs : {4, 16, 64, 256}) offer.steps.emplace_back(step).settings = {outputs};
+  if (most_iterations(piece.original) > 1) offer.steps.emplace_back(step).settings = {1};
   return {offer};
 }
 

@@ -24,7 +24,7 @@ std::string enclosed(const std::string& text) {
 
 std::string folded(const std::string& text) {
   for (const Span name : identifiers_in(text, {0, text.size()})) {
-    if (name.of(text) != "ceil" && name.of(text) != "max") return text;
+    if (!std::set<std::string>{"ceil", "floor", "max", "min"}.contains(name.of(text))) return text;
   }
   return number_text(Bindings().number({.text = text}));
 }

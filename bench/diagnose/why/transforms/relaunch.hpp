@@ -21,6 +21,15 @@ struct AddedArgument {
   bool operator==(const AddedArgument&) const = default;
 };
 
+// The old work-items from `first` to `end`, for which the new launch has no place. They are arguments.
+struct Remainder {
+  std::string function;  // that takes the old arguments and an id
+  std::string end;
+  std::string first;
+
+  bool operator==(const Remainder&) const = default;
+};
+
 struct Relaunch {
   std::string kernel;  // the new one that stands beside the original, if there is one
   std::vector<Formula> global;
@@ -36,6 +45,9 @@ struct Relaunch {
   // The kernel ignores work-items past the old launch's, so `global` can be rounded up.
   bool is_open = false;
   bool has_open_groups = false;  // the same for whole groups
+
+  // Its loop is written after the last step, which would otherwise have to restructure it too.
+  std::optional<Remainder> remainder;
 
   bool operator==(const Relaunch&) const = default;
 };

@@ -57,7 +57,7 @@ void restrict_pointers(const Step& /*step*/, const Workpiece& piece, Draft& draf
   const std::string distinct = draft.global_name(piece.function.name + "_distinct");
   body.write(comment("The same for buffers that do not overlap.") +
                  block(body.head(distinct, pointers), body.forwarded()),
-             if_else({all_differ(pairs)}, body.call(distinct), body.call(body.name())));
+             if_else({provisos_text({pairs})}, body.call(distinct), body.call(body.name())));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/why/transforms/body_function.hpp"
+#include "diagnose/why/transforms/unroll.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -43,6 +44,7 @@ std::vector<Offer> offer_to_specialise(const Workpiece& piece) {
 }
 
 void specialise(const Step& step, const Workpiece& piece, Draft& draft) {
+  need_short_loops_unrolled(piece);
   BodyFunction body(piece, draft);
   std::map<std::string, std::string> usual;
   std::string defines;

@@ -27,8 +27,8 @@ std::vector<Reduction> sole_reductions(const Node& loop, const Workpiece& piece)
   return reductions;
 }
 
-// Of a loop whose stores the parts can share, what must differ for that.
-std::optional<PointerPairs> independence_of(const Node& statement, const Workpiece& piece) {
+// Of a loop whose stores the parts can share, what must hold for that.
+std::optional<Provisos> independence_of(const Node& statement, const Workpiece& piece) {
   try {
     if (!is_loop(statement) || !has_side_effects(statement, piece.kernel)) return std::nullopt;
     return require_independent({&statement}, piece.values, piece.sides());
@@ -196,11 +196,11 @@ class Splitter {
   }
 
   std::string with_effects(const Node& statement) const {
-    if (const std::optional<PointerPairs> pairs = independence_of(statement, piece_)) {
+    if (const std::optional<Provisos> provisos = independence_of(statement, piece_)) {
       const std::string shared = only_if(inside_, shared_loop(statement));
-      return pairs->empty() ? shared
-                            : if_else({all_differ(*pairs)}, shared,
-                                      only_if({leads_}, editor_.lines_of(statement, ids_)));
+      return provisos->empty() ? shared
+                               : if_else({provisos_text(*provisos)}, shared,
+                                         only_if({leads_}, editor_.lines_of(statement, ids_)));
     }
     const auto is_seen_outside = [&](const Node* variable) {
       const auto loops = nodes_in(statement, [&](const Node& node) {
@@ -274,9 +274,7 @@ std::vector<Offer> offer_to_split(const Workpiece& piece) {
   if (piece.has_taken(kSplit) || piece.has_taken(kCoarsen) || piece.has_taken(kPrivatise) ||
       !original.unit.trace)
     return {};
-  double iterations = 0;
-  for (const auto& loop : original.unit.trace->loops)
-    iterations = std::max(iterations, loop.second.mean_tests - 1);
+  const double iterations = most_iterations(original);
   const std::size_t items = product(piece.sides());
   const bool is_underfilled = items < device.compute_units * (device.is_cpu ? 1 : kItemsOnAUnit);
   Accesses walked = device.is_cpu ? Accesses{} : wasteful_accesses(original);

@@ -35,8 +35,8 @@ std::optional<Formula> length_of(const Node& loop, const LoopRange& range, const
 }
 
 // What it loads ahead of the loop must not be what another iteration has stored by then.
-PointerPairs require_spreadable(const Node& loop, const Workpiece& piece) {
-  PointerPairs pairs = require_independent({&loop}, piece.values, piece.sides());
+Provisos require_spreadable(const Node& loop, const Workpiece& piece) {
+  Provisos provisos = require_independent({&loop}, piece.values, piece.sides());
   const Accesses inside = accesses_in(loop.body(), piece.kernel);
   const auto acts_outside = [&](const Node& node) {
     return node.is_built_in() && !is_within(node, loop) && is_within(node, piece.function) &&
@@ -49,10 +49,11 @@ PointerPairs require_spreadable(const Node& loop, const Workpiece& piece) {
     for (const Access* store : inside) {
       if (store->stores && share_a_target(*store, other))
         throw Unsupported("it reads " + other.target().name() + " ahead of the loop that writes it");
-      if (store->stores) pairs.merge(pointers_to_tell_apart(*store, other, piece.values, piece.sides()));
+      if (store->stores)
+        provisos.distinct.merge(pointers_to_tell_apart(*store, other, piece.values, piece.sides()));
     }
   }
-  return pairs;
+  return provisos;
 }
 
 std::vector<Offer> offer_to_spread(const Workpiece& piece) {
@@ -89,7 +90,7 @@ void spread(const Step& step, const Workpiece& piece, Draft& draft) {
   if (loop == nullptr) throw Unsupported("no one loop has all of the kernel's stores");
   need_open_launch(piece);
   need_plain_loops(piece);
-  const PointerPairs pairs = require_spreadable(*loop, piece);
+  const Provisos provisos = require_spreadable(*loop, piece);
   Editor& editor = draft.editor;
   const LoopRange range = *piece.values.range_of(*loop);
   const std::size_t side = step.settings[0] != 0 ? 0 : piece.launch.global.size();
@@ -105,20 +106,20 @@ void spread(const Step& step, const Workpiece& piece, Draft& draft) {
       fmt::format("({}){}{}", type, query_symbol("get_global_id", side), by);
   const std::optional<Formula> length = length_of(*loop, range, piece);
   std::string lines;
-  if (length && pairs.empty() && jumps_out_of(loop->body()).empty()) {
+  if (length && provisos.empty() && jumps_out_of(loop->body()).empty()) {
     lines = fmt::format("{}{} = {};\n", is_within(*range.counter, *loop) ? "const " + type + " " : "",
                         range.counter->name, start) +
             block("if (" + editor.text_of((*loop)[kLoopCondition], moved) + ")",
                   body_lines(loop->body(), editor, moved));
   } else {
     std::string ways = query_symbol("get_global_size", side);
-    if (!pairs.empty()) {
+    if (!provisos.empty()) {
       ways = draft.local_name("ways");
       editor.start_body(piece.function,
                         comment("Where iterations could reach the same element, they keep their order.") +
                             fmt::format("const size_t {0} = {1} ? get_global_size({2}) : 1;\nif "
                                         "(get_global_id({2}) >= {0}) return;\n",
-                                        ways, all_differ(pairs), side));
+                                        ways, provisos_text(provisos), side));
     }
     const Substitution own =
         replacing({{range.start, start},
@@ -135,7 +136,7 @@ void spread(const Step& step, const Workpiece& piece, Draft& draft) {
                          length.value_or(std::to_string(step.settings[1])));
   relaunch.local.emplace_back("1");
   relaunch.group =
-      within_limits(relaunch.global.size() == 2 ? Sides{32, 4} : Sides{32, 4, 1}, piece.device());
+      within_limits(relaunch.global.size() == 2 ? Sides{32, 8} : Sides{32, 8, 1}, piece.device());
 }
 
 }  // namespace

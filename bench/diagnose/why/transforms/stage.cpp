@@ -1,4 +1,4 @@
-// Passes tiles through local memory: those of a loop's loads, if the group shares them or they run across
+// Passes tiles through local memory: those of a loop's accesses, if the group shares them or they run across
 // rows, and that of a last store which runs across rows. The group then moves each tile along memory, and
 // touches just the elements that its work-items did before.
 #include <algorithm>
@@ -6,15 +6,18 @@
 
 #include "diagnose/why/analysis/traffic.hpp"
 #include "diagnose/why/transforms/block_writer.hpp"
+#include "diagnose/why/transforms/chunks.hpp"
 #include "diagnose/why/transforms/group_shapes.hpp"
 #include "diagnose/why/transforms/layout.hpp"
 #include "diagnose/why/transforms/open_launch.hpp"
+#include "diagnose/why/transforms/preparations.hpp"
 #include "diagnose/why/transforms/tile.hpp"
 
 namespace clwhy::why {
 namespace {
 
-// Settings: the iterations per tile, or 0 for the store; then the group, for a kernel that requires none yet.
+// Settings: the iterations per tile, or 0 for the last store; whether the loop is one that stores; and the
+// group, for a kernel that requires none yet.
 constexpr std::size_t kVectorBytes = 16;
 constexpr std::size_t kDeepestUnrolled = 32;
 
@@ -34,34 +37,33 @@ class Stager {
   explicit Stager(const Workpiece& piece)
       : piece_(piece),
         values_(piece.values),
-        variation_(values_, Variation::Among::group),
-        group_(required_group(piece, Editor(piece.program, piece.outline))) {
+        group_(required_group(piece, Editor(piece.program, piece.outline))),
+        variation_(values_, Variation::Among::group,
+                   group_.empty() ? branches_of(piece) : std::set<const Node*>{}) {
     if (!group_.empty()) group_.resize(piece.launch.local.size());
   }
 
   [[nodiscard]] bool has_group() const { return !group_.empty(); }
 
   // Those of the outermost loop that has any worth staging.
-  [[nodiscard]] std::pair<const Node*, std::vector<Tile>> load_tiles() const {
+  [[nodiscard]] std::pair<const Node*, std::vector<Tile>> loop_tiles(bool stores) const {
     for (const Node* loop : nodes_in(piece_.function, is_loop)) {
       const std::optional<LoopRange> range = values_.range_of(*loop);
-      if (!range || range->step != nullptr || has_side_effects(*loop, piece_.kernel) ||
+      if (!range || range->step != nullptr || has_side_effects(*loop, piece_.kernel) != stores ||
           loop->has([](const Node& node) { return node.kind == Kind::jump; }) ||
-          piece_.candidate.parallel_counters.contains(range->counter->name) || !is_run_by_all(*loop))
+          piece_.counts_outputs(*loop) || !is_run_by_all(*loop))
         continue;
       std::vector<Tile> tiles;
-      for (const Access* load : accesses_in(loop->body(), piece_.kernel)) {
-        const bool always_runs =
-            is_within(*load->node, loop->body()) &&
-            conditions_at(*load->node).size() == conditions_at(*loop).size() &&
-            load->node->enclosing(Kind::switch_statement) == loop->enclosing(Kind::switch_statement);
+      for (const Access* access : accesses_in(loop->body(), piece_.kernel)) {
         const auto moves = [&](const Node& part) {
           return piece_.kernel.depends_on(
               part, [&](const Node& node) { return node.declaration == range->counter->name_at; });
         };
-        if (!always_runs || std::ranges::none_of(load->node->children, moves)) continue;
-        if (const std::optional<Tile> tile = tile_of(*load, *loop);
-            tile && (is_shared(*tile) || is_across_rows(*tile, *loop)))
+        if (!is_within(*access->node, loop->body()) || std::ranges::none_of(access->node->children, moves) ||
+            (access->stores && access->node->enclosing(Kind::loop) != loop))
+          continue;
+        const std::optional<Tile> tile = tile_of(*access, *loop, true);
+        if (tile && (is_shared(*tile) ? !access->stores : is_across_rows(*tile, *loop)))
           tiles.push_back(*tile);
       }
       if (!tiles.empty()) return {loop, std::move(tiles)};
@@ -76,22 +78,14 @@ class Stager {
           &statement_around(statement) != &statement)
         continue;
       const Node& last = piece_.function.body().children.back();
-      const auto is_parallel = [&](const Node* loop) {
-        const std::optional<LoopRange> range = values_.range_of(*loop);
-        return range && piece_.candidate.parallel_counters.contains(range->counter->name);
-      };
-      const auto is_computed = [&](const Condition& condition) {
-        return values_.is_steady(*condition.test) && !reads_memory(*condition.test, piece_.kernel);
-      };
+      const auto is_parallel = [&](const Node* loop) { return piece_.counts_outputs(*loop); };
       if (!is_within(statement, last)) continue;
       if (has_group() &&
           (!is_run_by_all(last) || !jumps_out_of(last).empty() ||
            !std::ranges::all_of(nodes_in(last, is_loop), is_parallel) ||
-           accesses_in(last, piece_.kernel).size() != 1 + accesses_in(statement[1], piece_.kernel).size() ||
-           !std::ranges::all_of(conditions_within(statement, last), is_computed) ||
-           statement.enclosing(Kind::switch_statement) != nullptr))
+           accesses_in(last, piece_.kernel).size() != 1 + accesses_in(statement[1], piece_.kernel).size()))
         continue;
-      const std::optional<Tile> tile = tile_of(store, has_group() ? last : statement);
+      const std::optional<Tile> tile = tile_of(store, has_group() ? last : statement, false);
       if (tile && piece_.launch.global.size() > 1 && tile->stride_along(0) > 1 && tile->stride_along(1) == 1)
         return tile;
     }
@@ -100,12 +94,12 @@ class Stager {
 
   [[nodiscard]] bool is_shared(const Tile& tile) const {
     for (std::size_t side = 0; side < std::min<std::size_t>(piece_.launch.global.size(), 2); ++side) {
-      if (!variation_.of(*tile.access().node)[side] && (!has_group() || group_[side] != "1")) return true;
+      if (!tile.varies_along()[side] && (!has_group() || group_[side] != "1")) return true;
     }
     return false;
   }
 
-  void stage_loads(std::size_t depth, Draft& draft) const;
+  void stage_loop(std::size_t depth, bool stores, Draft& draft) const;
   void stage_store(Draft& draft) const;
 
  private:
@@ -119,15 +113,9 @@ class Stager {
     return differing.none();
   }
 
-  [[nodiscard]] static Conditions conditions_within(const Node& node, const Node& scope) {
-    Conditions conditions = conditions_at(node);
-    std::erase_if(conditions, [&](const Condition& condition) { return !is_within(*condition.test, scope); });
-    return conditions;
-  }
-
-  [[nodiscard]] std::optional<Tile> tile_of(const Access& access, const Node& scope) const {
+  [[nodiscard]] std::optional<Tile> tile_of(const Access& access, const Node& scope, bool has_depth) const {
     try {
-      return Tile(access, scope, piece_, variation_, group_);
+      return Tile(access, scope, has_depth, piece_, variation_, group_);
     } catch (const Unsupported&) {
       return std::nullopt;  // it stays in global memory
     }
@@ -158,81 +146,87 @@ class Stager {
 
   const Workpiece& piece_;
   const Values& values_;
-  Variation variation_;
   Texts group_;
+  Variation variation_;
 };
 
-void Stager::stage_loads(std::size_t depth, Draft& draft) const {
-  const auto [loop, tiles] = load_tiles();
+void Stager::stage_loop(std::size_t depth, bool stores, Draft& draft) const {
+  const auto [loop, tiles] = loop_tiles(stores);
   if (tiles.empty())
     throw Unsupported("no loop that the whole group runs has loads that it shares, or that run across rows");
+  Accesses moved;
+  for (const Tile& tile : tiles) moved.push_back(&tile.access());
+  const Provisos provisos = stores ? require_movable(moved, *loop, values_) : Provisos{};
+  need_testable(provisos, piece_);
   Editor& editor = draft.editor;
-  const LoopRange range = *values_.range_of(*loop);
-  const std::string type = type_text(*range.counter, editor);
   const std::string depths = draft.global_name("DEPTH");
-  const std::string first = draft.local_name("first_" + range.counter->name);
   const std::string lane = draft.local_name("lane");
   const std::string at = draft.shared_name("depth");
-  const std::string counter = fmt::format("const {} {} = {} + {};\n", type, range.counter->name, first, at);
+  const Chunks chunks(*loop, depths, at, piece_, draft);
   std::string declarations;
   std::string loads;
+  std::string written;
   std::map<const Node*, std::string> reads;
   std::size_t bytes = 0;
   for (const Tile& tile : tiles) {
-    const Access& load = tile.access();
+    const Access& access = tile.access();
     const Tile* twin = &*std::ranges::find_if(tiles, [&](const Tile& other) {
       return &other == &tile ||
-             (values_.address_of(load) && values_.address_of(other.access()) == values_.address_of(load) &&
-              other.access().node->enclosing(Kind::loop) == load.node->enclosing(Kind::loop));
+             (!access.stores && !other.access().stores && values_.address_of(access) &&
+              values_.address_of(other.access()) == values_.address_of(access) &&
+              other.access().node->enclosing(Kind::loop) == access.node->enclosing(Kind::loop) &&
+              other.conditions() == tile.conditions());
     });
     if (twin != &tile) {
-      reads[load.node] = reads.at(twin->access().node);
+      reads[access.node] = reads.at(twin->access().node);
       continue;
     }
     // A work-item's own elements lie side by side, so that it reads them as vectors. The padding spreads a
     // column over the banks, and keeps those vectors aligned.
     std::vector<TileAxis> axes = tile.axes();
     const bool has_vectors =
-        !axes.empty() && axes.back().loop != nullptr && axes.back().length * load.bytes % kVectorBytes == 0;
+        !axes.empty() && axes.back().loop != nullptr && axes.back().length * access.bytes % kVectorBytes == 0;
     const bool is_loaded_by_columns =
         !axes.empty() && tile.stride_along(*loop) < std::ranges::min(axes, {}, &TileAxis::stride).stride;
     const std::size_t pad = !is_loaded_by_columns ? 0
-                            : has_vectors         ? std::max<std::size_t>(kVectorBytes / load.bytes, 1)
+                            : has_vectors         ? std::max<std::size_t>(kVectorBytes / access.bytes, 1)
                                                   : 1;
-    const std::string name = draft.local_name(load.target().name() + "_tile");
+    const std::string name = draft.local_name(access.target().name() + "_tile");
     const auto element = [&](const std::string& row, const Texts& positions) {
       return fmt::format("{}[{}]{}", name, row, axes.empty() ? "" : "[" + flat_index(axes, positions) + "]");
     };
     declarations += fmt::format(
-        "local {} {}[{}]{}{};\n", element_text(*load.target().declaration, editor), name, depths,
+        "local {} {}[{}]{}{};\n", element_text(*access.target().declaration, editor), name, depths,
         axes.empty() ? "" : fmt::format("[{}{}]", size_text(axes), pad == 0 ? "" : fmt::format(" + {}", pad)),
         has_vectors ? " __attribute__((aligned(16)))" : "");
-    bytes += depth * (tile.elements() + pad) * load.bytes;
+    bytes += depth * (tile.elements() + pad) * access.bytes;
     Texts own;
     for (const TileAxis& axis : axes) own.push_back(tile.own_position(axis));
-    reads[load.node] = element(at, own);
+    reads[access.node] = element(at, own);
     std::vector<TileAxis> with_depth = axes;
     with_depth.push_back({loop, 0, depth, depths, tile.stride_along(*loop)});
-    loads += tile.shared_loop(with_depth, lane, counter, {load.node}, draft,
-                              [&](const Texts& positions, const Substitution& substitute) {
-                                return fmt::format("{} = {};\n", element(positions.back(), positions),
-                                                   editor.text_of(*load.node, substitute));
-                              });
+    for (const bool is_store : {false, true}) {
+      if (!(is_store ? access.stores : access.loads)) continue;
+      (is_store ? written : loads) += tile.shared_loop(
+          with_depth, lane, chunks.counter(), draft, [&](const Texts& positions, const std::string& place) {
+            const std::string own_element = element(positions.back(), positions);
+            return fmt::format("{} = {};\n", is_store ? place : own_element, is_store ? own_element : place);
+          });
+    }
   }
   require_room(bytes);
-  const bool meets_a_store = std::ranges::any_of(accesses_in(*loop, piece_.kernel),
-                                                 [&](const Access* load) { return may_meet_another(*load); });
+  const bool meets_a_store =
+      stores || std::ranges::any_of(accesses_in(*loop, piece_.kernel),
+                                    [&](const Access* load) { return may_meet_another(*load); });
   const std::string wait = barrier(meets_a_store);
-  const std::string whole_tiles = fmt::format("for (; {0} + ({1} - 1) {2} {3}; {0} += {1})", first, depths,
-                                              (*loop)[kLoopCondition].name, editor.operand(*range.bound));
   const std::string each =
-      wait + comment("The group loads the tiles together, along memory.") + loads + wait +
-      block(depth_loop(at, depths, depth), counter + body_lines(loop->body(), editor, replacing(reads)));
-  editor.replace_statement(*loop, fmt::format("{} {} = {};\n", type, first, editor.text_of(*range.start)) +
-                                      block(whole_tiles, each) +
-                                      comment("The iterations that fill no tile.") +
-                                      editor.lines_of(*loop, replacing({{range.start, first}}), false) +
-                                      (meets_a_store ? wait : ""));
+      wait +
+      (loads.empty() ? "" : comment("The group loads the tiles together, along memory.") + loads + wait) +
+      block(depth_loop(at, depths, depth),
+            chunks.counter() + body_lines(loop->body(), editor, replacing(reads))) +
+      (written.empty() ? "" : wait + comment("The group stores the tiles together, along memory.") + written);
+  editor.replace_statement(
+      *loop, chunks.lines(each, provisos, "The iterations that fill no tile.") + (meets_a_store ? wait : ""));
   editor.insert_above(piece_.function, define_line(depths, depth, "iterations per tile"));
   editor.start_body(piece_.function,
                     declarations + fmt::format("const uint {} = {};\n", lane, lane_text(group_)));
@@ -264,16 +258,9 @@ void Stager::stage_store(Draft& draft) const {
   };
   Texts own;
   for (const TileAxis& axis : axes) own.push_back(tile->own_position(axis));
-  const Conditions conditions = conditions_within(*store.node, last);
-  Nodes expressions{store.node};
-  for (const Condition& condition : conditions) expressions.push_back(condition.test);
-  const std::string stores = tile->shared_loop(
-      axes, lane, "", expressions, draft, [&](const Texts& positions, const Substitution& substitute) {
-        Texts tests;
-        for (const Condition& condition : conditions)
-          tests.push_back(condition_text(condition, editor, substitute));
-        return only_if(
-            tests, fmt::format("{} = {};\n", editor.text_of(*store.node, substitute), element(positions)));
+  const std::string stores =
+      tile->shared_loop(axes, lane, "", draft, [&](const Texts& positions, const std::string& access) {
+        return fmt::format("{} = {};\n", access, element(positions));
       });
   editor.replace_statement(last, editor.lines_of(last, replacing({{store.node, element(own)}}), false) +
                                      barrier(may_meet_another(store)) +
@@ -290,20 +277,19 @@ std::vector<Offer> offer_to_stage(const Workpiece& piece) {
   if (is_unfit || (piece.device().is_cpu && !piece.has_taken(kCoarsen))) return {};
   const Stager stager(piece);
   const bool is_flat = piece.launch.global.size() == 1;
-  const auto step_for = [&](const std::vector<Tile>& tiles, std::size_t depth, const Sides& group) {
+  const auto step_for = [&](const std::vector<Tile>& tiles, std::size_t depth, const Sides& group,
+                            bool stores = false) {
     fact::Untiled facts{piece.original.launch().kernel};
     Nodes nodes;
     for (const Tile& tile : tiles) {
-      // An earlier step may have renamed the parameter.
-      const std::size_t position = tile.access().target().declaration - piece.function.children.data();
       facts.accesses.push_back(
-          {facts_of(tile.access()).kind, {piece.original.kernel().function()[position].name}});
+          {facts_of(tile.access()).kind, {piece.own_name_of(*tile.access().target().declaration)}});
       facts.is_shared |= tile.access().loads && stager.is_shared(tile);
       facts.is_across_rows |= !tile.access().loads || !stager.is_shared(tile);
       nodes.push_back(tile.access().node);
     }
     Sides settings = within_limits(group, piece.device());
-    settings.insert(settings.begin(), depth);
+    settings.insert(settings.begin(), {depth, stores ? 1U : 0U});
     return Step{facts.is_across_rows ? Cause::uncoalesced : Cause::repeated_loads,
                 facts,
                 piece.places_of(nodes),
@@ -313,7 +299,7 @@ std::vector<Offer> offer_to_stage(const Workpiece& piece) {
   Offer offer;
   if (const std::optional<Tile> tile = stager.store_tile())
     offer.steps.push_back(step_for({*tile}, 0, {32, 16}));
-  if (const std::vector<Tile> tiles = stager.load_tiles().second; !tiles.empty()) {
+  if (const std::vector<Tile> tiles = stager.loop_tiles(false).second; !tiles.empty()) {
     const bool are_small = std::ranges::all_of(tiles, [&](const Tile& tile) {
       return tile.stride_along(0) == 0 && (is_flat || tile.stride_along(1) == 0);
     });
@@ -323,6 +309,10 @@ std::vector<Offer> offer_to_stage(const Workpiece& piece) {
                                                         : Sides{16})
       offer.steps.push_back(step_for(tiles, depth, is_flat ? Sides{128} : Sides{16, 16}));
   }
+  if (const std::vector<Tile> tiles = stager.loop_tiles(true).second; !tiles.empty()) {
+    offer.steps.push_back(step_for(tiles, is_flat ? 32 : 16, is_flat ? Sides{64} : Sides{16, 16}, true));
+    if (is_flat) offer.steps.push_back(step_for(tiles, 16, {64}, true));
+  }
   if (offer.steps.empty()) offer.steps.push_back(step_for({}, 1, is_flat ? Sides{128} : Sides{16, 16}));
   return {offer};
 }
@@ -331,15 +321,15 @@ void stage(const Step& step, const Workpiece& piece, Draft& draft) {
   const Stager stager(piece);
   if (!stager.has_group()) {
     need_plain_form(piece);
-    if (!stager.store_tile() && stager.load_tiles().second.empty())
+    if (!stager.store_tile() && stager.loop_tiles(step.settings[1] != 0).second.empty())
       throw Unsupported("no access whose address is a formula is shared by a group, or runs across rows");
     throw Preparation{
-        std::bind_front(write_blocks, OutputBlock{{}, {step.settings.begin() + 1, step.settings.end()}})};
+        std::bind_front(write_blocks, OutputBlock{{}, {step.settings.begin() + 2, step.settings.end()}})};
   }
   require_clear(piece);
   if (piece.relaunch.kernel.empty()) require_uncalled(piece);
   if (step.settings[0] == 0) return stager.stage_store(draft);
-  stager.stage_loads(step.settings[0], draft);
+  stager.stage_loop(step.settings[0], step.settings[1] != 0, draft);
 }
 
 }  // namespace

@@ -23,19 +23,31 @@ std::string product_text(const Texts& factors) {
 
 }  // namespace
 
-Tile::Tile(const Access& access, const Node& scope, const Workpiece& piece, const Variation& variation,
-           const Texts& group)
-    : access_(access), scope_(scope), piece_(piece), variation_(variation), group_(group) {
+Tile::Tile(const Access& access, const Node& scope, bool has_depth, const Workpiece& piece,
+           const Variation& variation, const Texts& group)
+    : access_(access),
+      scope_(scope),
+      has_depth_(has_depth),
+      conditions_(conditions_within(*access.node, scope)),
+      varies_(variation.of(*access.node)),
+      piece_(piece),
+      variation_(variation),
+      group_(group) {
   const Node& node = *access.node;
   const Values& values = piece.values;
   const Editor editor(piece.program, piece.outline);
   const bool is_whole = node.kind == Kind::subscript || node.is(Kind::unary, "*");
   if (access.form != Access::Form::plain || !is_whole || !access.can_move() || access.is_volatile() ||
       !access.target().is_pointee || access.target().space() == AddressSpace::local ||
-      access.type.name != access.target().declaration->type.target().name || !is_within(node, scope))
+      access.type.name != access.target().declaration->type.target().name || !is_within(node, scope) ||
+      node.enclosing(Kind::switch_statement) != scope.enclosing(Kind::switch_statement))
     throw Unsupported("it is no plain access to a whole element in the kernel's own text");
   Nodes parts;
   for (const Node& part : node.children) parts.push_back(&part);
+  for (const Condition& condition : conditions_) {
+    parts.push_back(condition.test);
+    varies_ |= variation.of(*condition.test);
+  }
   for (const Node* variable :
        variables_behind(parts, values, [&](const Node& one) { return is_restated(one); }))
     parts.push_back(values.definition_of(*variable));
@@ -52,11 +64,11 @@ Tile::Tile(const Access& access, const Node& scope, const Workpiece& piece, cons
   if (const std::optional<Address> address = values.address_of(access))
     index_ = values.roughly(address->index);
   for (std::size_t side = 0; side < group.size(); ++side) {
-    if (variation.of(node)[side] && group[side] != "1")
+    if (varies_[side] && group[side] != "1")
       axes_.push_back({nullptr, side, piece.launch.local.at(side), group[side], stride_along(side)});
   }
   for (const Node* loop = node.enclosing(Kind::loop);
-       loop != nullptr && is_within(*loop, scope) && (loop != &scope || access.stores);
+       loop != nullptr && is_within(*loop, scope) && (loop != &scope || !has_depth);
        loop = loop->enclosing(Kind::loop)) {
     const std::optional<LoopRange> range = values.range_of(*loop);
     if (!range || values.of(*range->start) != 0 || range->step != nullptr || range->is_inclusive ||
@@ -103,8 +115,7 @@ std::string Tile::own_position(const TileAxis& axis) const {
 }
 
 std::string Tile::shared_loop(const std::vector<TileAxis>& axes, const std::string& lane,
-                              const std::string& first_lines, const Nodes& expressions, Draft& draft,
-                              const Lines& lines) const {
+                              const std::string& first_lines, Draft& draft, const Lines& lines) const {
   const std::string turn = draft.shared_name("turn");
   const std::string at = draft.shared_name("element");
   std::vector<std::size_t> order(axes.size());
@@ -116,7 +127,7 @@ std::string Tile::shared_loop(const std::vector<TileAxis>& axes, const std::stri
   std::string rest = at;
   for (const std::size_t index : order) {
     const TileAxis& axis = axes[index];
-    const bool is_depth = axis.loop == &scope_ && access_.loads;
+    const bool is_depth = axis.loop == &scope_ && has_depth_;
     positions[index] = is_depth ? draft.shared_name("depth")
                        : axis.loop != nullptr
                            ? own_position(axis)
@@ -140,6 +151,12 @@ std::string Tile::shared_loop(const std::vector<TileAxis>& axes, const std::stri
                  : "(size_t)" + local_ids[side];
     return fmt::format("(get_global_id({0}) - get_local_id({0}) + {1})", side, local_ids[side]);
   };
+  Nodes expressions{access_.node};
+  Texts tests;
+  for (const Condition& condition : conditions_) {
+    expressions.push_back(condition.test);
+    tests.push_back(condition_text(condition, draft.editor, substitute));
+  }
   const Nodes behind =
       variables_behind(expressions, piece_.values, [&](const Node& one) { return is_restated(one); });
   const std::string items = product_text(group_);
@@ -153,7 +170,7 @@ std::string Tile::shared_loop(const std::vector<TileAxis>& axes, const std::stri
                                 piece_.candidate.parallel_counters.contains(own_position(axis));
                        });
   const std::string each = decoded + first_lines + restated(behind, piece_.values, draft.editor, substitute) +
-                           lines(positions, substitute);
+                           only_if(tests, lines(positions, draft.editor.text_of(*access_.node, substitute)));
   const std::string turns = is_even ? fmt::format("{} / ({})", size, items)
                                     : fmt::format("({} + {} - 1) / ({})", size, items, items);
   return block(unrolled_loop(turn, turns),

@@ -19,11 +19,16 @@ struct TileAxis {
 class Tile {
  public:
   // The access lies in `scope`, which all work-items of a group reach. `group` is empty for a guess at a
-  // kernel that does not require one yet. Throws Unsupported.
-  Tile(const Access& access, const Node& scope, const Workpiece& piece, const Variation& variation,
-       const Texts& group);
+  // kernel that does not require one yet. With `has_depth`, the scope is a loop, and the tile is that of one
+  // iteration. Throws Unsupported.
+  Tile(const Access& access, const Node& scope, bool has_depth, const Workpiece& piece,
+       const Variation& variation, const Texts& group);
 
   [[nodiscard]] const Access& access() const { return access_; }
+  // Those in the scope under which the access is made. They count as a part of its address.
+  [[nodiscard]] const Conditions& conditions() const { return conditions_; }
+  [[nodiscard]] Dimensions varies_along() const { return varies_; }
+
   [[nodiscard]] const std::vector<TileAxis>& axes() const { return axes_; }
   [[nodiscard]] std::size_t elements() const;
 
@@ -35,18 +40,19 @@ class Tile {
   [[nodiscard]] std::string own_position(const TileAxis& axis) const;
 
   // A loop in which the group shares the elements, neighbours in memory going to neighbouring work-items.
-  // `lines` gets each axis's position, and a substitution under which the kernel's own expressions are those
-  // of that element.
-  using Lines = std::function<std::string(const Texts& positions, const Substitution&)>;
+  // `lines` gets each axis's position, and the access to that element.
+  using Lines = std::function<std::string(const Texts& positions, const std::string& access)>;
   std::string shared_loop(const std::vector<TileAxis>& axes, const std::string& lane,
-                          const std::string& first_lines, const Nodes& expressions, Draft& draft,
-                          const Lines& lines) const;
+                          const std::string& first_lines, Draft& draft, const Lines& lines) const;
 
  private:
   [[nodiscard]] bool is_restated(const Node& variable) const;
 
   const Access& access_;
   const Node& scope_;
+  bool has_depth_;
+  Conditions conditions_;
+  Dimensions varies_;
   const Workpiece& piece_;
   const Variation& variation_;
   Texts group_;

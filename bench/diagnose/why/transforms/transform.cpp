@@ -49,6 +49,11 @@ bool Workpiece::has_taken(const Transform& transform) const {
   });
 }
 
+bool Workpiece::counts_outputs(const Node& loop) const {
+  return is_loop(loop) && !loop[kLoopCondition].children.empty() &&
+         candidate.parallel_counters.contains(loop[kLoopCondition][0].name);
+}
+
 // A line that an earlier step has rewritten counts as the kernel's first.
 Places Workpiece::places_of(const Nodes& nodes) const {
   const std::vector<SourceFile>& own_files = original.program().sources.files;
@@ -78,9 +83,10 @@ std::optional<Formula> Workpiece::formula_of(const Polynomial& value) const {
     std::vector<std::string> factors(coefficient == 1 && !monomial.empty() ? 0 : 1,
                                      std::to_string(coefficient));
     for (const std::string& symbol : monomial) {
+      if (symbol.starts_with("get_")) return std::nullopt;
       const Node& source = values.source_of(symbol);
       if (source.parent != &function || !values.is_fixed(source)) return std::nullopt;
-      const auto position = static_cast<std::size_t>(&source - function.children.data());
+      const std::size_t position = position_of(source);
       if (position >= original.launch().args.size() || !number_in(launch.args[position])) return std::nullopt;
       factors.push_back(old_side("arg", position));
     }
@@ -130,11 +136,11 @@ std::string Draft::shared_name(const std::string& wanted) {
 // Those that only touch expressions come first, and those that hide the body in a function last.
 std::span<const Transform* const> all_transforms() {
   static constexpr std::array kInOrder{
-      &kFloatLiterals, &kCheaperBuiltIns, &kFloatVariables, &kNativeBuiltIns,  &kMathOptions,
-      &kGlobalTable,   &kAccumulate,      &kPadRows,        &kShrinkArray,     &kTreeSum,
-      &kMoreGroups,    &kPrivatise,       &kSpread,         &kSwapDimensions,  &kSplit,
-      &kCoarsen,       &kMergeGroups,     &kInterchange,    &kStage,           &kRegroup,
-      &kRoundUp,       &kUnroll,          &kSpecialise,     &kRestrictPointers};
+      &kFloatLiterals, &kCheaperBuiltIns, &kFloatVariables,  &kNativeBuiltIns, &kMathOptions, &kGlobalTable,
+      &kAccumulate,    &kCarry,           &kPadRows,         &kShrinkArray,    &kTreeSum,     &kMoreGroups,
+      &kPrivatise,     &kSpread,          &kUnflatten,       &kSwapDimensions, &kSplit,       &kCoarsen,
+      &kMergeGroups,   &kInterchange,     &kStage,           &kLoadAhead,      &kRegroup,     &kRoundUp,
+      &kUnroll,        &kSpecialise,      &kRestrictPointers};
   return kInOrder;
 }
 

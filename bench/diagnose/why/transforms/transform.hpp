@@ -29,7 +29,22 @@ struct Workpiece {
   [[nodiscard]] const DeviceInfo& device() const { return original.subject.device; }
   [[nodiscard]] Sides sides() const { return launch.launched_global(); }
   [[nodiscard]] Nodes parameters() const;
+  [[nodiscard]] std::size_t position_of(const Node& parameter) const {
+    return &parameter - function.children.data();
+  }
+  [[nodiscard]] const Argument& argument_for(const Node& parameter) const {
+    return launch.args.at(position_of(parameter));
+  }
+
+  // An earlier step may have renamed the parameter.
+  [[nodiscard]] const std::string& own_name_of(const Node& parameter) const {
+    return original.kernel().function()[position_of(parameter)].name;
+  }
+
   [[nodiscard]] bool has_taken(const Transform& transform) const;
+
+  // Whether it is a loop whose iterations used to be work-items.
+  [[nodiscard]] bool counts_outputs(const Node& loop) const;
 
   // The lines of the user's own files that these came from.
   [[nodiscard]] Places places_of(const Nodes& nodes) const;
@@ -90,15 +105,16 @@ struct Transform {
   bool restructures = false;   // it is routine for it not to apply
   bool reads_indices = false;  // its offers are made for plain loops
   bool tunes_launch = false;   // it costs no build, and so is tried on every candidate
+  bool is_groundwork = false;  // later steps do at least as well with it, unless it is a loss itself
 };
 
 // In the order in which a patch takes them.
 std::span<const Transform* const> all_transforms();
 
 extern const Transform kFloatLiterals, kCheaperBuiltIns, kFloatVariables, kNativeBuiltIns, kMathOptions,
-    kGlobalTable, kAccumulate, kPadRows, kShrinkArray, kTreeSum, kMoreGroups, kPrivatise, kSpread,
-    kSwapDimensions, kSplit, kCoarsen, kMergeGroups, kInterchange, kStage, kRegroup, kRoundUp, kUnroll,
-    kSpecialise, kRestrictPointers;
+    kGlobalTable, kAccumulate, kCarry, kPadRows, kShrinkArray, kTreeSum, kMoreGroups, kPrivatise, kSpread,
+    kUnflatten, kSwapDimensions, kSplit, kCoarsen, kMergeGroups, kInterchange, kStage, kLoadAhead, kRegroup,
+    kRoundUp, kUnroll, kSpecialise, kRestrictPointers;
 
 // Sums in double precision, to tell which of two orders is the more accurate. It is no fix.
 extern const Transform kWidenSums;

@@ -1,14 +1,19 @@
 // Asks the compiler to unroll loops: wholly where it knows how often they run, and else by a factor.
+#include "diagnose/why/transforms/unroll.hpp"
+
 #include <algorithm>
+#include <cmath>
 
 #include "diagnose/why/analysis/loops.hpp"
 #include "diagnose/why/analysis/operations.hpp"
 #include "diagnose/why/transforms/code.hpp"
+#include "diagnose/why/transforms/usual_values.hpp"
 
 namespace clwhy::why {
 namespace {
 
 constexpr std::size_t kMostUnrolled = 512;  // copies of a body, with those of the loops inside
+constexpr double kMostInABlock = 1024;
 constexpr std::size_t kUnrollFactor = 8;
 constexpr std::size_t kMostLoops = 6;
 
@@ -85,7 +90,30 @@ void unroll(const Step& step, const Workpiece& piece, Draft& draft) {
   }
 }
 
+double usual_size(const Node& loop, const Workpiece& piece) {
+  double inner = 1;
+  for (const Node* other :
+       nodes_in(loop, [&](const Node& node) { return is_loop(node) && node.enclosing(Kind::loop) == &loop; }))
+    inner = std::max(inner, usual_size(*other, piece));
+  return std::max(usual_iterations(loop, piece).value_or(HUGE_VAL), 1.0) * inner;
+}
+
 }  // namespace
+
+void need_short_loops_unrolled(const Workpiece& piece) {
+  if (piece.has_taken(kStage) || !costly_operations(piece.kernel).empty()) return;
+  const auto is_over_outputs = [&](const Node& loop) { return piece.counts_outputs(loop); };
+  const Nodes loops = nodes_in(piece.function, [&](const Node& loop) {
+    return is_loop(loop) && loop.has(is_over_outputs) && !is_over_outputs(loop) &&
+           !pragma_of(loop, piece.program).of(piece.program.text.chars).ends_with("unroll") &&
+           !loop[kLoopCondition].children.empty() && !loop[kLoopCondition].children.back().value &&
+           usual_size(loop, piece) <= kMostInABlock;
+  });
+  if (loops.empty()) return;
+  throw Preparation{[loops](const Workpiece& same, Draft& draft) {
+    for (const Node* loop : loops) add_pragma(*loop, 0, same, draft.editor);
+  }};
+}
 
 const Transform kUnroll{"unroll", offer_to_unroll, unroll};
 

@@ -14,6 +14,7 @@ namespace clwhy::why {
 namespace {
 
 constexpr int kMostPreparations = 40;
+constexpr std::size_t kMostKernelsBuiltTogether = 3;
 
 // A line that a preparation has rewritten cannot be found in the user's file.
 std::vector<Offer> placed_in_loops(std::vector<Offer> offers, const Workpiece& piece) {
@@ -27,6 +28,24 @@ std::vector<Offer> placed_in_loops(std::vector<Offer> offers, const Workpiece& p
     }
   }
   return offers;
+}
+
+void write_remainder(const Workpiece& piece, Draft& draft) {
+  const Remainder& remainder = *piece.relaunch.remainder;
+  const std::string item = draft.local_name("left_over");
+  Texts arguments;
+  for (std::size_t index = 0; index < piece.original.launch().args.size(); ++index)
+    arguments.push_back(piece.function[index].name);
+  arguments.push_back(item);
+  draft.editor.start_body(
+      piece.function,
+      comment("The old work-items past the last whole row.") +
+          block("if (get_global_id(1) == 0)",
+                block(fmt::format(
+                          "for (size_t {0} = {1} + get_global_id(0); {0} < {2}; {0} += get_global_size(0))",
+                          item, remainder.first, remainder.end),
+                      with_list(remainder.function, arguments) + ";\n")));
+  draft.relaunch.remainder.reset();
 }
 
 }  // namespace
@@ -56,6 +75,16 @@ Workpiece Workshop::workpiece(const Candidate& candidate, std::size_t unit) {
     throw Unsupported((candidate.files.empty() ? "" : "clwhy's own rewrite is at fault: ") +
                       std::string(failure.what()));
   }
+}
+
+Candidate Workshop::with_remainders(Candidate candidate) {
+  for (const Step& step : std::vector(candidate.steps)) {
+    const Relaunch* relaunch = relaunch_of(candidate, subject_.launches[subject_.units[step.unit].typical()]);
+    int preparations_left = kMostPreparations;
+    if (relaunch != nullptr && relaunch->remainder)
+      candidate = worked_on(candidate, step.unit, write_remainder, preparations_left);
+  }
+  return candidate;
 }
 
 Candidate Workshop::with_plain_loops(const Candidate& candidate, std::size_t unit) {
@@ -200,7 +229,7 @@ std::vector<fact::HostChange> Workshop::host_changes(const Candidate& candidate)
 }
 
 FileTexts Workshop::annotated(const Candidate& candidate) {
-  Candidate result = candidate;
+  Candidate result = with_remainders(candidate);
   for (std::size_t unit = 0; unit < subject_.units.size(); ++unit) {
     if (std::ranges::count(candidate.steps, unit, &Step::unit) == 0) continue;
     std::string note;
@@ -227,16 +256,37 @@ FileTexts Workshop::annotated(const Candidate& candidate) {
 }
 
 std::vector<Launch> Workshop::launches_of(const Candidate& candidate, std::vector<Launch> launches) {
+  const FileTexts files = with_remainders(candidate).files;
   std::map<std::string, std::string> sources;  // launches can be many, and their files few
   for (Launch& launch : launches) {
     const std::string key =
         fmt::format("{} {}", launch.file,
                     std::ranges::find(launches, launch.defines, &Launch::defines) - launches.begin());
-    if (!sources.contains(key))
-      sources[key] = candidate.files.empty() ? "" : cache_.changed_source(launch, candidate.files);
+    if (!sources.contains(key)) sources[key] = files.empty() ? "" : cache_.changed_source(launch, files);
     if (const Relaunch* relaunch = relaunch_of(candidate, launch)) launch = relaunched(launch, *relaunch);
     launch.rewritten = sources.at(key);
     for (const std::string& option : candidate.options) launch.added_options += " " + option;
+  }
+  return launches;
+}
+
+std::vector<Launch> Workshop::launches_to_screen(const Candidate& candidate) {
+  std::vector<Launch> launches = launches_of(candidate, subject_.launches);
+  if (candidate.files.empty()) return launches;
+  const FileTexts files = with_remainders(candidate).files;
+  for (std::size_t index = 0; index < launches.size(); ++index) {
+    const std::size_t first = first_launch_like(subject_.launches[index]);
+    const std::string& source = launches[index].rewritten;
+    const auto count = [&](const char* word) { return find_word(source, {0, source.size()}, word).size(); };
+    const auto changes_it = [&](const Step& step) {
+      return first_launch_like(subject_.launches[subject_.units[step.unit].typical()]) == first;
+    };
+    if (count("kernel") + count("__kernel") <= kMostKernelsBuiltTogether) continue;
+    Launch unwritten = launches[index];
+    unwritten.rewritten.clear();
+    launches[index].rewritten = std::ranges::none_of(candidate.steps, changes_it)
+                                    ? ""
+                                    : cache_.kernel_for_any_call(unwritten, files)->program().text.chars;
   }
   return launches;
 }

@@ -27,6 +27,10 @@ class Workshop {
 
   // Any case of the same variant, at the launches' positions in its file.
   std::vector<Launch> launches_of(const Candidate& candidate, std::vector<Launch> launches);
+
+  // The subject's launches for a first timing. In a file of many kernels, each changed one is built alone.
+  std::vector<Launch> launches_to_screen(const Candidate& candidate);
+
   [[nodiscard]] const Relaunch* relaunch_of(const Candidate& candidate, const Launch& launch) const;
 
  private:
@@ -34,6 +38,7 @@ class Workshop {
 
   [[nodiscard]] std::size_t first_launch_like(const Launch& launch) const;
   Workpiece workpiece(const Candidate& candidate, std::size_t unit);
+  Candidate with_remainders(Candidate candidate);
   Candidate with_plain_loops(const Candidate& candidate, std::size_t unit);
   Candidate worked_on(Candidate candidate, std::size_t unit, const Work& work, int& preparations_left);
 
