@@ -36,26 +36,28 @@ void add_library_flags(CLI::App& app, Options& options, LibraryFlags& flags) {
   const std::map<std::string, Format> formats{
       {"console", Format::console}, {"json", Format::json}, {"csv", Format::csv}};
   for (CLI::Option* option :
-       {app.add_option("--benchmark_filter", options.cases.filter,
-                       "run the cases that this regular expression finds; a leading - inverts it"),
+       {app.add_option(
+            "--benchmark_filter", options.cases.filter,
+            "run the cases whose names match this regular expression; with a leading -, run the others"),
         app.add_flag("--benchmark_list_tests", options.cases.list_cases, "list the chosen cases and exit"),
-        app.add_option("--benchmark_repetitions", options.timing.repetitions, "run each case this often")
+        app.add_option("--benchmark_repetitions", options.timing.repetitions, "run each case this many times")
             ->check(CLI::Range(1, 100000)),
         app.add_flag("--benchmark_enable_random_interleaving", flags.interleave,
-                     "shuffle the repetitions of all cases"),
+                     "run the repetitions of all cases in random order"),
         app.add_option("--benchmark_min_time", flags.min_time,
-                       "seconds to time each case for (default: 0.05)"),
+                       "time each case for about this many seconds (default: 0.05, or 0.005 with --quick)"),
         app.add_option("--benchmark_time_unit", flags.time_unit,
-                       "(default: us in files, and the best fit in the table)")
+                       "the unit of times (default: us in files, and a unit for each row in the table)")
             ->check(CLI::IsMember({"ns", "us", "ms", "s"})),
-        add_word(app, "--benchmark_format", options.timing.format, formats, "the format of stdout"),
+        add_word(app, "--benchmark_format", options.timing.format, formats,
+                 "the format of the results on stdout (default: console)"),
         app.add_option("--benchmark_out", options.timing.out, "also write the results to this file"),
         add_word(app, "--benchmark_out_format", options.timing.out_format, formats,
-                 "that file's format (default: json)")}) {
+                 "the format of the --benchmark_out file (default: json)")}) {
     std::string variable = option->get_lnames().front();
     std::ranges::transform(variable, variable.begin(),
                            [](unsigned char letter) { return std::toupper(letter); });
-    option->envname(variable)->group("Google Benchmark's options (its others work too)");
+    option->envname(variable)->group("Google Benchmark's options (those not listed work too)");
   }
 }
 

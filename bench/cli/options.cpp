@@ -44,11 +44,11 @@ CLI::Option* add_sizing(CLI::App& app, const Flag& flag, const std::function<voi
 std::vector<CLI::Option*> add_sizing_flags(CLI::App& app, Setup& setup) {
   const Flag size{.name = "size",
                   .shape = "WxH or N",
-                  .rule = "the problem's size, each side from 1 to 2^30",
+                  .rule = "the problem size, with each side from 1 to 2^30",
                   .accepts = [](const FlagValue& sides) { return sides.size() <= 2; }};
   const Flag group{.name = "group",
                    .shape = "XxY",
-                   .rule = "the work-group's shape, such as 16x16 or 256x1",
+                   .rule = "the work-group size, such as 16x16 or 256x1",
                    .accepts = [](const FlagValue& sides) { return sides.size() == 2; }};
   std::vector added{add_sizing(app, size,
                                [&](const FlagValue& sides) {
@@ -91,58 +91,68 @@ void add_own_flags(CLI::App& app, Options& options) {
   Setup& setup = options.cases.setup;
   app.add_flag("--list_devices", options.lists_devices, "list the OpenCL devices and exit");
   app.add_option("--device", options.cases.device,
-                 "an index, part of a name, gpu or cpu (default: the best GPU, else a CPU)");
+                 "the device to use: an index, gpu, cpu, or part of a device's or platform's name (default: "
+                 "a discrete GPU, else any GPU, else a CPU)");
   add_word(app, "--cache", options.timing.cold, {{"warm", false}, {"cold", true}},
-           "cold flushes the caches before every sample");
-  app.add_flag("--quick", setup.quick, "small sizes and short runs");
+           "with cold, flush the caches before every sample (default: warm)");
+  app.add_flag("--quick", setup.quick, "use small sizes and short runs, as a smoke test");
   app.add_option_function<std::string>(
          "--size_for", [&options](const std::string& text) { options.cases.size_for = speed_of(text); },
-         "size a GPU's work for this speed (default: its own, as measured)")
+         "choose problem sizes for a GPU of this speed, where full means an H100 (default: the GPU's "
+         "measured speed)")
       ->type_name("GFLOPS,GBPS or full");
   add_word(app, "--kernels", options.cases.kernels, {{"gpu", "gpu"}, {"cpu", "cpu"}},
-           "which to run where a variant has two (default: the device's kind)");
+           "which kernel to run where a variant has one for GPUs and one for CPUs (default: the one for this "
+           "device)");
   app.add_option("--kernel_dir", options.cases.kernel_dir,
-                 "read kernels from this copy of kernels/, with no rebuild")
+                 "read the built-in kernels from this copy of kernels/, so that an edit needs no rebuild")
       ->check(CLI::ExistingDirectory);
   app.add_flag("--tune", options.tuning.tune,
-               "search the parameters of the chosen cases and save the winners");
-  add_seconds(app, "--tune_budget", options.tuning.seconds, "how long to search for each case");
+               "search for the fastest parameters of the chosen cases, and save them in the tuning file");
+  add_seconds(app, "--tune_budget", options.tuning.seconds, "how long --tune searches for each case");
   options.tuning.file = user_folder("XDG_CONFIG_HOME", ".config") / "tuning.json";
-  app.add_option("--tuning_file", options.tuning.file,
-                 "where winners are kept (default: ~/.config/clwhy/tuning.json)");
+  app.add_option(
+      "--tuning_file", options.tuning.file,
+      "the file that holds tuned parameters (default: clwhy/tuning.json in $XDG_CONFIG_HOME or ~/.config)");
   add_seconds(app, "--launch_timeout", options.cases.limits.launch_seconds,
-              "fail a case if one launch takes longer");
-  add_seconds(app, "--case_timeout", options.cases.limits.case_seconds, "fail a case that takes longer");
+              "fail a case if one of its launches takes longer than this");
+  add_seconds(app, "--case_timeout", options.cases.limits.case_seconds,
+              "fail a case if its total time is longer than this");
 }
 
 // After the other flags, because these rule some of them out.
 void add_modes(CLI::App& app, Options& options) {
-  CLI::Option* experiment = app.add_option("--experiment", options.cases.experiment,
-                                           "run your own kernels in place of the built-in fixtures")
-                                ->type_name("FILE.toml");
+  CLI::Option* experiment =
+      app.add_option("--experiment", options.cases.experiment,
+                     "run the kernels of this experiment file in place of the built-in fixtures")
+          ->type_name("FILE.toml");
   for (CLI::Option* flag : add_sizing_flags(app, options.cases.setup)) experiment->excludes(flag);
-  app.add_option("--set", options.cases.settings,
-                 "give a parameter or define of the experiment another value, or a list")
+  app.add_option(
+         "--set", options.cases.settings,
+         "set a parameter or define of the experiment to a value or a list of values; can be repeated")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false)
       ->take_all();
   app.add_flag("--time_wrong", options.time_wrong,
-               "time a kernel that fails verification too, marked as wrong");
-  CLI::Option* check = app.add_flag("--check", options.checks,
-                                    "look for races and bad accesses under Oclgrind, and time nothing");
+               "time a kernel even if it fails verification, and mark its figures as wrong");
+  CLI::Option* check = app.add_flag(
+      "--check", options.checks,
+      "simulate the chosen cases under Oclgrind, and report races and invalid accesses by source line");
   for (const char* flag : {"--tune", "--benchmark_out", "--benchmark_format"}) check->excludes(flag);
 }
 
 void add_explain_flags(CLI::App& app, Options& options) {
-  CLI::Option* explain = app.add_flag("--explain", options.explains,
-                                      "count what each source line would cost a GPU, and time nothing");
+  CLI::Option* explain = app.add_flag(
+      "--explain", options.explains,
+      "simulate the chosen cases under Oclgrind, and estimate which source lines would be slow on a GPU");
   for (const char* flag : {"--check", "--tune", "--benchmark_out", "--benchmark_format"})
     explain->excludes(flag);
-  app.add_option("--explain_out", options.explain.out, "also write the counts to this file, as JSON")
+  app.add_option("--explain_out", options.explain.out,
+                 "also write the findings and counts to this file, as JSON")
       ->type_name("FILE")
       ->needs(explain);
   app.add_option("--explain_device", options.explain.device_file,
-                 "model the device of this file, from --describe_out or --benchmark_out")
+                 "estimate for the device in this file, which --describe_out or --benchmark_out wrote")
       ->type_name("FILE")
       ->needs(explain);
   for (const Width& width : kWidths) {
@@ -175,7 +185,7 @@ void add_why_flags(CLI::App& app, Options& options) {
                "double variables, which change range and special values")
       ->needs(why);
   add_seconds(app, "--why_budget", options.why.budget_seconds,
-              "how long the whole run may take (default: 170 for each case)")
+              "how long the whole --why run may take (default: 170 for each case)")
       ->needs(why);
 }
 
@@ -183,14 +193,15 @@ void add_why_flags(CLI::App& app, Options& options) {
 void add_writing_flags(CLI::App& app, Options& options) {
   auto& settings = options.capture;
   CLI::Option* init =
-      app.add_option("--init", options.init, "write a first experiment for the kernels in this file")
+      app.add_option("--init", options.init,
+                     "draft an experiment for the kernels in this file, and write it beside the file")
           ->type_name("FILE.cl");
-  CLI::Option* capture =
-      app.add_option("--capture", settings.folder,
-                     "profile the program after --, and write experiments for its hottest kernels")
-          ->type_name("DIR");
+  CLI::Option* capture = app.add_option("--capture", settings.folder,
+                                        "profile the command that follows --, and write experiments for its "
+                                        "hottest kernels to this folder")
+                             ->type_name("DIR");
   app.add_option("--capture_filter", settings.filter,
-                 "write experiments for the kernels whose names this finds")
+                 "write experiments for the kernels whose names match, in place of the hottest")
       ->type_name("REGEX")
       ->needs(capture);
   app.add_option("--capture_limit", settings.limit_mib,
@@ -199,7 +210,7 @@ void add_writing_flags(CLI::App& app, Options& options) {
       ->check(CLI::Range(1, 1 << 20).description(""))
       ->needs(capture);
   app.add_option("--capture_trace", settings.trace,
-                 fmt::format("also write the first {} events to this file, for Perfetto",
+                 fmt::format("also write the first {} events to this file, as a trace for Perfetto",
                              capture::Board::kMostTraceEvents))
       ->type_name("FILE")
       ->needs(capture);
@@ -214,22 +225,24 @@ void add_writing_flags(CLI::App& app, Options& options) {
 
 void add_try_flags(CLI::App& app, Options& options) {
   trial::TrialRequest& settings = options.trial;
-  CLI::Option* trial =
-      app.add_option("--try", settings.folder,
-                     "run the program after -- with the kernels of this capture's experiments")
-          ->type_name("DIR");
+  CLI::Option* trial = app.add_option("--try", settings.folder,
+                                      "run the command that follows -- with the changed kernels of the "
+                                      "capture in this folder, verify them, and time it")
+                           ->type_name("DIR");
   app.add_option("--try_out", settings.out, "also write the verdicts to this file, as JSON")
       ->type_name("FILE")
       ->needs(trial);
-  const Flag pairs{.name = "try_pairs",
-                   .shape = "N",
-                   .rule = fmt::format("pairs of timed runs: {} to 1000, or 0 to verify only (default: {})",
-                                       trial::kFewestRunPairs, settings.pairs),
-                   .least = 0,
-                   .most = 1000,
-                   .accepts = [](const FlagValue& value) {
-                     return value.size() == 1 && (value[0] == 0 || value[0] >= trial::kFewestRunPairs);
-                   }};
+  const Flag pairs{
+      .name = "try_pairs",
+      .shape = "N",
+      .rule =
+          fmt::format("the number of pairs of timed runs, from {} to 1000, or 0 to verify only (default: {})",
+                      trial::kFewestRunPairs, settings.pairs),
+      .least = 0,
+      .most = 1000,
+      .accepts = [](const FlagValue& value) {
+        return value.size() == 1 && (value[0] == 0 || value[0] >= trial::kFewestRunPairs);
+      }};
   add_sizing(app, pairs, [&settings](const FlagValue& value) { settings.pairs = value[0]; })->needs(trial);
   for (const char* flag :
        {"--experiment", "--check", "--explain", "--why", "--init", "--capture", "--describe", "--tune",
@@ -242,7 +255,8 @@ void add_try_flags(CLI::App& app, Options& options) {
 void add_describe_flags(CLI::App& app, Options& options) {
   CLI::Option* describe =
       app.add_flag("--describe", options.describes, "measure the device's SIMD width, banks and caches");
-  app.add_option("--describe_out", options.describe_out, "also write them to this file, as JSON")
+  app.add_option("--describe_out", options.describe_out,
+                 "also write the device's description to this file, as JSON")
       ->type_name("FILE")
       ->needs(describe);
   for (const char* flag :
