@@ -137,15 +137,17 @@ TEST(TuningChoices, TheDefaultsOfOtherCpusAreRight) {
     for (const Size size : {Size{3, 5}, Size{256, 144}, Size{261, 127}, Size{131, 283}}) {
       clwhy::Setup setup{.gpu_kernels = false, .quick = true, .size = size, .flags = {{"filter_size", {3}}}};
       setup.device = test_device().info;
-      setup.device.name = "AMD";
       setup.device.float_lanes = lanes;
       for (const Entry& entry : describe_fixtures(setup)) {
         if (!entry.name().text().starts_with("Transpose/tuned/") &&
             !entry.name().text().starts_with("Convolution/tuned/"))
           continue;
-        const Case usual = with_each_choice(*entry.cases().back()).front();
-        kernels.insert(usual.launches.back().kernel);
-        expect_right(session, usual);
+        const Case& tuned = *entry.cases().back();
+        for (const Choice& choice : shortlist(tuned.tunable)) {
+          const Case usual = with_choice(tuned, choice);
+          kernels.insert(usual.launches.back().kernel);
+          expect_right(session, usual);
+        }
       }
     }
   }

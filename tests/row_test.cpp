@@ -87,6 +87,13 @@ TEST(Row, IsJudgedByTheCeilingMeasuredBesideIt) {
       << "both slowed down";
 }
 
+TEST(Row, GivesNoShareOfTheMemorysLimitToDataInACache) {
+  EXPECT_FALSE(row_of(moving(1'000'000), 20e-6).counters.contains("pct_of_limit"));
+  EXPECT_FALSE(row_of(moving(3'000'000), 20e-6).counters.contains("pct_of_limit"));
+  EXPECT_DOUBLE_EQ(row_of(moving(3'000'000), 60e-6).counters.at("pct_of_limit"), 50);
+  EXPECT_DOUBLE_EQ(row_of(moving(1'000'000, 0.5e9), 1e-3).counters.at("pct_of_limit"), 50);
+}
+
 TEST(Row, CachedDataHasALimitToo) {
   const Case overstated = users(1'000'000, 1e9);
   EXPECT_THAT(label(overstated, 1e-3, look_at(overstated, 1e-3, 450e9, 1e-3)),

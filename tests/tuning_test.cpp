@@ -35,6 +35,17 @@ TEST(Search, StopsAtTheDefaultWithNoBudget) {
   EXPECT_EQ(tried, 1);
 }
 
+TEST(Search, AShortOneOutlastsASlowMomentAndKeepsTheDefaultInATie) {
+  const std::vector<Choice> choices{{{"ROWS", 1}}, {{"ROWS", 2}}, {{"ROWS", 3}}};
+  int calls = 0;
+  const auto seconds = [&](const Choice& choice) -> std::optional<double> {
+    if (choice.at("ROWS") == 3) return std::nullopt;
+    return ++calls == 2 ? 10 : 1.0 / static_cast<double>(choice.at("ROWS"));
+  };
+  EXPECT_EQ(short_search(choices, seconds), choices[1]);
+  EXPECT_EQ(short_search(choices, [](const Choice&) { return 1; }), choices[0]);
+}
+
 TEST(Tuning, AWrongCandidateFailsTheCaseAndIsNotSaved) {
   const Folder folder;
   std::ignore = folder.write("copy.cl",

@@ -6,6 +6,7 @@
 #include "capture/findings.hpp"
 #include "capture/takes.hpp"
 #include "support/files.hpp"
+#include "support/spelling.hpp"
 
 namespace clwhy::capture {
 namespace {
@@ -69,7 +70,7 @@ KernelProfile read_kernel(const KernelTally& counted, Shapes shapes, const fs::p
   }
   kernel.replay.reason =
       shapes.empty()   ? "the program has too many kernels to save this one. Name it with --capture_filter"
-      : reason.empty() ? "the program ended before a launch of it had ended and been saved"
+      : reason.empty() ? "the program exited before any launch of this kernel could be saved"
                        : reason;
   return kernel;
 }
@@ -92,11 +93,6 @@ void read_habits(const Board& board, Profile& profile) {
 }
 
 }  // namespace
-
-std::string trimmed_name(const std::string& device) {
-  const std::size_t first = device.find_first_not_of(' ');
-  return first == std::string::npos ? "" : device.substr(first, device.find_last_not_of(' ') + 1 - first);
-}
 
 std::size_t Profile::launches() const {
   std::size_t total = 0;

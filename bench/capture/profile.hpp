@@ -100,7 +100,4 @@ struct Profile {
 
 Profile read_profile(const Spool& spool);
 
-// A device's name, without the blanks that some drivers put around it.
-std::string trimmed_name(const std::string& device);
-
 }  // namespace clwhy::capture

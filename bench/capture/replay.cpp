@@ -12,6 +12,7 @@
 #include "run/worker.hpp"
 #include "support/exit_code.hpp"
 #include "support/files.hpp"
+#include "support/spelling.hpp"
 #include "support/stopwatch.hpp"
 
 namespace clwhy::capture {

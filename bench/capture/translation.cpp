@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "capture/profile.hpp"
 #include "draft/draft.hpp"
 #include "experiment/expression.hpp"
 #include "support/error.hpp"
+#include "support/spelling.hpp"
 
 namespace clwhy::capture {
 namespace {
@@ -70,7 +70,8 @@ class Translator {
   Translation run() {
     const std::vector<Inspected>& parameters = saved_.signature.parameters;
     if (parameters.size() != record_.arguments.size())
-      throw Unsupported("its source gives it other parameters when built again");
+      throw Unsupported(
+          "when it is rebuilt from its source, the kernel has a different number of parameters");
     draft_.name = saved_.source.kernel;
     draft_.source = saved_.source.file;
     draft_.options = saved_.source.user->options;

@@ -38,6 +38,7 @@ struct Tunable {
   std::vector<Parameter> parameters;
   std::function<std::vector<Launch>(const Choice&)> launches;  // none for a choice that makes no sense
   WhenToSearch search = WhenToSearch::on_request;
+  std::vector<Choice> rivals;  // changes to the defaults that win on some devices, and are timed at first use
 };
 
 using Starter = std::function<std::unique_ptr<Execution>(Workspace&)>;

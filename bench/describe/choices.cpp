@@ -1,5 +1,7 @@
 #include "describe/choices.hpp"
 
+#include <algorithm>
+
 namespace clwhy {
 
 Choice default_choice(const Tunable& tunable) {
@@ -26,15 +28,26 @@ std::vector<Choice> all_choices(const Tunable& tunable) {
   return choices;
 }
 
+std::vector<Choice> shortlist(const Tunable& tunable) {
+  std::vector<Choice> choices{default_choice(tunable)};
+  for (Choice rival : tunable.rivals) {
+    rival.merge(default_choice(tunable));
+    if (std::ranges::count(choices, rival) == 0 && !tunable.launches(rival).empty()) choices.push_back(rival);
+  }
+  return choices;
+}
+
+Case with_choice(Case variant, const Choice& choice) {
+  for (const auto& [key, value] : choice) variant.name = variant.name.with(Axis{.name = key}(value));
+  variant.launches = variant.tunable.launches(choice);
+  variant.tunable = {};
+  return variant;
+}
+
 std::vector<Case> with_each_choice(const Case& variant) {
   if (!variant.tunable.launches) return {variant};
   std::vector<Case> cases;
-  for (const Choice& choice : all_choices(variant.tunable)) {
-    Case& fixed = cases.emplace_back(variant);
-    for (const auto& [key, value] : choice) fixed.name = fixed.name.with(Axis{.name = key}(value));
-    fixed.launches = variant.tunable.launches(choice);
-    fixed.tunable = {};
-  }
+  for (const Choice& choice : all_choices(variant.tunable)) cases.push_back(with_choice(variant, choice));
   return cases;
 }
 

@@ -14,7 +14,13 @@ inline std::vector<Launch> default_launches(const Case& variant) { return launch
 // Every combination of values that gives launches, the default first.
 std::vector<Choice> all_choices(const Tunable& tunable);
 
-// The case with each of its choices fixed and added to its name, or just the case if it is not tunable.
+// The defaults, and then each rival that differs from them and gives launches.
+std::vector<Choice> shortlist(const Tunable& tunable);
+
+// The case with this choice fixed and added to its name.
+Case with_choice(Case variant, const Choice& choice);
+
+// The same for each of its choices, or just the case if it is not tunable.
 std::vector<Case> with_each_choice(const Case& variant);
 
 }  // namespace clwhy

@@ -8,6 +8,7 @@
 #include "experiment/launches.hpp"
 #include "run/capacity.hpp"
 #include "support/error.hpp"
+#include "support/spelling.hpp"
 
 namespace clwhy {
 namespace {
@@ -139,9 +140,8 @@ Problem problem_at(const Experiment& experiment, const SweepPoint& point,
 // Devices round differently, so what one of them computed is not the only right answer. Some drivers put
 // spaces around a device's name.
 bool has_moved(const Experiment& experiment, const DeviceInfo& device) {
-  const std::size_t first = device.name.find_first_not_of(' ');
-  return !experiment.captured_on.empty() && first != std::string::npos &&
-         device.name.substr(first, device.name.find_last_not_of(' ') + 1 - first) != experiment.captured_on;
+  return !experiment.captured_on.empty() && !device.name.empty() &&
+         trimmed_name(experiment.captured_on) != device.name;
 }
 
 // The variants at one point, the control first, sharing their problem.
@@ -209,8 +209,8 @@ std::vector<Entry> describe_experiment(const Experiment& experiment, const Setup
   const std::vector<Parameter> tuned = tunable_defines(experiment);
   if (tunes && tuned.empty()) {
     throw Refusal(
-        "--tune has nothing to search: it takes the lists of whole numbers in [defines] that no "
-        "input, output, bytes or flops depends on");
+        "--tune has nothing to search: give a define in [defines] a list of whole numbers. Inputs, outputs, "
+        "bytes and flops must not depend on it");
   }
   const auto has_winner = [&](Case variant) {
     variant.name = variant.name.in(experiment.name);

@@ -117,9 +117,8 @@ void require_bounded_sweep(const Experiment& experiment) {
   for (const Variable& variable : experiment.variables) {
     cases *= static_cast<double>(variable.values.size());
     if (cases <= kMostCases) continue;
-    variable.place.refuse(
-        fmt::format("with {}, the sweep times the variants makes {} cases, and the limit is {}",
-                    variable.name, cases, kMostCases));
+    variable.place.refuse(fmt::format("sweeping {} over all variants gives {} cases, and the limit is {}",
+                                      variable.name, cases, kMostCases));
   }
 }
 

@@ -79,7 +79,7 @@ void Prober::measure_launch(Ceilings& found) {
 }
 
 void Prober::measure_cache(Ceilings& found) {
-  if (found.read == 0) throw Unsupported("it is found by comparing with the read ceiling");
+  if (found.read == 0) throw Unsupported("measuring the cache needs the read ceiling, which is missing");
   for (std::size_t bytes = memory_footprint(setup_.device) / 4; bytes >= 256 * kKiB; bytes /= 2) {
     const double speed = bandwidth(Traffic::read, bytes, found.clocks);
     if (speed < kCacheSpeedUp * found.read) continue;

@@ -134,8 +134,11 @@ Placement place_on_roofline(const Case& variant, double seconds, Clock clock, co
 
   Placement place{.residency = residency_of(variant, conditions),
                   .lacks_ceiling = bandwidth == 0 || (flops == 0 && flops_of(variant) > 0)};
-  if (!place.lacks_ceiling) place.percent = percent;
   const bool is_memory = memory_floor >= arithmetic_floor;
+  // The memory's bandwidth is no limit for data that a cache serves.
+  const bool is_from_cache = (place.residency == Residency::in_cache && !conditions.ceilings.are_cached) ||
+                             (percent > 100 && may_be_cached(variant, conditions));
+  if (!place.lacks_ceiling && !(is_memory && is_from_cache)) place.percent = percent;
   if (const auto excess = excess_of(variant, seconds, conditions);
       excess && is_impossible(variant, seconds, conditions, *excess, look)) {
     place.bound = Bound::impossible;

@@ -41,7 +41,8 @@ struct SecondLook {
 struct Placement {
   Bound bound = Bound::unknown;
   Residency residency = Residency::irrelevant;
-  std::optional<double> percent;  // of the nearer limit
+  std::optional<double>
+      percent;  // of the nearer limit, unless that is the memory's and a cache serves the data
   bool lacks_ceiling = false;
   bool beats_arithmetic = false;  // which ceilings an impossible row is above
   bool beats_bandwidth = false;

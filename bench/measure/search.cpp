@@ -1,6 +1,7 @@
 #include "measure/search.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/stopwatch.hpp"
 
@@ -33,6 +34,18 @@ std::optional<Choice> search(const Tunable& tunable, double budget_seconds,
     untried.erase(next);
   }
   return best;
+}
+
+Choice short_search(const std::vector<Choice>& choices,
+                    const std::function<std::optional<double>(const Choice&)>& seconds_of) {
+  constexpr int kRounds = 3;
+  std::vector<double> best(choices.size(), HUGE_VAL);
+  for (int round = 0; round < kRounds; ++round) {
+    for (std::size_t index = 0; index < choices.size(); ++index)
+      best[index] = std::min(best[index], seconds_of(choices[index]).value_or(HUGE_VAL));
+  }
+  best.front() *= kWinningRatio;
+  return choices.at(std::ranges::min_element(best) - best.begin());
 }
 
 }  // namespace clwhy

@@ -10,4 +10,8 @@ namespace clwhy {
 std::optional<Choice> search(const Tunable& tunable, double budget_seconds,
                              const std::function<std::optional<double>(const Choice&)>& seconds_of);
 
+// The fastest of a few choices. They take turns, since a shared CPU changes its speed from second to second.
+Choice short_search(const std::vector<Choice>& choices,
+                    const std::function<std::optional<double>(const Choice&)>& seconds_of);
+
 }  // namespace clwhy

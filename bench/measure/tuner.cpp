@@ -1,14 +1,33 @@
 #include "measure/tuner.hpp"
 
 #include <cmath>
+#include <fstream>
 #include <utility>
 
+#include "describe/choices.hpp"
 #include "measure/search.hpp"
 #include "measure/statistics.hpp"
 #include "measure/timer.hpp"
+#include "run/driver_cache.hpp"
 #include "support/error.hpp"
 
 namespace clwhy {
+namespace {
+
+// Another device, driver, size, source or shortlist gets a search of its own.
+std::string name_in_cache(const Case& variant, const Programs& programs) {
+  const DeviceInfo& device = programs.device().info;
+  std::string subject =
+      fmt::format("{} {} {} {}", device.name, device.driver, device.compute_units, variant.name.text());
+  for (const Choice& choice : shortlist(variant.tunable)) {
+    subject += to_string(choice);
+    for (const Launch& launch : variant.tunable.launches(choice))
+      subject += fmt::format("{}{}", fmt::join(launch.global, "x"), programs.files().with_headers(launch));
+  }
+  return fmt::format("{:016x}", std::hash<std::string>{}(subject));
+}
+
+}  // namespace
 
 // Times the candidates of one case.
 class Tuner::Trials {
@@ -35,6 +54,19 @@ class Tuner::Trials {
     return median(series.first());
   }
 
+  // Nothing if the device cannot run it. A Failure names the choice.
+  std::optional<double> seconds_of_choice(const Choice& choice) {
+    try {
+      return seconds_of({.choice = choice});
+    } catch (const Unsupported&) {
+      return std::nullopt;
+    } catch (const WrongResult& wrong) {
+      throw WrongResult(fmt::format("with {}: {}", to_string(choice), wrong.what()));
+    } catch (const Failure& failure) {
+      throw Failure(fmt::format("with {}: {}", to_string(choice), failure.what()));
+    }
+  }
+
   // Whether the earlier candidates were timed by events that have since proved wrong.
   bool must_start_again() { return std::exchange(changed_clock_, false); }
 
@@ -54,20 +86,28 @@ Tuner::Tuner(TuningOptions options, const DeviceInfo& device, const std::filesys
     : options_(std::move(options)), file_(options_.file, device, KernelFiles(kernel_dir)), clocks_(clocks) {}
 
 Selection Tuner::best_choice(const Case& variant, Trials& trials) const {
-  const auto seconds_of = [&](const Choice& choice) -> std::optional<double> {
-    try {
-      const double seconds = trials.seconds_of({.choice = choice});
-      if (options_.log) options_.log(variant, choice, seconds);
-      return seconds;
-    } catch (const Unsupported&) {
-      return std::nullopt;
-    } catch (const WrongResult& wrong) {
-      throw WrongResult(fmt::format("with {}: {}", to_string(choice), wrong.what()));
-    } catch (const Failure& failure) {
-      throw Failure(fmt::format("with {}: {}", to_string(choice), failure.what()));
-    }
+  const auto seconds_of = [&](const Choice& choice) {
+    const std::optional<double> seconds = trials.seconds_of_choice(choice);
+    if (seconds && options_.log) options_.log(variant, choice, *seconds);
+    return seconds;
   };
   return {search(variant.tunable, options_.seconds, seconds_of), ChoiceOrigin::tuned};
+}
+
+Selection Tuner::first_use_choice(const Case& variant, Trials& trials, const Programs& programs) const {
+  const std::vector<Choice> choices = shortlist(variant.tunable);
+  const std::filesystem::path file = options_.cache / name_in_cache(variant, programs);
+  std::string kept;
+  std::getline(std::ifstream(file), kept);
+  for (const Choice& choice : choices) {
+    if (to_string(choice) == kept) return {choice, ChoiceOrigin::first_use};
+  }
+  Choice winner;
+  do {
+    winner = short_search(choices, std::bind_front(&Trials::seconds_of_choice, &trials));
+  } while (trials.must_start_again());
+  keep_in_cache(file, to_string(winner) + "\n", "times the tuned kernels' settings");
+  return {winner, ChoiceOrigin::first_use};
 }
 
 // A way that gives a wrong result is no rival, but need not cost the library its row.
@@ -93,11 +133,13 @@ Selection Tuner::operator()(const Case& variant, Workspace& workspace, Programs&
   const Tunable& tunable = variant.tunable;
   if (!has_ways && !tunable.launches) return {};
   const bool is_asked = !has_ways && options_.tune && tunable.search != WhenToSearch::always;
+  Trials trials(variant, workspace, programs, clocks_);
   if (!has_ways && !is_asked) {
     if (const std::optional<Choice> saved = file_.find(variant)) return {saved, ChoiceOrigin::saved};
+    if (!options_.cache.empty() && shortlist(tunable).size() > 1)
+      return first_use_choice(variant, trials, programs);
     if (tunable.search == WhenToSearch::on_request) return {default_choice(tunable)};
   }
-  Trials trials(variant, workspace, programs, clocks_);
   Selection found;
   do {
     found = has_ways ? fastest_way(variant, trials) : best_choice(variant, trials);

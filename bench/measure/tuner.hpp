@@ -12,6 +12,7 @@ struct TuningOptions {
   bool tune = false;
   double seconds = 10;                                          // for each case
   std::function<void(const Case&, const Choice&, double)> log;  // told of each candidate's seconds
+  std::filesystem::path cache;  // keeps the winners of short searches; without one, none is made
 };
 
 class Tuner {
@@ -25,6 +26,7 @@ class Tuner {
   class Trials;
 
   Selection best_choice(const Case& variant, Trials& trials) const;
+  Selection first_use_choice(const Case& variant, Trials& trials, const Programs& programs) const;
   static Selection fastest_way(const Case& variant, Trials& trials);
 
   TuningOptions options_;

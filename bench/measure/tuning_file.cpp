@@ -69,7 +69,7 @@ bool has_same_subject(const Winner& one, const Winner& other) {
 
 [[noreturn]] void refuse(const fs::path& path, const std::string& cause) {
   throw Refusal(
-      fmt::format("cannot use the tuning file {}: {}. Mend or delete it, or name another with --tuning_file",
+      fmt::format("cannot use the tuning file {}: {}. Fix or delete it, or name another with --tuning_file",
                   path.string(), cause));
 }
 

@@ -134,7 +134,8 @@ std::vector<std::string> notes_of(const Entry& entry, const Row& row) {
   if (const std::optional<Choice>& choice = measured.selection.choice) {
     notes.push_back(fmt::format(
         "{} ({})", to_string(*choice),
-        nth(measured.selection.origin, {"defaults", "tuned in this run", "from the tuning file"})));
+        nth(measured.selection.origin,
+            {"defaults", "tuned in this run", "from the tuning file", "from a short search at first use"})));
   }
   if (measured.clock == Clock::host) notes.emplace_back("host clock");
   std::ranges::move(caveats_of(entry, row), std::back_inserter(notes));

@@ -11,15 +11,10 @@
 
 #include "run/driver_cache.hpp"
 #include "support/error.hpp"
+#include "support/spelling.hpp"
 
 namespace clwhy {
 namespace {
-
-// Some drivers pad names with spaces.
-std::string trimmed(const std::string& text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(' ') - first + 1);
-}
 
 std::string lower_case(std::string text) {
   std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
@@ -37,14 +32,14 @@ DeviceInfo query(const cl::Platform& platform, const cl::Device& device) {
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
   const auto sides = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
-  const std::string platform_name = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+  const std::string platform_name = trimmed_name(platform.getInfo<CL_PLATFORM_NAME>());
   const bool is_simulator = platform_name == "Oclgrind";  // it claims every device type
-  const std::string name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+  const std::string name = trimmed_name(device.getInfo<CL_DEVICE_NAME>());
   // It runs work-items in lanes, as a GPU does, so a CPU's kernels and causes do not suit it.
   const bool is_software_gpu = name.starts_with("llvmpipe");
   return {.name = name,
           .platform = platform_name,
-          .driver = trimmed(device.getInfo<CL_DRIVER_VERSION>()),
+          .driver = trimmed_name(device.getInfo<CL_DRIVER_VERSION>()),
           .is_gpu = !is_simulator && (type & CL_DEVICE_TYPE_GPU) != 0,
           .is_cpu = !is_simulator && !is_software_gpu && (type & CL_DEVICE_TYPE_CPU) != 0,
           .is_nvidia = extensions.find("cl_nv_compiler_options") != std::string::npos,
@@ -174,7 +169,7 @@ std::vector<FoundDevice> find_devices(bool warns) {
     };
     std::vector<cl::Device> devices;
     attempt("the platform", [&] {
-      name = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+      name = trimmed_name(platform.getInfo<CL_PLATFORM_NAME>());
       platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     });
     for (const cl::Device& device : devices) {

@@ -166,8 +166,8 @@ class KernelExecution : public Execution {
     const std::size_t alignment = device_.handle.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
     if (view.offset * buffer.element_bytes() % alignment != 0 && !device_.info.is_simulator) {
       throw Unsupported(
-          fmt::format("the offset into {} is {}, and the device takes only multiples of {} ({} bytes). Pass "
-                      "any other to the kernel as a number",
+          fmt::format("the offset into {} is {}, and the device takes only multiples of {} ({} bytes). For "
+                      "other offsets, pass the whole buffer and give the offset as an integer argument",
                       name, view.offset, alignment / buffer.element_bytes(), alignment));
     }
     return on_device(name).argument(view.offset * buffer.element_bytes());

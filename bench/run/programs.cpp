@@ -1,11 +1,11 @@
 #include "run/programs.hpp"
 
 #include <algorithm>
-#include <regex>
 #include <sstream>
 
 #include "run/compiler_log.hpp"
 #include "run/driver_cache.hpp"
+#include "run/line_directives.hpp"
 #include "run/nvidia.hpp"
 #include "support/error.hpp"
 #include "support/spelling.hpp"
@@ -28,19 +28,6 @@ class WorkingFolder {
  private:
   fs::path before_ = fs::current_path();
 };
-
-// The simulator's reports quote the file that is there, whatever its #line directives call it.
-std::string without_line_directives(const std::string& source) {
-  static const std::regex directive(R"(\s*#\s*(line\s|\d))");
-  std::istringstream lines(source);
-  std::string kept;
-  for (std::string line; std::getline(lines, line); kept += '\n') {
-    if (line.find('#') == std::string::npos ||
-        !std::regex_search(line, directive, std::regex_constants::match_continuous))
-      kept += line;
-  }
-  return kept;
-}
 
 // As a user would write them.
 std::string visible_options(const Launch& launch) {
@@ -102,8 +89,10 @@ const BuiltProgram& Programs::program(const Launch& launch, const std::string& a
   // The user has seen the source's own warnings, and some drivers print those of each rewrite.
   const bool is_quiet = (!launch.rewritten.empty() || (launch.user && !launch.added_options.empty())) &&
                         !launch.has_option("-Werror");
-  const std::string options =
+  std::string options =
       (launch.user ? "-cl-kernel-arg-info -I . " : "") + visible_options(launch) + (is_quiet ? " -w" : "");
+  std::optional<HeadersWithoutLines> headers;
+  if (device_.info.is_simulator && launch.rewritten.empty()) options += headers.emplace(launch).options();
   std::optional<WorkingFolder> beside_the_source;
   if (launch.user) beside_the_source.emplace(launch.user->folder);
   try {

@@ -8,7 +8,7 @@
 
 namespace clwhy {
 
-enum class ChoiceOrigin { defaults, tuned, saved };
+enum class ChoiceOrigin { defaults, tuned, saved, first_use };
 
 // Which of a case's tunable values, or of a library's ways, runs.
 struct Selection {

@@ -107,7 +107,7 @@ class Check {
       if (workspace_.lacks_answer(buffer) && !buffer.is_in_place()) bytes += buffer.bytes();
     }
     if (2 * unwritten_now > bytes + unwritten_at_first)
-      throw Failure("wrong result: it leaves most of the output that its first run wrote unwritten");
+      throw Failure("wrong result: a later run did not write most of the output that the first run wrote");
   }
 
   [[nodiscard]] std::string later_run_advice() const {

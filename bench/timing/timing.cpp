@@ -83,6 +83,8 @@ int time_cases(TimingRequest request) {
   choose_setup(request.cases);
   const DeviceInfo& device = request.cases.setup.device;
   if (device.is_simulator) request.tuning.seconds = 0;  // its times say nothing
+  if (!device.is_simulator && !request.cases.setup.quick)
+    request.tuning.cache = user_folder("XDG_CACHE_HOME", ".cache") / "choices";
   const TuningFile winners(request.tuning.file, device, KernelFiles(request.cases.kernel_dir));
   const std::vector<Entry> entries = chosen_entries(request.cases, &winners, request.tuning.tune);
   if (request.cases.list_cases) return list_entries(entries);

@@ -71,7 +71,7 @@ class FormulaFinder {
     std::string formula = formula_of(expression);
     try {
       if (capture::evaluated(formula, names_) != scope_.number(expression))
-        throw std::runtime_error("it would get another value. Add parentheses");
+        throw std::runtime_error("--try would evaluate it differently from the experiment. Add parentheses");
     } catch (const std::runtime_error& reason) {
       expression.place.refuse(
           fmt::format("--try cannot evaluate \"{}\" inside the program: {}", formula, reason.what()));

@@ -126,20 +126,17 @@ Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
 
 // On a Xeon a strip's rows should stay in the L2 cache until they leave the mask, so a tall mask gets a
 // narrow strip. An EPYC is faster with long rows, whatever the mask.
-std::size_t strip_columns(const Box& box, const Setup& setup) {
+Tunable tuned_for_cpu(const Box& box) {
   constexpr std::size_t kTallMask = 17;
-  if (is_amd_cpu(setup)) return 8192;
-  return box.image.mask().height > kTallMask ? 1024 : 2048;
-}
-
-Tunable tuned_for_cpu(const Box& box, const Setup& setup) {
+  const std::size_t columns = box.image.mask().height > kTallMask ? 1024 : 2048;
   const auto launches = [box](const Choice& choice) -> std::vector<Launch> {
     return {box.strips_on_cpu("box_blur_cpu.cl", choice).with_defines(mask_defines(box.image.mask()))};
   };
-  return {.parameters = {starting_at("COLUMNS", strip_columns(box, setup), {1024, 2048, 4096, 8192}),
+  return {.parameters = {starting_at("COLUMNS", columns, {1024, 2048, 4096, 8192}),
                          {.name = "ROWS", .values = {kLongestStrip, 128}},
                          streaming(box.image.size.width, kCpuVectorLanes)},
-          .launches = launches};
+          .launches = launches,
+          .rivals = {{{"COLUMNS", 8192}}}};
 }
 
 }  // namespace
@@ -219,7 +216,7 @@ Case fixed_blocks(const Setup& setup, const Box& box, std::string variant, Trait
 Case tuned(const Setup& setup, const Box& box) {
   return {.name = box.name("tuned"),
           .problem = box.problem,
-          .tunable = setup.gpu_kernels ? tuned_for_gpu(box.image, setup) : tuned_for_cpu(box, setup),
+          .tunable = setup.gpu_kernels ? tuned_for_gpu(box.image, setup) : tuned_for_cpu(box),
           .own_tolerance = running_tolerance(box.image, kLongestStrip)};
 }
 

@@ -135,19 +135,17 @@ Tunable for_gpu(const OnGpu& gpu) {
   return slides ? sliding_window(gpu) : unrolled_blocks(gpu);
 }
 
-struct CpuBand {
-  std::size_t rows = 1;
-  std::size_t ahead = 128;
-  bool streams = true;
-};
-
 // More rows share more loads, and fewer are easier on memory.
-CpuBand cpu_band(const Setup& setup, std::size_t filter) {
-  if (vector_registers(setup) > 16) return {.rows = filter <= 5 ? 6U : 12U};
-  if (!is_amd_cpu(setup)) return {.rows = filter <= 5 ? 6U : 10U};
-  // Zen 3 streams to one row at the memory's speed, and to two or more at half of it.
-  if (filter == 3) return {.rows = 1, .ahead = 2048};
-  return {.rows = filter == 5 ? 8U : 10U, .streams = false};
+std::size_t cpu_rows(const Setup& setup, std::size_t filter) {
+  if (filter <= 5) return 6;
+  return vector_registers(setup) > 16 ? 12 : 10;
+}
+
+// Zen 3 streams to one row at the memory's speed, and to two or more at half of it.
+std::vector<Choice> cpu_rivals(const Setup& setup, std::size_t filter) {
+  if (vector_registers(setup) > 16) return {};
+  if (filter == 3) return {{{"ROWS", 1}, {"AHEAD", 2048}}};
+  return {{{"ROWS", filter == 5 ? 8 : 10}, {"STREAM", 0}}};
 }
 
 Tunable for_cpu(const Setup& setup, const Image& image) {
@@ -170,12 +168,11 @@ Tunable for_cpu(const Setup& setup, const Image& image) {
                 .over(Size{1, ceil_div(image.size.height, rows)})
                 .in_groups_of(kOneItem)};
   };
-  const CpuBand band = cpu_band(setup, filter);
-  Parameter stream = streaming(image.size.width, kCpuVectorLanes);
-  if (!band.streams) std::ranges::sort(stream.values);  // the first is the default
-  return {.parameters = {starting_at("ROWS", band.rows, {1, 2, 4, 6, 8, 10, 12}),
-                         starting_at("AHEAD", band.ahead, {128, 512, 2048}), stream},
-          .launches = launches};
+  return {.parameters = {starting_at("ROWS", cpu_rows(setup, filter), {1, 2, 4, 6, 8, 10, 12}),
+                         {.name = "AHEAD", .values = {128, 512, 2048}},
+                         streaming(image.size.width, kCpuVectorLanes)},
+          .launches = launches,
+          .rivals = cpu_rivals(setup, filter)};
 }
 
 }  // namespace

@@ -67,12 +67,14 @@ Tunable tuned_for_cpu(Size size, const Setup& setup) {
   };
   const bool holds_a_block = vector_registers(setup) > 16;
   // `shifted` transposes 16 rows twice. More rows share that cost, if the CPU keeps up with their streams.
-  const std::size_t rows_each = !is_aligned && is_amd_cpu(setup) ? 64 : 32;
-  return {.parameters = {starting_at("ROWS", holds_a_block ? rows_each : 128, {16, 32, 64, 128}),
+  std::vector<Choice> rivals;
+  if (holds_a_block && !is_aligned) rivals.push_back({{"ROWS", 64}});
+  return {.parameters = {starting_at("ROWS", holds_a_block ? 32 : 128, {16, 32, 64, 128}),
                          starting_at("COLUMNS", holds_a_block ? 1024 : 128, {128, 256, 1024}),
                          starting_at("STAGED", holds_a_block ? 0 : 1, {0, 1}),
                          {.name = "STREAM", .values = {1, 0}}},
-          .launches = launches};
+          .launches = launches,
+          .rivals = rivals};
 }
 
 }  // namespace

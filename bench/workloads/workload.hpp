@@ -16,9 +16,6 @@ constexpr Size kOneItem{1, 1};        // the group of a tuned CPU kernel, which 
 // AVX-512 has 32, and AVX2 and SSE 16.
 inline std::size_t vector_registers(const Setup& setup) { return setup.lanes() == kCpuVectorLanes ? 32 : 16; }
 
-// By the name, since Intel's runtime gives itself as the vendor of any CPU.
-inline bool is_amd_cpu(const Setup& setup) { return setup.device.name.find("AMD") != std::string::npos; }
-
 // A case of one launch, whose group is not in its name.
 Case launching(Name name, ProblemPtr problem, Launch launch);
 

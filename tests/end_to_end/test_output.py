@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from experiments import OUT, variant, write, writer
-from program import made_up_times
+from program import SMALL_DEVICE, made_up_times
 
 SMALL = ("--quick", "--size=97x61")
 
@@ -138,6 +138,23 @@ def test_later_runs_use_and_name_the_tuning_file(bench):
     table = bench(*flags).stdout
     assert "config/clwhy/tuning.json" in table
     assert "(from the tuning file)" in table
+
+
+@pytest.mark.cpu_only
+def test_a_cpus_settings_come_from_a_short_search_that_is_made_once(bench):
+    def label(times):
+        env = SMALL_DEVICE | made_up_times(times)
+        run = bench("--size=96x61", "--radius=3", chosen, "--benchmark_out=out.json", env=env)
+        assert run.returncode == 0, run.stderr
+        return bench.json("out.json")["benchmarks"][0]["label"]
+
+    chosen = "--benchmark_filter=BoxBlur/tuned/type:f32"
+    first = label({"COLUMNS=8192": 0.5})
+    assert "COLUMNS=8192" in first and "(from a short search at first use)" in first
+    assert "COLUMNS=8192" in label({"COLUMNS=8192": 2})
+    (kept,) = (bench.folder / "cache/clwhy/choices").iterdir()
+    kept.write_text("damaged")
+    assert "COLUMNS=2048" in label({"COLUMNS=8192": 2})
 
 
 @pytest.mark.cpu_only

@@ -79,6 +79,16 @@ def test_explain_quotes_the_file_that_is_there_whatever_its_line_directives_say(
     assert "k.cl:4 | out[x * n + y] = in[y * n + x];" in text and "flip.cl" not in text
 
 
+def test_explain_quotes_a_header_as_it_is_too(bench):
+    (bench.folder / "flip.h").write_text(
+        '#line 70 "generated.h"\nvoid flip(global float* out, int i) {\n  out[i % 64 * 64 + i / 64] = i;\n}\n'
+    )
+    source = '#include "flip.h"\n' + writer("mine", "flip(out, i);")
+    buffers = '[buffers]\nout = { type = "float", count = 4096, output = true }'
+    text, _ = bench.explain(write(bench, source, buffers, variant("mine", more="global = 4096\nlocal = 64")))
+    assert "flip.h:3" in text and "generated.h" not in text
+
+
 def test_operations_are_counted_as_they_run_and_costly_ones_are_left_out(bench):
     source = """kernel void mixed(global float* out, int w) {
       const int i = get_global_id(0);

@@ -146,7 +146,7 @@ void print_patch(const Candidate& candidate, Remedy remedy, const CaseRequest& r
   for (const Step& step : candidate.steps) remedy.ladder.steps.findings.push_back(finding_of(step, {}));
   const Patch patch = make_patch(request, {remedy}, bench);
   std::cout << patch.diff;
-  for (const std::string& note : patch.notes) std::cout << "note: " << note << std::endl;
+  for (const PatchNote& note : patch.notes) std::cout << "note: " << note.text << std::endl;
 }
 
 void check_steps(const std::vector<std::string>& words) {

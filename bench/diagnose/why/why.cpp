@@ -23,7 +23,7 @@ constexpr double kSecondsForACase = 170;
 constexpr double kCeilingShare = 0.15;
 constexpr double kPatchShare = 0.2;
 
-// Each once, with the values that a timed run would give it.
+// Each once, with its saved values or else its defaults.
 void add_cases(const std::vector<Entry>& entries, const TuningFile& winners, std::vector<Case>& cases) {
   for (const Case* variant : cases_with_kernels(entries, "--why to rewrite")) {
     if (std::ranges::count(cases, variant->name, &Case::name) > 0) continue;
@@ -148,8 +148,8 @@ class Run {
     request_.take_diff ? request_.take_diff(patch.diff) : write_diff(patch);
     // The report above has told the host's change, unless the patch holds less, or other cases follow it.
     const bool has_told_host = chosen_ == 1 && patch.held.empty();
-    for (const std::string& note : patch.notes) {
-      if (!has_told_host || !note.starts_with("Host:")) say(wrapped(note, 4, "  "));
+    for (const PatchNote& note : patch.notes) {
+      if (!has_told_host || !note.is_for_host) say(wrapped(note.text, 4, "  "));
     }
   }
 

@@ -16,7 +16,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from .. import words
 from ..charts import Chart, Kind
-from ..model import Bound, Case, Run, Status
+from ..model import Bound, Case, Residency, Run, Status
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -118,6 +118,11 @@ def stopped_note(chart: Chart, runs: Sequence[Run]) -> str:
     return f"Not drawn: {', '.join(parts)}." if parts else ""
 
 
+def is_on_roofline(case: Case) -> bool:
+    is_cached = case.residency in (Residency.IN_CACHE, Residency.PARTLY_CACHED)
+    return "pct_of_limit" in case.counters or case.bound == Bound.UNKNOWN or is_cached
+
+
 @dataclass(frozen=True)
 class Metric:
     counter: str = ""  # time, if empty
@@ -127,7 +132,7 @@ class Metric:
         measured = [(run, case) for run in runs for case in chart.cases(run) if case.timing]
         if measured and all("latency_ns" in case.counters for _, case in measured):
             return cls("latency_ns")
-        if not any("pct_of_limit" in case.counters or case.bound == Bound.UNKNOWN for _, case in measured):
+        if not any(is_on_roofline(case) for _, case in measured):
             return cls()  # off the roofline, a rate would say nothing that the time does not
         for counter, _ in Counter(words.rate_counter(run, case) for run, case in measured).most_common():
             if all(case.counters.get(counter) for _, case in measured):

@@ -77,8 +77,8 @@ class Patcher {
     const std::size_t index = remedy.subject.index;
     const std::vector<Finding>& steps = remedy.ladder.steps.findings;
     const Combination rest{{steps.begin() + static_cast<std::ptrdiff_t>(kept), steps.end()}};
-    patch_.notes.push_back(fmt::format("Left out for {}: {}, because {}", bench_.cases[index].name.text(),
-                                       words_of(rest).title, reason));
+    patch_.notes.push_back({fmt::format("Left out for {}: {}, because {}", bench_.cases[index].name.text(),
+                                        words_of(rest).title, reason)});
     if (kept == 0) patch_.held[index] = std::nullopt;
   }
 
@@ -115,13 +115,14 @@ class Patcher {
                            candidate.rounds,
                            source_diff(subject, files.sources)};
     if (count < all.size()) patch_.held[subject.index] = held;
-    patch_.notes.push_back(name.text() + ": " + gain_text(subject.index, changed.at(subject.index)));
-    if (!held.host.empty()) patch_.notes.push_back("Host: " + host_text(held.host));
+    patch_.notes.push_back({name.text() + ": " + gain_text(subject.index, changed.at(subject.index))});
+    if (!held.host.empty()) patch_.notes.push_back({"Host: " + host_text(held.host), true});
     if (!verifier.has_excused(changed.at(subject.index))) return;
     excused_.insert(name.variant());
-    patch_.notes.emplace_back(
-        "Its sums differ from the original's by more than the tolerance, and are as close to those in double "
-        "precision. To compare it with the original or its output, give the experiment a larger tolerance.");
+    patch_.notes.push_back(
+        {"Its sums differ from the original's by more than the tolerance, but are as close to the "
+         "double-precision result as the original's are. To compare it with the original or its output, give "
+         "the experiment a larger tolerance."});
   }
 
   [[nodiscard]] Experiment experiment_in(const PatchedFiles& files) const {

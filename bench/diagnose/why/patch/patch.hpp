@@ -13,10 +13,16 @@ struct Remedy {
   Ladder ladder;
 };
 
+// What a patch gains, what the host must do, or what the patch leaves out.
+struct PatchNote {
+  std::string text;
+  bool is_for_host = false;
+};
+
 struct Patch {
   std::string diff;
-  std::filesystem::path folder;    // to apply it in
-  std::vector<std::string> notes;  // what it gains, what the host must do, and what it leaves out
+  std::filesystem::path folder;  // to apply it in
+  std::vector<PatchNote> notes;
   std::map<std::size_t, std::optional<Combination>> held;  // by case, where that is not its whole remedy
 };
 

@@ -11,7 +11,9 @@ const Node& coordinate_of(const Node& call) {
   const std::size_t position = has_sampler ? 2 : 1;
   const bool is_plain = call.children.size() == position + (reads_image(call) ? 1 : 2) &&
                         !call.name.ends_with('h') && !call[position].type.name.empty();
-  if (!is_plain) throw Unsupported("only the calls of OpenCL C 1.2 can be left out, and not those for half");
+  if (!is_plain)
+    throw Unsupported(
+        "only the image functions of OpenCL C 1.2 can be measured, and not read_imageh or write_imageh");
   return call[position];
 }
 

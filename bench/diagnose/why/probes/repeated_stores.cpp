@@ -35,7 +35,7 @@ std::vector<Part> guesses(fact::RepeatedStores facts, const Places& places, cons
   };
   if (!kernel.find(hides_the_size).empty() || !kernel.obscurity().empty() ||
       std::ranges::any_of(planner.launch().global_offset, std::identity()))
-    throw Unsupported("its work-items cannot be launched apart");
+    throw Unsupported("the kernel cannot safely be launched with only some of its work-items");
   std::vector<Part> parts;
   const Sides sides = planner.launch().launched_global();
   for (facts.dimension = 0; facts.dimension < sides.size(); ++facts.dimension) {
@@ -47,7 +47,7 @@ std::vector<Part> guesses(fact::RepeatedStores facts, const Places& places, cons
             {facts, for_launches(planner.unit.launches, with_fewer_items(facts, planner)), places});
     }
   }
-  if (parts.empty()) throw Unsupported("no whole part of the launch stores each of them once");
+  if (parts.empty()) throw Unsupported("no dimension of the launch is divisible by the number of repeats");
   return parts;
 }
 
@@ -80,7 +80,8 @@ void plan_repeated_stores(const Planner& planner) {
     const Places places = planner.places_of(nodes_of(stores));
     planner.or_not_tried(Cause::repeated_stores, facts, places, [&] {
       if (facts.by_one_work_item) throw Unsupported("which of the stores is the last is not known");
-      if (has_proposed) throw Unsupported("the repeated stores to another buffer stand for them");
+      if (has_proposed)
+        throw Unsupported("only one buffer's repeated stores are measured, and another buffer was chosen");
       planner.propose({.cause = Cause::repeated_stores,
                        .parts = guesses(facts, places, planner),
                        .keeps_values = true,

@@ -38,7 +38,9 @@ Verifier::Verifier(const Subject& subject, const Baseline& baseline, Workshop& w
   }
   has_constant_data_ |= !has_varied_data;
   if (obstacle_.empty() && inputs > 0 && stuck == inputs && !has_varied_data)
-    obstacle_ = "its inputs are constant, and steer its addresses or loops, so no other data can be made up";
+    obstacle_ =
+        "its inputs are constant and decide its addresses or loop bounds, so a fix cannot be verified on "
+        "other data";
 }
 
 bool Verifier::sums_are_as_accurate(const Candidate& candidate, std::size_t index, const Launches& original,

@@ -190,7 +190,8 @@ bool Kernel::uses_every_lane(const Node& load) const {
 
 void Kernel::add(Access access) {
   const auto is_private = [](const Location& target) { return target.space() == AddressSpace::in_private; };
-  if (access.targets.empty()) obscurity_ = "the kernel has a pointer whose buffer cannot be told";
+  if (access.targets.empty())
+    obscurity_ = "clwhy cannot determine which buffer one of the kernel's pointers points into";
   if (!std::ranges::all_of(access.targets, is_private)) accesses_.push_back(std::move(access));
 }
 

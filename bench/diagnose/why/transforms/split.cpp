@@ -175,7 +175,7 @@ class Splitter {
     if (items_ > 1 && (variation_.of_reaching(statement)[0] ||
                        (!std::ranges::count(loops_, &statement) && has_split_loop(statement) &&
                         variation_.of_decision(statement)[0])))
-      throw Unsupported("neighbouring outputs take different ways to the loop");
+      throw Unsupported("the work-items of a group would not all reach the reduction's barriers");
   }
 
   std::string around_split_loop(const Node& statement) {
@@ -213,7 +213,8 @@ class Splitter {
     };
     if (statement.kind == Kind::declaration || !jumps_out_of(statement).empty() ||
         std::ranges::any_of(variables_written(statement, piece_.kernel), is_seen_outside))
-      throw Unsupported("a statement before the last such loop both stores and computes");
+      throw Unsupported(
+          "a statement before the last reduction loop stores to memory and also sets a variable or jumps");
     return only_if({leads_}, editor_.lines_of(statement, ids_));
   }
 

@@ -154,7 +154,8 @@ Candidate Workshop::worked_on(Candidate candidate, std::size_t unit, const Work&
     } catch (const Preparation& needed) {
       preparation = needed.run;
     }
-    if (--preparations_left < 0) throw Unwritable("too many macros and shared functions are in its way");
+    if (--preparations_left < 0)
+      throw Unwritable("the step would have to expand too many macros or copy too many shared functions");
     // A preparation names places in this parse, so after one of its own the work is asked again.
     bool is_first = true;
     candidate = worked_on(
