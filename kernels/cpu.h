@@ -63,3 +63,31 @@ __attribute__((always_inline)) void transpose_block(float16 block[16]) {
     }
   }
 }
+
+typedef float4 __attribute__((aligned(4))) unaligned4;
+typedef float8 __attribute__((aligned(4))) unaligned8;
+
+// The even and the odd floats within each half of two vectors of eight.
+#define EVEN(a, b) SHUFFLE(a, b, 0, 2, 8, 10, 4, 6, 12, 14)
+#define ODD(a, b) SHUFFLE(a, b, 1, 3, 9, 11, 5, 7, 13, 15)
+
+// Transposes the 4x4 floats in the vectors' lower halves, and those in their upper halves.
+__attribute__((always_inline)) void transpose_halves(float8 v[4]) {
+  const float8 even_01 = EVEN(v[0], v[1]), even_23 = EVEN(v[2], v[3]);
+  const float8 odd_01 = ODD(v[0], v[1]), odd_23 = ODD(v[2], v[3]);
+  v[0] = EVEN(even_01, even_23);
+  v[1] = EVEN(odd_01, odd_23);
+  v[2] = ODD(even_01, even_23);
+  v[3] = ODD(odd_01, odd_23);
+}
+
+// Four columns of eight rows. The loads put rows i and i + 4 into one vector, which saves a round of
+// shuffles.
+__attribute__((always_inline)) void load_columns(global const float* from, long pitch, float8 columns[4]) {
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    columns[i] = (float8)(*(global const unaligned4*)(from + i * pitch),
+                          *(global const unaligned4*)(from + (i + 4) * pitch));
+  }
+  transpose_halves(columns);
+}

@@ -129,13 +129,14 @@ TEST(TuningChoices, TheFurthestFromTheDefaultsAreRightToo) {
 }
 
 // The other tests reach only the kernels that this host's CPU gets.
-TEST(TuningChoices, TheDefaultsOfOtherCpusAreRight) {
+TEST(TuningChoices, TheDefaultsAndRivalsOfAnyCpuAreRight) {
   if (!test_device().info.is_cpu) GTEST_SKIP() << "a GPU would need gigabytes for their private arrays";
   Session session(test_device(), {});
   std::set<std::string> kernels;
   for (const std::size_t lanes : {8, 16}) {
-    for (const Size size : {Size{3, 5}, Size{256, 144}, Size{261, 127}, Size{131, 283}}) {
-      clwhy::Setup setup{.gpu_kernels = false, .quick = true, .size = size, .flags = {{"filter_size", {3}}}};
+    for (const Size size : {Size{3, 5}, Size{32, 21}, Size{336, 144}, Size{261, 127}, Size{131, 283}}) {
+      clwhy::Setup setup{
+          .gpu_kernels = false, .quick = true, .size = size, .flags = {{"filter_size", {3, 5}}}};
       setup.device = test_device().info;
       setup.device.float_lanes = lanes;
       for (const Entry& entry : describe_fixtures(setup)) {
@@ -151,7 +152,7 @@ TEST(TuningChoices, TheDefaultsOfOtherCpusAreRight) {
       }
     }
   }
-  EXPECT_THAT(kernels, testing::ElementsAre("aligned", "shifted", "staged", "tuned"));
+  EXPECT_THAT(kernels, testing::ElementsAre("aligned", "by_rows", "shifted", "staged", "tuned"));
 }
 
 TEST(KernelFiles, BuildWithoutAnyDefine) {

@@ -141,11 +141,12 @@ std::size_t cpu_rows(const Setup& setup, std::size_t filter) {
   return vector_registers(setup) > 16 ? 12 : 10;
 }
 
-// Zen 3 streams to one row at the memory's speed, and to two or more at half of it.
+// What wins on a Zen 3: streaming to one row, or to rows that lag, and plain stores where the cache has room.
 std::vector<Choice> cpu_rivals(const Setup& setup, std::size_t filter) {
   if (vector_registers(setup) > 16) return {};
   if (filter == 3) return {{{"ROWS", 1}, {"AHEAD", 2048}}};
-  return {{{"ROWS", filter == 5 ? 8 : 10}, {"STREAM", 0}}};
+  const std::size_t rows = filter == 5 ? 8 : 10;
+  return {{{"ROWS", rows}, {"STREAM", 0}}, {{"ROWS", rows}, {"LAG", 1}, {"AHEAD", 0}}};
 }
 
 Tunable for_cpu(const Setup& setup, const Image& image) {
@@ -154,6 +155,7 @@ Tunable for_cpu(const Setup& setup, const Image& image) {
   const std::size_t registers = vector_registers(setup);
   const auto launches = [=,
                          lanes = std::min(line, setup.lanes())](const Choice& choice) -> std::vector<Launch> {
+    if (choice.at("LAG") > choice.at("STREAM")) return {};
     Choice fitted = choice;
     const std::size_t rows = fitted["ROWS"] = std::min(choice.at("ROWS"), image.size.height);
     // Beside the sums, one register holds the input and one is spare. The passes share the filter's rows
@@ -169,7 +171,8 @@ Tunable for_cpu(const Setup& setup, const Image& image) {
                 .in_groups_of(kOneItem)};
   };
   return {.parameters = {starting_at("ROWS", cpu_rows(setup, filter), {1, 2, 4, 6, 8, 10, 12}),
-                         {.name = "AHEAD", .values = {128, 512, 2048}},
+                         {.name = "AHEAD", .values = {128, 0, 512, 2048}},
+                         {.name = "LAG", .values = {0, 1}},
                          streaming(image.size.width, kCpuVectorLanes)},
           .launches = launches,
           .rivals = cpu_rivals(setup, filter)};

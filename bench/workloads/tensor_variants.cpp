@@ -111,8 +111,9 @@ Tunable tuned_for_cpu(TensorShape shape, std::size_t batch, const Setup& setup) 
   std::size_t rows = n;
   while (n % rows != 0 || !fits(rows, n)) --rows;
   return {.parameters = {starting_at("MN_EACH", fits(rows, n * n) ? n * n : n, {n, n * n}),
-                         starting_at("L_EACH", rows, {1, n})},
-          .launches = launches};
+                         starting_at("L_EACH", rows, {1, n}), starting_at("UNROLL", 1, {shape.m})},
+          .launches = launches,
+          .rivals = {{{"UNROLL", shape.m}}}};
 }
 
 }  // namespace

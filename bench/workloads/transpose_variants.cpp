@@ -57,21 +57,25 @@ Tunable tuned_for_cpu(Size size, const Setup& setup) {
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
     const std::size_t across = ceil_div(size.width, choice.at("COLUMNS"));
     const std::size_t down = ceil_div(rows, choice.at("ROWS"));
-    const bool stages = choice.at("STAGED") == 1;
-    Launch launch = stages
+    const std::size_t staging = choice.at("STAGED");
+    Launch launch = staging == 2 ? transposing(size, "workloads/transpose_cpu_rows.cl", "by_rows")
+                                       .with_defines({ragged(size.height, kCpuVectorLanes)})
+                    : staging == 1
                         ? transposing(size, "workloads/transpose_cpu_staged.cl", "staged")
                         : transposing(size, "workloads/transpose_cpu.cl", is_aligned ? "aligned" : "shifted");
     return {launch.with_defines(as_defines(choice))
-                .over(stages || is_aligned ? Size{across, down} : Size{down, across})
+                .over(staging > 0 || is_aligned ? Size{across, down} : Size{down, across})
                 .in_groups_of(kOneItem)};
   };
   const bool holds_a_block = vector_registers(setup) > 16;
   // `shifted` transposes 16 rows twice. More rows share that cost, if the CPU keeps up with their streams.
   std::vector<Choice> rivals;
   if (holds_a_block && !is_aligned) rivals.push_back({{"ROWS", 64}});
+  if (!holds_a_block)
+    rivals = {{{"STAGED", 2}, {"COLUMNS", 256}}, {{"STAGED", 2}, {"COLUMNS", 256}, {"ROWS", 64}}};
   return {.parameters = {starting_at("ROWS", holds_a_block ? 32 : 128, {16, 32, 64, 128}),
                          starting_at("COLUMNS", holds_a_block ? 1024 : 128, {128, 256, 1024}),
-                         starting_at("STAGED", holds_a_block ? 0 : 1, {0, 1}),
+                         starting_at("STAGED", holds_a_block ? 0 : 1, {0, 1, 2}),
                          {.name = "STREAM", .values = {1, 0}}},
           .launches = launches,
           .rivals = rivals};

@@ -5,6 +5,8 @@
 //   2. It keeps a vector of sums per row in registers, and beside them as many weights of one column as fit:
 //      TAPS. Every vector that it loads serves all the rows that need it.
 //   3. It stores whole lines, with streaming stores if STREAM is set.
+//   4. With LAG, each row stores one line behind the row above. Zen 3 streams at half its speed to lines that
+//      lie a multiple of 4 KiB apart.
 //
 // The last band and the last line of a row move back to lie inside the image. The pitch is compiled in, or
 // each row's address would take a register.
@@ -16,12 +18,14 @@
 #define FLOATS float16
 #define LINE 16  // floats; at most the width
 #define PITCH 1024
-#define AHEAD 128  // floats between a prefetch from memory and its use
+#define AHEAD 128  // floats between a prefetch from memory and its use, or 0 for none
 #define STREAM 0   // only if the width is a whole number of lines
+#define LAG 0      // only with STREAM
 #endif
 #define HALO (FILTER - 1)
 #define LANES ((int)(sizeof(FLOATS) / sizeof(float)))
 #define VECTORS (LINE / LANES)
+#define KEPT (LAG ? 16 : 1)  // lines of each row that wait to be stored; at least ROWS
 
 // The filter's columns and a line's vectors stay loops, which keeps the code small and its sums in registers.
 // One row of 3x3 has too little work to pay for them.
@@ -52,40 +56,53 @@ static __attribute__((always_inline)) void add_taps(FLOATS sums[ROWS], global co
   }
 }
 
+// 3.
+static __attribute__((always_inline)) void store_line(const FLOATS line[VECTORS], global float* to) {
+#pragma unroll
+  for (int v = 0; v < VECTORS; ++v) {
+    if (STREAM) STORE(line[v], (global FLOATS*)to + v);
+    if (!STREAM) ((global unaligned*)to)[v] = line[v];
+  }
+}
+
 kernel void tuned(global const float* restrict in, constant float* weights, global float* restrict out,
                   int width, int height) {
   const long own_top = get_global_id(1) * ROWS, top = min(own_top, (long)height - ROWS);
   in += top * PITCH;
   out += top * width;
-  for (int left = 0; left < width; left += LINE) {
-    const long x = min(left, width - LINE);
+  FLOATS lines[KEPT][ROWS][VECTORS];
+  const long count = (width + LINE - 1L) / LINE;
+  for (long line = 0; line < count; ++line) {
+    const long x = min(line * LINE, (long)width - LINE);
     // 1.
 #pragma unroll
     for (long row = 0; row < ROWS + HALO; ++row) {
-      if (row >= HALO) PREFETCH(in + row * PITCH + x + AHEAD);
+      if (AHEAD && row >= HALO) PREFETCH(in + row * PITCH + x + AHEAD);
       if (!STREAM && row < ROWS) PREFETCH(out + row * width + x + AHEAD);
     }
 #pragma unroll
     for (long row = 0; row < ROWS + HALO; ++row) PREFETCH_TO_L1(in + row * PITCH + x + 3 * LINE);
 
     // 2.
-    FLOATS lines[VECTORS][ROWS];
     UNROLL_IF_TINY
     for (int v = 0; v < VECTORS; ++v) {
       FLOATS sums[ROWS] = {0};
 #pragma unroll
       for (int first = 0; first < FILTER; first += TAPS) add_taps(sums, in + x + v * LANES, weights, first);
 #pragma unroll
-      for (int y = 0; y < ROWS; ++y) lines[v][y] = sums[y];
+      for (int y = 0; y < ROWS; ++y) lines[line & (KEPT - 1)][y][v] = sums[y];
     }
 
-    // 3.
+    // 3 and 4.
 #pragma unroll
-    for (int k = 0; k < ROWS * VECTORS; ++k) {
-      const long y = k / VECTORS, v = k % VECTORS;
-      if (top + y < own_top) continue;
-      if (STREAM) STORE(lines[v][y], (global FLOATS*)(out + y * width + x) + v);
-      if (!STREAM) ((global unaligned*)(out + y * width + x))[v] = lines[v][y];
+    for (long y = 0; y < ROWS; ++y) {
+      const long lag = LAG * y;
+      if (top + y >= own_top && line >= lag)
+        store_line(lines[(line - lag) & (KEPT - 1)][y], out + y * width + x - lag * LINE);
     }
+  }
+  for (long y = own_top - top; LAG && y < ROWS; ++y) {
+    for (long line = max(count - y, 0L); line < count; ++line)
+      store_line(lines[line & (KEPT - 1)][y], out + y * width + line * LINE);
   }
 }

@@ -14,6 +14,7 @@
 #define L_EACH 3
 #define MN_EACH 9
 #define FLOATS float16
+#define UNROLL 1  // of the loop over the products
 #endif
 #define ENTRIES (N * N)
 #define LENGTH (M * ENTRIES)
@@ -43,8 +44,18 @@ __attribute__((always_inline)) void transpose_candidates(Factor to, global const
     }
     return;
   }
+  // Sixteen registers of eight floats cannot hold a block of 16x16.
+  for (int part = 0; PARTS == 2 && part < PARTS; ++part) {
+#pragma unroll 8
+    for (size_t e = 0; e < LENGTH; e += 4) {
+      float8 block[4];
+      load_columns(from + 8 * part * LENGTH + e, LENGTH, block);
+#pragma unroll
+      for (int k = 0; k < 4; ++k) *(float8*)&to[part][PLACE(e + k)] = block[k];
+    }
+  }
 #pragma unroll 1
-  for (size_t e = 0; e < LENGTH; e += 16) {
+  for (size_t e = 0; PARTS != 2 && e < LENGTH; e += 16) {
     float16 block[16];
 #pragma unroll
     for (int lane = 0; lane < 16; ++lane)
@@ -67,7 +78,7 @@ __attribute__((always_inline)) FLOATS tile_error(const FLOATS* a, const FLOATS* 
       t[l][mn] = first_l + l == first_m + mn / N && mn % N == i ? -1.0f : 0.0f;
     }
   }
-#pragma unroll 1
+#pragma unroll UNROLL
   for (long r = 0; r < M * PITCH; r += PITCH) {
 #pragma unroll
     for (int e = 0; e < L_EACH * MN_EACH; ++e) {

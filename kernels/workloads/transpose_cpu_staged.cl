@@ -17,30 +17,6 @@
 
 #include "../cpu.h"
 
-typedef float4 __attribute__((aligned(4))) unaligned4;
-typedef float8 __attribute__((aligned(4))) unaligned8;
-
-// The even and the odd floats within each 16 bytes of two vectors.
-#define EVEN(a, b) SHUFFLE(a, b, 0, 2, 8, 10, 4, 6, 12, 14)
-#define ODD(a, b) SHUFFLE(a, b, 1, 3, 9, 11, 5, 7, 13, 15)
-
-// 1. The loads put rows i and i + 4 into one vector, which saves a round of shuffles.
-__attribute__((always_inline)) void transpose_8x4(global const float* from, long width, float* to) {
-  float8 rows[4];
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    rows[i] = (float8)(*(global const unaligned4*)(from + i * width),
-                       *(global const unaligned4*)(from + (i + 4) * width));
-  }
-#pragma unroll
-  for (int i = 0; i < 2; ++i) {
-    const float8 upper = i == 0 ? EVEN(rows[0], rows[1]) : ODD(rows[0], rows[1]);
-    const float8 lower = i == 0 ? EVEN(rows[2], rows[3]) : ODD(rows[2], rows[3]);
-    *(unaligned8*)(to + i * (16 + ROWS)) = EVEN(upper, lower);
-    *(unaligned8*)(to + (i + 2) * (16 + ROWS)) = ODD(upper, lower);
-  }
-}
-
 kernel void staged(global const float* restrict in, global float* restrict out, int width, int height) {
   const long top = get_global_id(1) * ROWS, bottom = min(top + ROWS, (long)height);
   const long left = get_global_id(0) * COLUMNS, columns = min((long)COLUMNS, width - left);
@@ -53,8 +29,12 @@ kernel void staged(global const float* restrict in, global float* restrict out, 
   for (long y = first; y < bottom; y += 8) {
     const long rows = min(8L, bottom - y);
     long x = 0;
-    for (; rows == 8 && x + 4 <= columns; x += 4)
-      transpose_8x4(in + y * width + x, width, tile[x] + (y - top + 16));
+    for (; rows == 8 && x + 4 <= columns; x += 4) {
+      float8 block[4];
+      load_columns(in + y * width + x, width, block);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) *(float8*)(tile[x + i] + (y - top + 16)) = block[i];
+    }
     for (; x < columns; ++x) {
       for (long i = y; i < y + rows; ++i) tile[x][i - top + 16] = in[i * width + x];
     }
