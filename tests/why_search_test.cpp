@@ -65,12 +65,12 @@ class MadeUpTrials : public Trials {
     return {};
   }
 
-  Speedup speedup(const Candidate& candidate, Effort effort) override {
+  Speedup gain_over(const Candidate& rival, const Candidate& candidate, Effort effort) override {
     --timings_left;
-    std::string name = name_of(candidate);
+    const std::string name = name_of(candidate);
     if (effort == Effort::confirm && flukes.contains(name)) return {};
-    while (!name.empty() && !gains_.contains(name)) name.resize(std::max<std::size_t>(name.size(), 3) - 3);
-    const double gain = name.empty() ? 1 : gains_.at(name);
+    const double luck = rival.steps.empty() && lucky.contains(name) ? 2 : 1;
+    const double gain = luck * gain_of(name) / gain_of(name_of(rival));
     return {gain, 0.99 * gain, 1.01 * gain};
   }
 
@@ -100,6 +100,7 @@ class MadeUpTrials : public Trials {
   std::set<std::string> wrong;
   std::set<std::string> wrong_on_other_data;
   std::set<std::string> flukes;
+  std::set<std::string> lucky;  // timed against the original while the machine is idle
   std::set<std::size_t> asked_units;
   std::string obstacle;
   int timings_left = 1000;
@@ -107,6 +108,11 @@ class MadeUpTrials : public Trials {
   std::vector<Attempt> singles;
 
  private:
+  [[nodiscard]] double gain_of(std::string name) const {
+    while (!name.empty() && !gains_.contains(name)) name.resize(std::max<std::size_t>(name.size(), 3) - 3);
+    return name.empty() ? 1 : gains_.at(name);
+  }
+
   std::map<std::string, double> gains_;
 };
 
@@ -117,7 +123,7 @@ TEST(Search, TakesAStepThatLosesIfItOpensTheWayForAnother) {
   std::vector<double> so_far;
   so_far.reserve(ladder.steps.findings.size());
   for (const Finding& step : ladder.steps.findings) so_far.push_back(step.speedup.value);
-  EXPECT_THAT(so_far, ElementsAre(0.9, 5));
+  EXPECT_THAT(so_far, ElementsAre(testing::DoubleEq(0.9), 5));
 }
 
 TEST(Search, PrefersTheShorterPatchWithinFivePercent) {
@@ -144,6 +150,20 @@ TEST(Search, PassesOverWhatIsRefusedWrongOrAFluke) {
     (trials.*flaw).insert("o1 t1");
     EXPECT_EQ(trials.best(), "o1");
   }
+}
+
+TEST(Search, GivesNoStepTheCreditForAnIdleMachine) {
+  MadeUpTrials trials({{"t1", 10}});
+  trials.lucky = {"t1 h1", "t1 r1"};
+  const std::optional<Ladder> exact = trials.search();
+  EXPECT_EQ(name_of(exact.value_or(Ladder{}).candidate), "t1");
+  EXPECT_FALSE(with_inexact_steps(exact, trials.singles, trials));
+}
+
+TEST(Search, KeepsASequenceThatALuckySingleFixOnlySeemsToBeat) {
+  MadeUpTrials trials({{"o1", 10}, {"o1 t1", 15}, {"i1", 9}});
+  trials.lucky = {"i1"};
+  EXPECT_EQ(trials.best(), "o1 t1");
 }
 
 TEST(Search, CallsNoStepAFixThatIsWrongOnOtherData) {

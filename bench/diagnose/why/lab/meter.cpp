@@ -189,8 +189,8 @@ Speedup Meter::timed(const Rewrite& rewrite, Effort effort, bool has_control) {
   });
 }
 
-Speedup Meter::speedup(const Launches& launches, Effort effort) {
-  return with_either_build({}, [&](Build /*build*/) { return timed({subject_.launches, launches}, effort); });
+Speedup Meter::speedup(const Launches& rival, const Launches& launches, Effort effort) {
+  return with_either_build({}, [&](Build /*build*/) { return timed({rival, launches}, effort); });
 }
 
 Speedup Meter::own_speedup(const Rewrite& rewrite, Effort effort, bool has_control) {

@@ -21,7 +21,7 @@ class Meter {
   Speedup speedup(const Rewrite& rewrite, Effort effort, bool has_control = false);
 
   // Of any launches that do the case's work.
-  Speedup speedup(const Launches& launches, Effort effort);
+  Speedup speedup(const Launches& rival, const Launches& launches, Effort effort);
 
   // From now on gains are over these launches, and not over the subject's own.
   void measure_against(Launches launches) { rival_ = std::move(launches); }

@@ -10,9 +10,7 @@ namespace {
 std::optional<Attempt> attempt(const Step& step, const Attempt& base, Trials& trials,
                                std::vector<Refused>& refused) {
   try {
-    Candidate candidate = trials.after(base.candidate, step);
-    const Speedup speedup = trials.speedup(candidate, Effort::screen);
-    return Attempt{std::move(candidate), speedup};
+    return screened_against(base, trials.after(base.candidate, step), trials);
   } catch (const OutOfTime&) {
     throw;
   } catch (const Unsupported& reason) {
@@ -50,6 +48,12 @@ Screening screen_parts(std::vector<Step> parts, const Attempt& base, Trials& tri
 }
 
 }  // namespace
+
+Attempt screened_against(const Attempt& base, Candidate candidate, Trials& trials) {
+  const Speedup gain = trials.gain_over(base.candidate, candidate, Effort::screen);
+  const double before = base.speedup.value;
+  return {std::move(candidate), {before * gain.value, before * gain.low, before * gain.high}};
+}
 
 Screening screen(const Offer& offer, const Attempt& base, Trials& trials) {
   if (offer.add_up) return screen_parts(offer.steps, base, trials);

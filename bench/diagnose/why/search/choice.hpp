@@ -21,6 +21,10 @@ struct Screening {
   std::vector<Refused> refused;
 };
 
+// Times it against `base`, and not against the original. That takes less time, and a busy machine slows two
+// fast kernels alike, but not a fast one and a slow one.
+Attempt screened_against(const Attempt& base, Candidate candidate, Trials& trials);
+
 // Of steps that add up, it keeps those that gain. Throws OutOfTime.
 Screening screen(const Offer& offer, const Attempt& base, Trials& trials);
 

@@ -102,7 +102,7 @@ class Beam {
       }
     }
     if (all.candidate.steps.size() < kept_.front().candidate.steps.size() + 2 || !trials_.has_time()) return;
-    all.speedup = trials_.speedup(all.candidate, Effort::screen);
+    all = screened_against(kept_.front(), all.candidate, trials_);
     if (all.speedup.value >= kWorthSeveral * kept_.front().speedup.value && is_right(all))
       leaders_.push_back(all);
   }
@@ -206,8 +206,7 @@ Attempt without_idle_steps(Attempt best, Trials& trials) {
     std::vector<Step> fewer = best.candidate.steps;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
     try {
-      Attempt shorter{replayed(fewer, trials)};
-      shorter.speedup = trials.speedup(shorter.candidate, Effort::screen);
+      const Attempt shorter = screened_against(best, replayed(fewer, trials), trials);
       if (shorter.speedup.value >= to_match && trials.wrongness(shorter.candidate, Rigour::own_data).empty())
         best = shorter;
     } catch (const Unsupported&) {
@@ -254,27 +253,35 @@ Ladder ladder_of(const Attempt& found, const std::vector<Attempt>& singles, Tria
              one.candidate.options == so_far.options;
     });
     ladder.steps.findings.push_back(finding_of(
-        *step, single != singles.end() ? single->speedup : trials.speedup(so_far, Effort::screen)));
+        *step, (single != singles.end() ? *single : screened_against(attempt, so_far, trials)).speedup));
   }
   ladder.steps.findings.push_back(finding_of(steps.back(), attempt.speedup));
   return ladder;
 }
 
 // The best of them that still gains when it is timed afresh, and is right on other data too.
-std::optional<Ladder> first_that_holds(const Attempts& leaders, Attempts singles, double to_beat,
+std::optional<Ladder> first_that_holds(const Attempts& leaders, Attempts singles, const Attempt& start,
                                        Trials& trials) {
   std::ranges::stable_sort(singles, std::greater<>(), worth);
   const auto is_verified = [&](const Attempt& attempt) {
     return trials.wrongness(attempt.candidate, Rigour::other_data).empty();
   };
+  const auto beats_singles = [&](const Attempt& attempt) {
+    return singles.empty() ||
+           worth(screened_against(singles.front(), attempt.candidate, trials)) > worth(singles.front());
+  };
+  const auto beats_start = [&](const Attempt& attempt) {
+    return attempt.speedup.low > kNoise * start.speedup.value &&
+           (start.candidate.steps.empty() ||
+            trials.gain_over(start.candidate, attempt.candidate, Effort::confirm).low > kNoise);
+  };
   for (const Attempt& leader : leaders) {
     try {
-      const double best_single = singles.empty() ? 0 : worth(singles.front());
-      if (leader.candidate.steps.size() < 2 || worth(leader) <= best_single) continue;
+      if (leader.candidate.steps.size() < 2 || !beats_singles(leader)) continue;
       Attempt attempt = without_idle_steps(leader, trials);
       attempt.speedup = trials.speedup(attempt.candidate, Effort::confirm);
-      if (worth(attempt) > best_single && attempt.speedup.low > kNoise * to_beat &&
-          is_a_gain(attempt.speedup) && is_verified(attempt))
+      if (is_a_gain(attempt.speedup) && beats_singles(attempt) && beats_start(attempt) &&
+          is_verified(attempt))
         return ladder_of(attempt, singles, trials);
     } catch (const Unsupported&) {
       continue;
@@ -282,7 +289,7 @@ std::optional<Ladder> first_that_holds(const Attempts& leaders, Attempts singles
   }
   for (const Attempt& single : singles) {
     try {
-      if (single.speedup.low <= kNoise * to_beat || !is_verified(single)) continue;
+      if (single.speedup.low <= kNoise * start.speedup.value || !is_verified(single)) continue;
     } catch (const OutOfTime&) {
       // The patch verifies it on other data in its own time.
     } catch (const Unsupported&) {
@@ -306,7 +313,7 @@ std::optional<Ladder> searched(const Attempt& start, bool takes_inexact_ones, At
   }
   Attempts leaders = beam.leaders();
   leaders.pop_back();
-  return first_that_holds(leaders, singles, start.speedup.value, trials);
+  return first_that_holds(leaders, singles, start, trials);
 }
 
 }  // namespace

@@ -40,13 +40,14 @@ Launches DeviceTrials::launches(const Candidate& candidate, Effort effort) {
   }
 }
 
-Speedup DeviceTrials::speedup(const Candidate& candidate, Effort effort) {
+Speedup DeviceTrials::gain_over(const Candidate& rival, const Candidate& candidate, Effort effort) {
   std::vector<std::string> names;
   names.reserve(candidate.steps.size());
   for (const Step& step : candidate.steps)
     names.push_back(fmt::format("{} {}", step.transform->name, fmt::join(step.settings, " ")));
   show_progress(fmt::format("trying {}", fmt::join(names, ", ")));
-  return meter_.speedup(launches(candidate, effort), effort);
+  return meter_.speedup(rival.steps.empty() ? subject_.launches : launches(rival, effort),
+                        launches(candidate, effort), effort);
 }
 
 std::string DeviceTrials::wrongness(const Candidate& candidate, Rigour rigour) {

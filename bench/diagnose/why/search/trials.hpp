@@ -23,8 +23,9 @@ class Trials {
   virtual Candidate flattened(std::size_t unit, const std::string& reason) = 0;
   [[nodiscard]] virtual std::vector<fact::HostChange> host_changes(const Candidate& candidate) const = 0;
 
-  // Over the whole case.
-  virtual Speedup speedup(const Candidate& candidate, Effort effort) = 0;
+  // Of the whole case, from pairs of runs with the rival. A candidate with no steps is the original.
+  virtual Speedup gain_over(const Candidate& rival, const Candidate& candidate, Effort effort) = 0;
+  Speedup speedup(const Candidate& candidate, Effort effort) { return gain_over({}, candidate, effort); }
 
   // What is wrong with its outputs, or nothing.
   virtual std::string wrongness(const Candidate& candidate, Rigour rigour) = 0;
@@ -52,7 +53,7 @@ class DeviceTrials : public Trials {
   Candidate flattened(std::size_t unit, const std::string& reason) override;
   [[nodiscard]] std::vector<fact::HostChange> host_changes(const Candidate& candidate) const override;
 
-  Speedup speedup(const Candidate& candidate, Effort effort) override;
+  Speedup gain_over(const Candidate& rival, const Candidate& candidate, Effort effort) override;
   std::string wrongness(const Candidate& candidate, Rigour rigour) override;
   [[nodiscard]] std::string unverifiable() const override { return verifier_.obstacle(); }
   [[nodiscard]] bool has_time() const override;
