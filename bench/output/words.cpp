@@ -60,7 +60,8 @@ std::string keyword(CaseRole role) { return nth(role, {"effect", "workload", "ba
 std::string keyword(AxisKind kind) { return nth(kind, {"plain", "scale", "group"}); }
 
 std::string figure(double value) {
-  const int decimals = value > 0 ? 2 - static_cast<int>(std::floor(std::log10(value))) : 0;
+  constexpr double kRoundsUp = 0.9995;  // to 1.00, which has a digit more before the point
+  const int decimals = value > 0 ? 2 - static_cast<int>(std::floor(std::log10(value / kRoundsUp))) : 0;
   return fmt::format("{:.{}f}", value, std::clamp(decimals, 0, 6));
 }
 

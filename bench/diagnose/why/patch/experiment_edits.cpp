@@ -42,7 +42,11 @@ class Writer {
   void append(const toml::node& list, const std::string& items) {
     const toml::array* array = list.as_array();
     if (array == nullptr) return edits_.wrap(span_of(list), "[", ", " + items + "]");
-    edits_.insert(span_of(array->back()).end, ", " + items);
+    const std::uint32_t last = span_of(array->back()).end;
+    const std::uint32_t bracket = span_of(list).end - 1;
+    // Where each item has a line, the comment on the last one stays with it.
+    if (text_[last] == ',' && text_[bracket - 1] == '\n') return edits_.insert(bracket, "  " + items + ",\n");
+    edits_.insert(last, ", " + items);
   }
 
   void add_options(const toml::table& owner, const std::string& options) {

@@ -19,6 +19,9 @@ namespace fs = std::filesystem;
 
 constexpr Sampling kSampling{.least = 10, .most = 60, .seconds = 0.6};
 
+// The buffers are allocated again, and on a CPU a strided kernel's time depends on where their pages lie.
+constexpr double kUnlikeTime = 1.25;
+
 // The user's files, with the fixes so far.
 struct PatchedFiles {
   FileTexts sources;
@@ -115,7 +118,7 @@ class Patcher {
                            candidate.rounds,
                            source_diff(subject, files.sources)};
     if (count < all.size()) patch_.held[subject.index] = held;
-    patch_.notes.push_back({name.text() + ": " + gain_text(subject.index, changed.at(subject.index))});
+    patch_.notes.push_back({name.text() + ": " + gain_text(remedy, changed.at(subject.index))});
     if (!held.host.empty()) patch_.notes.push_back({"Host: " + host_text(held.host), true});
     if (!verifier.has_excused(changed.at(subject.index))) return;
     excused_.insert(name.variant());
@@ -190,13 +193,21 @@ class Patcher {
                                     is_at_check_sizes ? " at the sizes of [check]" : "", brief(wrong)));
   }
 
-  std::string gain_text(std::size_t index, const Launches& launches) {
+  std::string gain_text(const Remedy& remedy, const Launches& launches) {
+    const std::size_t index = remedy.subject.index;
     try {
       const std::vector<Samples> times =
           bench_.lab.time(index, {bench_.cases[index].launches, launches}, kSampling);
       const Speedup speedup = speedup_of(times[0], times[1]);
+      const double now = median(times[0]);
+      const double before = median(remedy.baseline.seconds);
+      const std::string change =
+          std::max(now / before, before / now) < kUnlikeTime
+              ? ""
+              : fmt::format(". In this timing the original took {} and not {}, so the gain varies too",
+                            duration_text(now), duration_text(before));
       if (speedup.low > 1)
-        return fmt::format("{}× faster with the patched files (verified)", figure(speedup.value));
+        return fmt::format("{}× faster with the patched files (verified){}", figure(speedup.value), change);
       return fmt::format(
           "the patched files are verified, but the gain did not repeat ({}× to {}×). Time them before you "
           "keep them",

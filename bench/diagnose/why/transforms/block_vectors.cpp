@@ -96,12 +96,22 @@ class VectorFinder {
     if (casts) found_.aligned.push_back(fmt::format("(size_t){} % sizeof({}{}) == 0", pointer, type, lanes));
     found_.loads += fmt::format("{} {}[{}];\n", type, values, row_.count);
     if (access.loads)
-      found_.loads += fmt::format("vstore{}({}, 0, {});\n", lanes,
-                                  casts ? whole : fmt::format("vload{}(0, {})", lanes, pointer), values);
+      found_.loads += casts ? fmt::format("vstore{}({}, 0, {});\n", lanes, whole, values)
+                            : copy_on_cpu(access, pointer, values);
     if (access.stores)
-      found_.stores[&statement] =
-          casts ? fmt::format("{} = vload{}(0, {});\n", whole, lanes, values)
-                : fmt::format("vstore{0}(vload{0}(0, {1}), 0, {2});\n", lanes, values, pointer);
+      found_.stores[&statement] = casts ? fmt::format("{} = vload{}(0, {});\n", whole, lanes, values)
+                                        : copy_on_cpu(access, values, pointer);
+  }
+
+  // A vector that is wider than the CPU's registers draws a warning about the ABI in the user's build.
+  [[nodiscard]] std::string copy_on_cpu(const Access& access, const std::string& from,
+                                        const std::string& to) const {
+    const std::size_t register_bytes = std::max<std::size_t>(piece_.device().float_lanes, 4) * sizeof(float);
+    const std::size_t lanes = std::min(row_.outputs, std::bit_floor(register_bytes / access.bytes));
+    std::string lines;
+    for (std::size_t part = 0; part < row_.outputs / lanes; ++part)
+      lines += fmt::format("vstore{0}(vload{0}({1}, {2}), {1}, {3});\n", lanes, part, from, to);
+    return lines;
   }
 
   const OutputRow& row_;
