@@ -52,7 +52,7 @@ def test_a_bad_or_taken_name_is_refused_and_nothing_is_overwritten(checkout):
 @pytest.mark.cpu_only
 @pytest.mark.full
 @pytest.mark.skipif(not HAS_SIMULATOR, reason="its last step needs Oclgrind")
-def test_the_tutorial_goes_from_a_hypothesis_to_its_verdict(bench, checkout):
+def test_the_guide_goes_from_a_hypothesis_to_its_verdict(bench, checkout):
     steps = re.findall(r"```sh\n(.*?)```", (checkout / "docs/new-fixture.md").read_text(), re.DOTALL)
     environment = (
         os.environ

@@ -46,7 +46,8 @@ def test_the_table_and_json_of_interleaved_repetitions(bench):
     rows = {row["name"]: row for row in result["benchmarks"]}
     tuned = rows["Transpose/tuned/size:97x61/manual_time"]
     assert tuned["GBps"] == pytest.approx(97 * 61 * 8 / tuned["real_time"] / 1e3)
-    assert tuned["pct_of_limit"] == pytest.approx(100 * tuned["GBps"] / context["ceilings"]["copy_GBps"])
+    share = pytest.approx(100 * tuned["GBps"] / context["ceilings"]["copy_GBps"])
+    assert tuned.get("pct_of_limit") in (None, share)  # none if the probes found a cache that holds it
     assert tuned["max_error"] == 0
     padding = rows["Transpose/compare/padding/size:97x61/manual_time"]
     assert padding["iterations"] >= 10

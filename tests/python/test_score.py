@@ -151,14 +151,14 @@ def test_a_damaged_score_is_refused(tmp_path, document, cause):
 def test_the_manual_takes_only_a_whole_score(tmp_path):
     write(tmp_path / "results/h100/result.json", [new.row("F/a")])
     page, score = tmp_path / "README.md", tmp_path / "results/h100/why_score.json"
-    page.write_text("<!-- table: why_score -->\n<!-- end -->\n<!-- table: why_pairs -->\n<!-- end -->\n")
+    page.write_text("<!-- table: why_score -->\n<!-- end -->\n")
     assert "needs results/h100/why_score.json" in tool("tables", "--root", tmp_path).errors
     save(score, score_document(scored("p", 2, ATOMICS), pair_count=2))
     assert "1 of 2 pairs" in tool("tables", "--root", tmp_path).errors
     save(score, score_document(scored("p", 2, ATOMICS)))
     codes = [tool("tables", "--root", tmp_path, *flags).code for flags in (["--check"], [], ["--check"])]
     assert codes == [1, 0, 0]
-    assert "1 of 1 (100%)" in page.read_text() and "| p | atomics |" in page.read_text()
+    assert "1 of 1 (100%)" in page.read_text()
     assert "score-why show" in tool("report", score, "-o", tmp_path / "report.html").errors
 
 

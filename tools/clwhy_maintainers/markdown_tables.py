@@ -182,6 +182,6 @@ def markdown_table(kind: str, pattern: str, runs: Sequence[Run]) -> str:
             for heading, row in zip(headings(rows), rows, strict=True)
         ]
     else:
-        kinds = ", ".join([*cell_of, "ceilings", "sizes", "why_score", "why_pairs or explain_score"])
+        kinds = ", ".join([*cell_of, "ceilings", "sizes", "why_score or explain_score"])
         raise Refusal(f"no table is of the kind {kind}; use {kinds}")
     return markdown([corner, *(run.title for run in runs)], body)

@@ -15,13 +15,12 @@ from clwhy_tools.model import Run
 from .markdown_tables import markdown_table, sizes_table
 from .patch_tables import patch_pairs, patch_targets
 from .score_file import load_score
-from .score_tables import pairs_table, targets_table
+from .score_tables import targets_table
 
 PAGES = ("README.md", "docs/**/*.md", "results/README.md")
 GPU_RESULTS = Path("results/h100")
 SCORE_TABLES = {
     "why_score": (Mode.WHY, targets_table),
-    "why_pairs": (Mode.WHY, pairs_table),
     "explain_score": (Mode.EXPLAIN, targets_table),
     "patch_score": (Mode.WHY, patch_targets),
     "patch_pairs": (Mode.WHY, patch_pairs),
