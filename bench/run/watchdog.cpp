@@ -61,6 +61,10 @@ Deadline::~Deadline() {
 
 void reset() { new (&shared()) Shared; }
 
+void end_deadlines() {
+  for (auto& start : shared().started) start = SteadyClock::time_point{};
+}
+
 std::string blamed() { return shared().blamed.data(); }
 
 std::string caveat() { return shared().caveat.data(); }

@@ -31,6 +31,7 @@ class Deadline {
 
 // The supervisor's side. It resets before it starts a worker.
 void reset();
+void end_deadlines();  // those of a worker that has died, or they would end the next one to be asked
 std::string blamed();
 std::string caveat();
 std::optional<std::string> overdue(const Limits& limits);

@@ -104,6 +104,7 @@ int Worker::stop() {
   kill(child_, SIGKILL);
   waitpid(std::exchange(child_, 0), &status, 0);
   close(socket_);
+  watchdog::end_deadlines();
   return status;
 }
 
