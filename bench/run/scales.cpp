@@ -49,6 +49,24 @@ bool is_sparse(const std::vector<double>& sample) {
   return 4 * std::ranges::count(sample, 0.0) > 3 * std::ssize(sample);
 }
 
+// As in an output that a small launch fills only in part. A low quantile stands for the smallest lane.
+double size_among_zeros(const TypedValues& values) {
+  constexpr std::size_t kFewest = 64;
+  constexpr std::size_t kQuantile = 10;
+  std::vector<double> sizes;
+  const auto gather = [&]<class T>(T) {
+    for (const T& held : view_as<T>(values.bytes)) {
+      const double size = std::abs(static_cast<double>(held));
+      if (size != 0 && std::isfinite(size)) sizes.push_back(size);
+    }
+  };
+  std::visit(gather, values.element);
+  if (sizes.size() < kFewest) return 0;
+  const auto low = sizes.begin() + static_cast<std::ptrdiff_t>(sizes.size() / kQuantile);
+  std::ranges::nth_element(sizes, low);
+  return *low;
+}
+
 double lowest_set_bit(double value) {
   int exponent = 0;
   constexpr int kDigits = std::numeric_limits<double>::digits;
@@ -116,6 +134,8 @@ LaneScales lane_scales(const TypedValues& values, std::size_t declared_lanes, co
     const double before = size_before_cancelling(sample_of(values, lane, scales.size()), values.element);
     size = std::clamp(before, size, largest);
   }
+  const double among_zeros = common == 0 ? size_among_zeros(values) : 0;
+  for (LaneScale& lane : scales) lane.size_among_zeros = among_zeros;
   return scales;
 }
 

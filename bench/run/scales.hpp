@@ -12,6 +12,7 @@ namespace clwhy {
 struct LaneScale {
   double size = 0;
   bool may_hold_integers = false;  // a struct's int member, which a buffer of floats shows as denormals
+  double size_among_zeros = 0;     // in a sparse buffer, for the values that are not zero
 };
 
 // Element i has the scale at i % size().

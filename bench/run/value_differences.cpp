@@ -34,8 +34,9 @@ void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance t
     const double error = distance(got[i], right[i]);
     const bool is_integer_member =
         lane.may_hold_integers && is_zero_or_denormal(value, T{}) && is_zero_or_denormal(wanted, T{});
+    const double size = lane.size == 0 && wanted != 0 ? lane.size_among_zeros : lane.size;
     const double rounding =
-        is_integer_member ? 0 : tolerance.relative * std::abs(wanted) + tolerance.typical * lane.size;
+        is_integer_member ? 0 : tolerance.relative * std::abs(wanted) + tolerance.typical * size;
     const double allowed = tolerance.absolute + rounding;
     if (error <= allowed && std::isfinite(error)) {
       if (error > largest && !is_padding(i)) largest = error;
@@ -47,9 +48,8 @@ void compare(std::span<T> got, std::span<T> right, std::size_t base, Tolerance t
     if (found.wrong++ == 0) found.first = {base + i, got[i], right[i], allowed};
     const bool is_finite = std::isfinite(error);
     found.worst = std::max(found.worst, is_finite ? error : HUGE_VAL);
-    found.worst_share =
-        std::max(found.worst_share, is_finite ? error / (std::abs(wanted) + lane.size) : HUGE_VAL);
-    found.typical = std::max(found.typical, lane.size);
+    found.worst_share = std::max(found.worst_share, is_finite ? error / (std::abs(wanted) + size) : HUGE_VAL);
+    found.typical = std::max(found.typical, size);
   }
   found.largest = largest;
 }

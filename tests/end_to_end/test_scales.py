@@ -100,3 +100,15 @@ def test_the_channels_of_an_image_are_lanes(bench):
     )
     out = 'image = [8, 1], channels = "rgba"'
     assert statuses(bench, source, ["one", "two"], out, items=8) == [True, False]
+
+
+def test_an_output_that_is_written_in_part_may_be_rounded_another_way_but_keeps_its_zeros(bench):
+    bodies = {
+        "first": "out[i] = i == 5 ? 1e-5f : in[i];",
+        "rounded": "out[i] = i == 5 ? 1.002e-5f : in[i];",
+        "wrong": "out[i] = i == 5 ? 1e-3f : in[i];",
+        "stray": "out[i] = i == 5 ? 1e-5f : in[i]; if (i == 0) out[9000] = 2e-8f;",
+    }
+    head = "(global const float* in, global float* out) { const int i = get_global_id(0);"
+    source = "".join(f"kernel void {name}{head} {body} }}\n" for name, body in bodies.items())
+    assert statuses(bench, source, bodies, "count = 1000000, fill = 0") == [True, True, False, False]
