@@ -83,6 +83,7 @@ class MadeUpTrials : public Trials {
   }
 
   [[nodiscard]] std::string unverifiable() const override { return obstacle; }
+  [[nodiscard]] bool is_quick_to_verify(double speedup) const override { return speedup >= quick_from; }
   [[nodiscard]] bool has_time() const override { return timings_left > 0; }
 
   std::optional<Ladder> search() {
@@ -103,6 +104,7 @@ class MadeUpTrials : public Trials {
   std::set<std::string> lucky;  // timed against the original while the machine is idle
   std::set<std::size_t> asked_units;
   std::string obstacle;
+  double quick_from = 0;
   int timings_left = 1000;
   Ledger ledger;
   std::vector<Attempt> singles;
@@ -197,6 +199,16 @@ TEST(Search, ReportsAGainThatCannotBeVerifiedAsAWhatIf) {
   EXPECT_EQ(trials.best(), "");
   ASSERT_EQ(trials.ledger.findings.size(), 1);
   EXPECT_EQ(trials.ledger.findings[0].finding.evidence, Evidence::what_if);
+}
+
+TEST(Search, VerifiesOnlyTheWinnerOfASlowCaseButAlwaysThat) {
+  for (const bool is_wrong : {false, true}) {
+    MadeUpTrials trials({{"t1", 2}});
+    trials.quick_from = 5;
+    if (is_wrong) trials.wrong_on_other_data = {"t1"};
+    EXPECT_EQ(trials.best(), is_wrong ? "" : "t1");
+    EXPECT_EQ(trials.ledger.findings.at(0).finding.evidence, Evidence::what_if);
+  }
 }
 
 TEST(Search, KeepsTheBestSingleFixWhenTheTimeRunsOut) {

@@ -161,3 +161,13 @@ def test_a_long_launch_is_screened_in_part_and_its_winner_runs_whole(bench):
     _, case = diagnose(bench, experiment, "--why_budget=50", times=times, compute_units=2)
     assert ("group_shape", "fix", 2.5) in map(summary, case["findings"])
     assert not [remark for remark in case["not_tried"] if "time ran out" in remark["reason"]]
+
+
+def test_a_launch_that_would_use_up_the_default_budget_still_gets_its_patch(bench):
+    source = writer("slow_one", "out[i] = i + get_global_size(0);")
+    buffers = '[buffers]\nout = { type = "float", count = 65536, output = true }'
+    experiment = write(bench, source, buffers, variant("slow_one", more="global = 65536\nlocal = 8"))
+    times = {"slow_one global=65536 ": 50_000, "slow_one global=32768 ": 25_000}
+    times |= {"kernel=slow_one_fast": 50, "kernel=slow_one": 195}
+    text, case = diagnose(bench, experiment, "--why_patch=fix.diff", times=times, compute_units=2)
+    assert round(case["best_fix"]["speedup"]) == 1000 and "faster with the patched files (verified)" in text

@@ -97,7 +97,8 @@ class Run {
     const double for_cases = request_.budget_seconds * (request_.patch.empty() ? 1 : 1 - kPatchShare);
     lab_.allow(request_.budget_seconds > 0
                    ? (for_cases - spent_.seconds()) / static_cast<double>(chosen_ - index)
-                   : kSecondsForACase);
+                   : kSecondsForACase,
+               request_.budget_seconds > 0);
     const Stopwatch wall;
     Diagnosis diagnosis{.name = variant.name.text()};
     try {
@@ -111,6 +112,10 @@ class Run {
         if (status_ == 0) status_ = kExitFailed;
       } else if (found.remedy && !request_.patch.empty())
         remedies_.push_back(*std::move(found.remedy));
+    } catch (const OutOfTime&) {
+      diagnosis.skipped =
+          "verifying and timing the original took all of its share of --why_budget. Raise that, or choose a "
+          "smaller size";
     } catch (const Unsupported& reason) {
       diagnosis.skipped = reason.what();
     } catch (const Failure& failure) {
@@ -140,7 +145,8 @@ class Run {
 
   void write_patch() {
     lab_.allow(request_.budget_seconds > 0 ? request_.budget_seconds - spent_.seconds()
-                                           : kSecondsForACase * static_cast<double>(cases_.size()));
+                                           : kSecondsForACase * static_cast<double>(cases_.size()),
+               request_.budget_seconds > 0);
     const Patch patch = make_patch(request_.cases, remedies_, {cases_, first_at_check_sizes_, cache_, lab_});
     for (const auto& [index, held] : patch.held) diagnoses_[index].best_fix = held;
     if (!patch.held.empty()) write_findings(true);

@@ -99,6 +99,7 @@ Baseline Bench::baseline() {
   Timer timer(*execution, clocks_);
   Series series({timer}, clocks_.trusted);
   series.fill([](const Series& so_far) {
+    if (so_far.wall_seconds() > 3 * kSlowCaseSeconds) return false;
     return so_far.size() < 3 || (so_far.size() < 50 && so_far.wall_seconds() < kBaselineSeconds);
   });
   Baseline found{series.first(), {}, series.clock(), unverifiable_, wrong_};
@@ -113,7 +114,7 @@ Baseline Bench::baseline() {
       found.constant_buffers.insert(buffer.name);
   }
   found.drift = workspace_->drift();
-  const std::size_t runs = median(found.seconds) > kBaselineSeconds ? 3 : kFewestPairs;
+  const std::size_t runs = median(found.seconds) > kBaselineSeconds ? found.seconds.size() : kFewestPairs;
   if (variant_.launches.size() == 1) found.by_launch = {execution->launch_seconds()};
   while (variant_.launches.size() > 1 && found.by_launch.size() < runs) {
     timer.by_events();
@@ -125,8 +126,10 @@ Baseline Bench::baseline() {
 std::string Bench::wrongness(const Launches& launches) {
   const std::unique_ptr<Execution> execution = start_kernels(variant_, launches, *workspace_, programs_);
   try {
-    Verification found = verify(variant_, *execution, *workspace_);
-    verify_again(variant_, *execution, *workspace_, kSecondsToCheckAgain, found);
+    Case rewrite = variant_;
+    rewrite.name = variant_.name.as("rewrite");  // or a difference would read as a race in the original
+    Verification found = verify(rewrite, *execution, *workspace_);
+    verify_again(rewrite, *execution, *workspace_, kSecondsToCheckAgain, found);
     return "";
   } catch (const Failure& failure) {
     restore_inputs();
@@ -141,8 +144,9 @@ void Bench::restore_inputs() {
 }
 
 std::string Bench::disagreement(const Launches& original, const Launches& changed, const DataTrial& trial) {
+  if (kept_.original != original || kept_.buffers != trial.buffers) kept_ = {original, trial.buffers};
   std::string found =
-      compare_on_other_data(variant_, *start(variant_, original), *start(variant_, changed), trial);
+      compare_on_other_data(variant_, *start(variant_, original), *start(variant_, changed), trial, kept_);
   restore_inputs();
   return found;
 }

@@ -19,6 +19,9 @@ struct Sampling {
   bool gives_up = false;  // early, where the last column is clearly the slowest or no time varies
 };
 
+// A case that takes so long runs whole as seldom as possible.
+constexpr double kSlowCaseSeconds = 1;
+
 struct Baseline {
   Samples seconds;
   std::vector<Samples> by_launch;  // a few runs, each with the time of every launch
@@ -63,6 +66,7 @@ class Bench {
   std::optional<Workspace> workspace_;
   std::string unverifiable_;
   std::string wrong_;
+  KeptOutputs kept_;
 };
 
 }  // namespace clwhy::why

@@ -135,29 +135,43 @@ Message Lab::serve(const Message& request) {
   return worker.bench->wrongness(columns.front());
 }
 
-void Lab::allow(double seconds) {
+void Lab::allow(double seconds, bool is_strict) {
   clock_ = {};
   allowed_ = seconds;
+  uncounted_ = 0;
+  is_strict_ = is_strict;
 }
 
-Message Lab::ask(const Message& request) {
+Message Lab::ask(const Message& request, bool is_counted) {
   if (seconds_left() <= 0) throw OutOfTime();
   watchdog::Limits limits = options_.limits;
-  limits.case_seconds = std::min(limits.case_seconds, seconds_left());
-  if (const auto own = launch_limits_.find(request.value("case", SIZE_MAX)); own != launch_limits_.end())
-    limits.launch_seconds = std::min(limits.launch_seconds, own->second);
+  if (is_counted) limits.case_seconds = std::min(limits.case_seconds, seconds_left());
+  if (const auto own = case_seconds_.find(request.value("case", SIZE_MAX)); own != case_seconds_.end())
+    limits.launch_seconds = std::min(limits.launch_seconds,
+                                     std::max(kShortestLaunchLimit, std::ceil(kMostSlowdown * own->second)));
   worker_.set_limits(limits);
   try {
     return worker_.ask(request);
   } catch (const Died&) {
-    if (seconds_left() <= 0) throw OutOfTime();
+    if (is_counted && seconds_left() <= 0) throw OutOfTime();
     throw;
   }
 }
 
+Message Lab::ask_with_original(std::size_t index, const Message& request) {
+  if (is_strict_ || !case_seconds_.contains(index) || case_seconds_.at(index) < kSlowCaseSeconds)
+    return ask(request);
+  const Stopwatch spent;
+  Message answer = ask(request, false);
+  uncounted_ += spent.seconds();
+  return answer;
+}
+
 Baseline Lab::baseline(std::size_t index) {
-  auto found = ask({{"case", index}, {"baseline", true}}).get<Baseline>();
-  launch_limits_[index] = std::max(kShortestLaunchLimit, std::ceil(kMostSlowdown * median(found.seconds)));
+  const Stopwatch spent;
+  auto found = ask({{"case", index}, {"baseline", true}}, is_strict_).get<Baseline>();
+  case_seconds_[index] = median(found.seconds);
+  if (!is_strict_ && case_seconds_[index] >= kSlowCaseSeconds) uncounted_ += spent.seconds();
   return found;
 }
 
@@ -167,12 +181,14 @@ std::string Lab::wrongness(std::size_t index, const Launches& launches) {
 
 std::string Lab::disagreement(std::size_t index, const Launches& original, const Launches& changed,
                               const DataTrial& trial) {
-  return ask({{"case", index}, {"columns", std::vector<Launches>{original, changed}}, {"trial", trial}});
+  return ask_with_original(
+      index, {{"case", index}, {"columns", std::vector<Launches>{original, changed}}, {"trial", trial}});
 }
 
 bool Lab::is_as_accurate(std::size_t index, const Launches& original, const Launches& changed,
                          const Launches& precise) {
-  return ask(
+  return ask_with_original(
+      index,
       {{"case", index}, {"columns", std::vector<Launches>{original, changed, precise}}, {"accuracy", true}});
 }
 

@@ -28,9 +28,10 @@ class Lab {
 
   [[nodiscard]] KernelFiles files() const { return KernelFiles(options_.kernel_dir); }
 
-  // From now. A request that is still running by then is stopped.
-  void allow(double seconds);
-  [[nodiscard]] double seconds_left() const { return allowed_ - clock_.seconds(); }
+  // From now. A request that is still running by then is stopped. If the limit is not strict, the runs of a
+  // slow original that no diagnosis can do without do not count.
+  void allow(double seconds, bool is_strict = true);
+  [[nodiscard]] double seconds_left() const { return allowed_ + uncounted_ - clock_.seconds(); }
 
   [[nodiscard]] double share_left() const { return seconds_left() / allowed_; }
 
@@ -52,7 +53,8 @@ class Lab {
  private:
   struct InWorker;
 
-  Message ask(const Message& request);
+  Message ask(const Message& request, bool is_counted = true);
+  Message ask_with_original(std::size_t index, const Message& request);
   Message serve(const Message& request);
 
   LabOptions options_;
@@ -62,7 +64,9 @@ class Lab {
   Worker worker_;
   Stopwatch clock_;
   double allowed_ = 0;
-  std::map<std::size_t, double> launch_limits_;
+  double uncounted_ = 0;
+  bool is_strict_ = true;
+  std::map<std::size_t, double> case_seconds_;
 };
 
 }  // namespace clwhy::why

@@ -13,6 +13,7 @@ namespace {
 
 constexpr Sampling kScreening{.least = 3, .most = 20, .seconds = 0.15, .gives_up = true};
 constexpr Sampling kConfirming{.least = kFewestPairs, .most = 60, .seconds = 0.6};
+constexpr Sampling kAlone{.least = 3, .most = 5, .seconds = 0.6};
 
 // A longer case is screened on a part of its range, which takes about so long.
 constexpr double kLongSeconds = 0.1;
@@ -61,6 +62,14 @@ Speedup speedup_of(const Samples& before, const Samples& after) {
   return {median(ratios), std::ranges::min(ratios), std::ranges::max(ratios)};
 }
 
+Speedup speedup_over_baseline(const Samples& baseline, std::size_t index, const Launches& launches,
+                              Lab& lab) {
+  const Samples after = lab.time(index, {launches}, kAlone).front();
+  const auto [fastest, slowest] = std::ranges::minmax(after);
+  return {median(baseline) / median(after), std::ranges::min(baseline) / slowest,
+          std::ranges::max(baseline) / fastest};
+}
+
 // On a GPU scaffolding is cheap, and a control that is faster than the original shows that it did some good
 // of its own. On a CPU it costs more, so the control is the fair rival, unless it has stopped vectorisation.
 Speedup speedup_with_control(const Samples& original, const Samples& control, const Samples& ideal,
@@ -92,6 +101,7 @@ std::string brief(const std::string& message) {
 Meter::Meter(Lab& lab, const Subject& subject, const Baseline& baseline)
     : lab_(lab),
       subject_(subject),
+      baseline_(baseline.seconds),
       seconds_(baseline.seconds.empty() ? 0 : median(baseline.seconds)),
       shares_(launch_shares(baseline)),
       unverifiable_(baseline.unverifiable) {}
@@ -150,6 +160,12 @@ bool Meter::screens_in_part() {
   return *screens_in_part_;
 }
 
+bool Meter::can_afford_whole_runs(double speedup) const {
+  constexpr double kRuns = 5;
+  constexpr double kShareOfTime = 0.1;
+  return seconds_ < kSlowCaseSeconds || kRuns * seconds_ / speedup < kShareOfTime * lab_.seconds_left();
+}
+
 Speedup Meter::sampled(const std::vector<Launches>& columns, const Sampling& sampling, bool takes_a_part) {
   std::vector<Launches> run = columns;
   std::vector<double> shares(columns.size(), 1);
@@ -175,6 +191,14 @@ Speedup Meter::timed(const std::vector<Launches>& columns, Effort effort) {
   if (takes_a_part) {
     const Speedup in_part = sampled(columns, kConfirming, true);
     if (in_part.value < kWorthRunningWhole || in_part.low <= 1) return in_part;
+    if (seconds_ >= kSlowCaseSeconds) {
+      if (columns.front() != subject_.launches || !can_afford_whole_runs(in_part.value) ||
+          in_part.value < kBeyondDrift)
+        return in_part;
+      Speedup whole = speedup_over_baseline(baseline_, subject_.index, columns.back(), lab_);
+      whole.scaffolding = in_part.scaffolding;
+      return whole;
+    }
   }
   return sampled(columns, affordable(kConfirming, seconds_, 3, 3), false);
 }

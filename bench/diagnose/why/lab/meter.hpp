@@ -34,6 +34,9 @@ class Meter {
 
   Trace trace(std::size_t launch);
 
+  // Whether a few whole runs of a rewrite with this gain would take little of the time that is left.
+  [[nodiscard]] bool can_afford_whole_runs(double speedup) const;
+
   [[nodiscard]] const std::string& unverifiable() const { return unverifiable_; }
   [[nodiscard]] double share_of(std::size_t launch) const { return shares_.at(launch); }
 
@@ -51,6 +54,7 @@ class Meter {
 
   Lab& lab_;
   const Subject& subject_;
+  Samples baseline_;
   double seconds_;
   std::optional<bool> screens_in_part_;
   std::vector<double> shares_;
@@ -72,6 +76,12 @@ std::vector<double> launch_shares(const Baseline& baseline);
 
 // The ratio of the times in each pair. With too few for an interval, it spans them all.
 Speedup speedup_of(const Samples& before, const Samples& after);
+
+// A gain that needs no pairs to show.
+constexpr double kBeyondDrift = 1.5;
+
+// Times the launches alone, which spares a slow original more runs. The interval spans all samples of both.
+Speedup speedup_over_baseline(const Samples& baseline, std::size_t index, const Launches& launches, Lab& lab);
 
 // What the case gains if this share of its time gets so much faster.
 Speedup over_the_whole(Speedup own, double share);

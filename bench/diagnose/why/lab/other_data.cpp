@@ -9,6 +9,7 @@
 #include "run/poison.hpp"
 #include "run/watchdog.hpp"
 #include "support/error.hpp"
+#include "support/stopwatch.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -19,6 +20,8 @@ using Contents = std::map<std::string, Bytes>;
 enum class Data { both_signs, wide_range, special_values };
 
 constexpr std::ptrdiff_t kPiece = 1 << 18;
+constexpr double kWorthKeepingSeconds = 0.1;
+constexpr std::size_t kMostKeptBytes = 1024 * kMiB;
 
 // An output counts as the same if inputs that differ by so many roundings move it as far.
 constexpr double kNudgeRoundings = 16;
@@ -116,10 +119,17 @@ double distance(double one, double other) {
 template <class T>
 double typical_size(const Bytes& bytes) {
   constexpr std::size_t kSamples = 1021;
+  constexpr std::size_t kEnough = 64;
+  const std::size_t count = bytes.size() / sizeof(T);
   std::vector<double> sizes;
-  for (std::size_t sample = 0; sample < kSamples; ++sample) {
-    const double size = std::abs(at<T>(bytes, sample * (bytes.size() / sizeof(T)) / kSamples));
-    if (std::isfinite(size) && size > 0) sizes.push_back(size);
+  // A small launch can leave nearly all of a large output zero.
+  for (const std::size_t samples : {kSamples, count}) {
+    if (sizes.size() >= kEnough) break;
+    sizes.clear();
+    for (std::size_t sample = 0; sample < samples; ++sample) {
+      const double size = std::abs(at<T>(bytes, samples == count ? sample : sample * count / samples));
+      if (std::isfinite(size) && size > 0) sizes.push_back(size);
+    }
   }
   std::ranges::sort(sizes);
   return sizes.empty() ? 0 : sizes[sizes.size() / 2];
@@ -127,17 +137,18 @@ double typical_size(const Bytes& bytes) {
 
 class DataRun {
  public:
-  DataRun(const Case& variant, Execution& original, const DataTrial& trial, Data data)
+  DataRun(const Case& variant, Execution& original, const DataTrial& trial, Data data, KeptOutputs& kept)
       : variant_(variant),
         buffers_(all_buffers(*variant.problem, variant)),
         original_(original),
         trial_(trial),
-        data_(data) {}
+        data_(data),
+        kept_(kept) {}
 
   std::string difference_of(Execution& changed) {
     const Contents inputs = inputs_with(0);
     try {
-      right_ = outputs_of(original_, buffers_, inputs);
+      right_ = original_outputs(inputs, 0);
     } catch (const Failure&) {
       return "";  // the original does not take such data
     }
@@ -165,12 +176,25 @@ class DataRun {
     return inputs;
   }
 
+  Contents original_outputs(const Contents& inputs, int nudge) {
+    const std::pair key{static_cast<int>(data_), nudge};
+    if (kept_.by_data_and_nudge.contains(key)) return kept_.by_data_and_nudge.at(key);
+    const Stopwatch spent;
+    Contents outputs = outputs_of(original_, buffers_, inputs);
+    std::size_t bytes = kept_.bytes;
+    for (const auto& output : outputs) bytes += output.second.size();
+    if (spent.seconds() > kWorthKeepingSeconds && bytes <= kMostKeptBytes) {
+      kept_.by_data_and_nudge[key] = outputs;
+      kept_.bytes = bytes;
+    }
+    return outputs;
+  }
+
   // How far the original's own output moves with its inputs' last digits, or from run to run.
   template <class T>
   double sensitivity(const std::string& name, std::size_t index) {
     if (nudged_.empty())
-      nudged_ = {outputs_of(original_, buffers_, inputs_with(1)),
-                 outputs_of(original_, buffers_, inputs_with(-1))};
+      nudged_ = {original_outputs(inputs_with(1), 1), original_outputs(inputs_with(-1), -1)};
     const double own = at<T>(right_.at(name), index);
     return std::max(distance(own, at<T>(nudged_[0].at(name), index)),
                     distance(own, at<T>(nudged_[1].at(name), index)));
@@ -213,6 +237,7 @@ class DataRun {
   Execution& original_;
   const DataTrial& trial_;
   Data data_;
+  KeptOutputs& kept_;
   Contents right_;
   std::vector<Contents> nudged_;
 };
@@ -220,11 +245,11 @@ class DataRun {
 }  // namespace
 
 std::string compare_on_other_data(const Case& variant, Execution& original, Execution& changed,
-                                  const DataTrial& trial) {
+                                  const DataTrial& trial, KeptOutputs& kept) {
   for (const auto& [data, name] : {std::pair{Data::both_signs, "both signs"},
                                    {Data::wide_range, "a wide range"},
                                    {Data::special_values, "zeros, infinities and NaNs"}}) {
-    const std::string found = DataRun(variant, original, trial, data).difference_of(changed);
+    const std::string found = DataRun(variant, original, trial, data, kept).difference_of(changed);
     if (!found.empty()) return fmt::format("on data with {}, {}", name, found);
   }
   return "";

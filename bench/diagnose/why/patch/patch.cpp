@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr Sampling kSampling{.least = 10, .most = 60, .seconds = 0.6};
 
-// The buffers are allocated again, and on a CPU a strided kernel's time depends on where their pages lie.
+// On a CPU, a strided kernel's time depends on where its buffers' pages lie, and on the machine's load.
 constexpr double kUnlikeTime = 1.25;
 
 // The user's files, with the fixes so far.
@@ -103,8 +103,12 @@ class Patcher {
     const std::map<std::size_t, Launches> changed = changed_cases(files);
     if (!changed.contains(subject.index)) throw Unsupported("its values come from a tuning file");
     Verifier verifier(subject, remedy.baseline, workshop, bench_.lab);
-    for (const auto& [index, launches] : changed)
-      require_right(index, launches, candidate, subject.index, verifier);
+    // Its own case comes first, since the lab still holds that one.
+    require_right(subject.index, changed.at(subject.index), candidate, subject.index, verifier);
+    const std::string gain = gain_text(remedy, changed.at(subject.index));
+    for (const auto& [index, launches] : changed) {
+      if (index != subject.index) require_right(index, launches, candidate, subject.index, verifier);
+    }
 
     files_ = files;
     for (const Step& step : candidate.steps) {
@@ -118,7 +122,7 @@ class Patcher {
                            candidate.rounds,
                            source_diff(subject, files.sources)};
     if (count < all.size()) patch_.held[subject.index] = held;
-    patch_.notes.push_back({name.text() + ": " + gain_text(remedy, changed.at(subject.index))});
+    patch_.notes.push_back({name.text() + ": " + gain});
     if (!held.host.empty()) patch_.notes.push_back({"Host: " + host_text(held.host), true});
     if (!verifier.has_excused(changed.at(subject.index))) return;
     excused_.insert(name.variant());
@@ -196,11 +200,18 @@ class Patcher {
   std::string gain_text(const Remedy& remedy, const Launches& launches) {
     const std::size_t index = remedy.subject.index;
     try {
-      const std::vector<Samples> times =
-          bench_.lab.time(index, {bench_.cases[index].launches, launches}, kSampling);
-      const Speedup speedup = speedup_of(times[0], times[1]);
-      const double now = median(times[0]);
       const double before = median(remedy.baseline.seconds);
+      double now = before;
+      Speedup speedup;
+      if (before >= kSlowCaseSeconds && remedy.ladder.steps.speedup.value >= kBeyondDrift) {
+        speedup = speedup_over_baseline(remedy.baseline.seconds, index, launches, bench_.lab);
+      } else {
+        const std::vector<Samples> times =
+            bench_.lab.time(index, {bench_.cases[index].launches, launches},
+                            before >= kSlowCaseSeconds ? Sampling{3, 3} : kSampling);
+        speedup = speedup_of(times[0], times[1]);
+        now = median(times[0]);
+      }
       const std::string change =
           std::max(now / before, before / now) < kUnlikeTime
               ? ""

@@ -112,7 +112,8 @@ class Beam {
 
  private:
   bool is_right(const Attempt& attempt) {
-    return trials_.wrongness(attempt.candidate, Rigour::own_data).empty();
+    return !trials_.is_quick_to_verify(attempt.speedup.value) ||
+           trials_.wrongness(attempt.candidate, Rigour::own_data).empty();
   }
 
   void search_unit(std::size_t unit, bool takes_inexact_ones) {
@@ -277,7 +278,9 @@ std::optional<Ladder> first_that_holds(const Attempts& leaders, Attempts singles
   };
   for (const Attempt& leader : leaders) {
     try {
-      if (leader.candidate.steps.size() < 2 || !beats_singles(leader)) continue;
+      const bool was_tried_alone =
+          leader.candidate.steps.size() < 2 && trials.is_quick_to_verify(leader.speedup.value);
+      if (was_tried_alone || !beats_singles(leader)) continue;
       Attempt attempt = without_idle_steps(leader, trials);
       attempt.speedup = trials.speedup(attempt.candidate, Effort::confirm);
       if (is_a_gain(attempt.speedup) && beats_singles(attempt) && beats_start(attempt) &&

@@ -42,7 +42,10 @@ class SingleFix {
       if (is_promising(attempt.speedup))
         attempt.speedup = trials_.speedup(attempt.candidate, Effort::confirm);
       if (!wrong.empty() && !is_a_gain(attempt.speedup)) break;
-      if (!is_a_gain(attempt.speedup) || !trials_.unverifiable().empty()) return settle(attempt, false);
+      if (!is_a_gain(attempt.speedup) || !trials_.unverifiable().empty())
+        return settle(attempt, false, trials_.unverifiable());
+      if (!trials_.is_quick_to_verify(attempt.speedup.value))
+        return settle(attempt, false, "whole runs take too long, so only the best patch is verified");
       wrong = trials_.wrongness(attempt.candidate, Rigour::other_data);
       if (wrong.empty()) return settle(attempt, false);
       if (!rounded && attempt.candidate.rounds && !whole_.transform->restructures) rounded = attempt;
@@ -54,9 +57,10 @@ class SingleFix {
     return std::nullopt;
   }
 
-  std::optional<Attempt> settle(const Attempt& attempt, bool exceeds_tolerance) {
+  std::optional<Attempt> settle(const Attempt& attempt, bool exceeds_tolerance,
+                                const std::string& unverifiable = "") {
     Finding finding = finding_of(attempt.candidate.steps.back(), attempt.speedup);
-    finding.unverifiable = trials_.unverifiable();
+    finding.unverifiable = unverifiable;
     finding.unwritable = attempt.candidate.unwritable;
     finding.exceeds_tolerance = exceeds_tolerance;
     finding.host = trials_.host_changes(attempt.candidate);

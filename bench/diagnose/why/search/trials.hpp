@@ -31,6 +31,9 @@ class Trials {
   virtual std::string wrongness(const Candidate& candidate, Rigour rigour) = 0;
   [[nodiscard]] virtual std::string unverifiable() const = 0;
 
+  // If not, a candidate with this gain is verified only once it has won.
+  [[nodiscard]] virtual bool is_quick_to_verify(double speedup) const = 0;
+
   // False once the rest is needed to confirm what has been found.
   [[nodiscard]] virtual bool has_time() const = 0;
 };
@@ -56,6 +59,9 @@ class DeviceTrials : public Trials {
   Speedup gain_over(const Candidate& rival, const Candidate& candidate, Effort effort) override;
   std::string wrongness(const Candidate& candidate, Rigour rigour) override;
   [[nodiscard]] std::string unverifiable() const override { return verifier_.obstacle(); }
+  [[nodiscard]] bool is_quick_to_verify(double speedup) const override {
+    return meter_.can_afford_whole_runs(speedup);
+  }
   [[nodiscard]] bool has_time() const override;
 
  private:

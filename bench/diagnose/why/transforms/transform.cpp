@@ -54,7 +54,8 @@ bool Workpiece::counts_outputs(const Node& loop) const {
          candidate.parallel_counters.contains(loop[kLoopCondition][0].name);
 }
 
-// A line that an earlier step has rewritten counts as the kernel's first.
+// A line that an earlier step has changed counts as the original's line that is most like it, or else as the
+// kernel's first.
 Places Workpiece::places_of(const Nodes& nodes) const {
   const std::vector<SourceFile>& own_files = original.program().sources.files;
   const SourceLine start = original.program().line_of(original.kernel().function());
@@ -69,8 +70,15 @@ Places Workpiece::places_of(const Nodes& nodes) const {
       const std::vector<std::string> lines = bare_lines(*own);
       const auto first =
           lines.begin() + static_cast<std::ptrdiff_t>(file.name == start.file ? start.line - 1 : 0);
-      const auto found = std::find(first, lines.end(), bare_lines(file).at(now.line - 1));
-      if (found != lines.end())
+      const std::string line = bare_lines(file).at(now.line - 1);
+      const auto shared = [&](const std::string& old) {
+        const auto head = std::ranges::mismatch(old, line).in1 - old.begin();
+        const auto tail =
+            std::mismatch(old.rbegin(), old.rend(), line.rbegin(), line.rend()).first - old.rbegin();
+        return head + tail;
+      };
+      const auto found = std::ranges::max_element(first, lines.end(), {}, shared);
+      if (found != lines.end() && 2 * shared(*found) > std::ssize(line))
         places.insert({file.name, static_cast<std::size_t>(found - lines.begin()) + 1});
     }
   }
