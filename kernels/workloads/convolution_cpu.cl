@@ -77,7 +77,7 @@ kernel void tuned(global const float* restrict in, constant float* weights, glob
     // 1.
 #pragma unroll
     for (long row = 0; row < ROWS + HALO; ++row) {
-      if (AHEAD && row >= HALO) PREFETCH(in + row * PITCH + x + AHEAD);
+      if (AHEAD > 0 && row >= HALO) PREFETCH(in + row * PITCH + x + AHEAD);
       if (!STREAM && row < ROWS) PREFETCH(out + row * width + x + AHEAD);
     }
 #pragma unroll

@@ -62,7 +62,7 @@ def test_a_kernel_that_waits_for_the_host_is_only_profiled(bench, host, case, wa
 
 
 @pytest.mark.cpu_only
-@pytest.mark.parametrize(("case", "words"), [("never_started", "program ended"), ("cancelled", "failed")])
+@pytest.mark.parametrize(("case", "words"), [("never_started", "program exited"), ("cancelled", "failed")])
 def test_a_launch_that_never_runs_is_only_counted(bench, host, case, words):
     count = finishes(bench, host(case))[1]["count"]
     assert (count["calls"], count["experiment"]) == (1, None) and words in count["reason"]

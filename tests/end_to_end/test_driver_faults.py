@@ -96,7 +96,7 @@ def test_a_probe_with_a_wrong_result_costs_its_own_ceiling_alone(bench):
         "kernel void fma_chains",
         "kernel void fma_chains(global float* out, float a, float b, int n) {}\nkernel void unused",
     )
-    run, rows = bench.measure(*TRANSPOSES, edit)
+    run, rows = bench.measure(*TRANSPOSES, edit, "--cache=cold")  # cached rows have no share
     assert run.returncode == 0
     missing = bench.json("out.json")["context"]["missing_ceilings"]
     assert list(missing) == ["fma_GFLOPS"]

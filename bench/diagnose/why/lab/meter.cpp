@@ -192,12 +192,9 @@ Speedup Meter::timed(const std::vector<Launches>& columns, Effort effort) {
     const Speedup in_part = sampled(columns, kConfirming, true);
     if (in_part.value < kWorthRunningWhole || in_part.low <= 1) return in_part;
     if (seconds_ >= kSlowCaseSeconds) {
-      if (columns.front() != subject_.launches || !can_afford_whole_runs(in_part.value) ||
-          in_part.value < kBeyondDrift)
-        return in_part;
-      Speedup whole = speedup_over_baseline(baseline_, subject_.index, columns.back(), lab_);
-      whole.scaffolding = in_part.scaffolding;
-      return whole;
+      const bool runs_whole = columns.size() == 2 && columns.front() == subject_.launches &&
+                              in_part.value >= kBeyondDrift && can_afford_whole_runs(in_part.value);
+      return runs_whole ? speedup_over_baseline(baseline_, subject_.index, columns.back(), lab_) : in_part;
     }
   }
   return sampled(columns, affordable(kConfirming, seconds_, 3, 3), false);
