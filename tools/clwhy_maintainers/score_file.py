@@ -99,8 +99,7 @@ def parse_score(_: str, document: Any) -> Score:
     if not modes:
         raise Refusal("not a file of score-why")
     mode, file = modes[0], Fields("the file", document)
-    if (version := file.count(format_key(mode))) != FORMAT_VERSION:
-        raise Refusal(f"its {format_key(mode)} is {version}, and these tools read {FORMAT_VERSION}")
+    file.require_format(format_key(mode), FORMAT_VERSION)
     pairs = [parse_pair(pair.row, mode) for pair in file.parts("pairs")]
     return Score(
         mode, file.text("device"), file.count("pair_count") if mode == Mode.WHY else len(pairs), pairs

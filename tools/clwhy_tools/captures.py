@@ -66,8 +66,7 @@ def files_in_capture(folder: Path) -> list[Path]:
 
 def parse_capture(title: str, document: Row) -> Capture:
     file = Fields("the file", document)
-    if (version := file.count("capture_format")) != FORMAT_VERSION:
-        raise Refusal(f"its capture_format is {version}, and these tools read {FORMAT_VERSION}")
+    file.require_format("capture_format", FORMAT_VERSION)
     return Capture(
         title=title,
         device=file.text("device", ""),

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from .command import Refusal
 from .fields import Fields
 
 FORMAT_VERSION = 1
@@ -42,8 +41,7 @@ def parse_level(name: str, row: Fields) -> Level:
 
 
 def parse_description(file: Fields) -> Description:
-    if (version := file.count("describe_format")) != FORMAT_VERSION:
-        raise Refusal(f"its describe_format is {version}, and these tools read {FORMAT_VERSION}")
+    file.require_format("describe_format", FORMAT_VERSION)
     claims = file.part("driver_claims", {})
     levels = [parse_level(f"Cache {number}", row) for number, row in enumerate(file.parts("caches"), 1)]
     if file.row.get("memory") is not None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .command import Refusal, printable
+from .command import printable
 from .fields import Fields, Row
 from .findings import (
     Caveats,
@@ -76,8 +76,7 @@ class Diagnoses:
 
 def parse_diagnoses(title: str, document: Row) -> Diagnoses:
     file = Fields("the file", document)
-    if (version := file.count("why_format")) != FORMAT_VERSION:
-        raise Refusal(f"its why_format is {version}, and these tools read {FORMAT_VERSION}")
+    file.require_format("why_format", FORMAT_VERSION)
     return Diagnoses(
         title=title,
         device=file.part("context").text("device"),

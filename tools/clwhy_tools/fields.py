@@ -42,6 +42,10 @@ class Fields:
     def amounts(self) -> dict[str, float]:
         return amounts(self.row)
 
+    def require_format(self, key: str, known: int) -> None:
+        if (version := self.count(key)) != known:
+            raise Refusal(f"its {key} is {version}, and these tools read {known}")
+
     def refusal(self, key: str, wanted: str) -> Refusal:
         if key not in self.row:
             return Refusal(f'{self.owner} lacks "{key}", which must be {wanted}')
