@@ -197,21 +197,22 @@ class Patcher {
                                     is_at_check_sizes ? " at the sizes of [check]" : "", brief(wrong)));
   }
 
-  std::string gain_text(const Remedy& remedy, const Launches& launches) {
+  // Returns the gain, and the original's time that it is held against.
+  std::pair<Speedup, double> time_patch(const Remedy& remedy, const Launches& launches) {
     const std::size_t index = remedy.subject.index;
+    const Samples& baseline = remedy.baseline.seconds;
+    const bool is_slow = median(baseline) >= kSlowCaseSeconds;
+    if (is_slow && remedy.ladder.steps.speedup.value >= kBeyondDrift)
+      return {speedup_over_baseline(baseline, index, launches, bench_.lab), median(baseline)};
+    const std::vector<Samples> times = bench_.lab.time(index, {bench_.cases[index].launches, launches},
+                                                       is_slow ? Sampling{3, 3} : kSampling);
+    return {speedup_of(times[0], times[1]), median(times[0])};
+  }
+
+  std::string gain_text(const Remedy& remedy, const Launches& launches) {
     try {
       const double before = median(remedy.baseline.seconds);
-      double now = before;
-      Speedup speedup;
-      if (before >= kSlowCaseSeconds && remedy.ladder.steps.speedup.value >= kBeyondDrift) {
-        speedup = speedup_over_baseline(remedy.baseline.seconds, index, launches, bench_.lab);
-      } else {
-        const std::vector<Samples> times =
-            bench_.lab.time(index, {bench_.cases[index].launches, launches},
-                            before >= kSlowCaseSeconds ? Sampling{3, 3} : kSampling);
-        speedup = speedup_of(times[0], times[1]);
-        now = median(times[0]);
-      }
+      const auto [speedup, now] = time_patch(remedy, launches);
       const std::string change =
           std::max(now / before, before / now) < kUnlikeTime
               ? ""
