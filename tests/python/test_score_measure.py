@@ -64,6 +64,17 @@ def test_every_pair_gets_a_row_with_no_paths_or_sources(measure, tmp_path):
     assert run.calls[4:] == ["time F/slow F/fast F/absent F/other", "why F/slow"]
 
 
+def test_someone_elses_kernel_is_credited_and_never_quoted(measure, pairs):
+    quoting = measure("--only=good").rows["good"]["why"]["findings"][0]
+    origin = 'origin = { repository = "a/b", kernel = "k", size = "8×8", expert = "published" }'
+    (pairs / "causes.toml").write_text(CAUSES.replace("good = {", f"good = {{ {origin},"))
+    run = measure("--only=good")
+    assert quoting["title"] and quoting["title"] not in run.text
+    assert run.rows["good"]["why"]["findings"][0]["speedup"] == quoting["speedup"]
+    shown = tool("score", "show", "--patches", "score.json").out
+    assert "| k of a/b (8×8) |" in shown and "| 4×, published |" in shown
+
+
 def test_measuring_needs_only_the_standard_library(measure, pairs, tmp_path):
     flags = ["--bench", tmp_path / "bench", "--pairs", pairs, "--device=A", "-o", tmp_path / "bare.json"]
     command = [sys.executable, "-S", "-m", "clwhy_maintainers.score", "measure", "--only=good|step", *flags]

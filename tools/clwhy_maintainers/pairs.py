@@ -15,9 +15,20 @@ MARK = re.compile(rb"\S.*// slow\s*$")
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where someone else's kernel is from."""
+
+    repository: str
+    kernel: str
+    size: str
+    expert: str  # who wrote the fixed version
+
+
+@dataclass(frozen=True)
 class Labels:
     kinds: tuple[str, ...]
     slow_lines: list[Place]
+    origin: Origin | None
 
 
 @dataclass(frozen=True)
@@ -48,10 +59,16 @@ def load_pairs(root: Path) -> list[Pair]:
         raise Refusal(f"{path}: {error}") from None
 
 
+def parse_origin(row: Fields) -> Origin:
+    return Origin(row.text("repository"), row.text("kernel"), row.text("size"), row.text("expert"))
+
+
 def parse_labels(row: Fields, slow_lines: list[Place]) -> Labels:
     if not row.texts("kinds"):
         raise row.refusal("kinds", "a list of one or more kinds")
-    return Labels(row.texts("kinds"), slow_lines)
+    return Labels(
+        row.texts("kinds"), slow_lines, parse_origin(row.part("origin")) if "origin" in row else None
+    )
 
 
 def digest_of(value: object) -> str:

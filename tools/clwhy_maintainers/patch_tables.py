@@ -1,6 +1,7 @@
 """A score of --why as Markdown: what its patches gain, beside what the pairs' own fixes do."""
 
 import statistics
+from collections.abc import Sequence
 
 from clwhy_tools import words
 
@@ -18,12 +19,18 @@ def patch_gain(pair: ScoredPair) -> float:
     return pair.slow.patch_speedup if pair.slow else 1
 
 
+def averages(gains: Sequence[float]) -> str:
+    median, mean = words.factor(statistics.median(gains)), words.factor(statistics.geometric_mean(gains))
+    return f"{median} (median) or {mean} (geometric mean)"
+
+
 def patch_targets(score: Score) -> str:
-    shares = {
-        pair.name: patch_gain(pair) / pair.real_gain
+    gains = {
+        pair.name: (patch_gain(pair), pair.real_gain)
         for pair in score.pairs
         if pair.real_gain and pair.real_gain >= WORTH_FIXING
     }
+    shares = {name: patch / expert for name, (patch, expert) in gains.items()}
     mean = statistics.geometric_mean(shares.values()) if shares else 0
     near = sum(value >= NEARLY for value in shares.values())
     table = markdown(
@@ -47,16 +54,24 @@ def patch_targets(score: Score) -> str:
         f"Of {len(score.pairs)} pairs on {score.device or 'no device'}, the {len(shares)} count "
         f"whose expert version gains {words.factor(WORTH_FIXING)} or more."
     )
+    if gains:
+        patches, experts = zip(*gains.values(), strict=True)
+        summary += (
+            f" The patches gain {averages(patches)}, and the experts {averages(experts)}."
+            f" The median share is {statistics.median(shares.values()):.0%}."
+        )
     missed = [f"{name} ({value:.0%})" for name, value in shares.items() if value < NEARLY]
     return with_notes(table, summary, {"Missed": missed})
 
 
 def patch_row(pair: ScoredPair) -> list[str]:
     steps = ((pair.row.get("why") or {}).get("best_fix") or {}).get("steps", [])
+    origin = pair.labels.origin
+    expert = words.factor(pair.real_gain) if pair.real_gain else words.DASH
     return [
-        pair.name,
+        f"{origin.kernel} of {origin.repository} ({origin.size})" if origin else pair.name,
         words.duration(pair.real_seconds) if pair.real_seconds else words.DASH,
-        words.factor(pair.real_gain) if pair.real_gain else words.DASH,
+        f"{expert}, {origin.expert}" if origin else expert,
         words.factor(patch_gain(pair)),
         f"{patch_gain(pair) / pair.real_gain:.0%}" if pair.real_gain else words.DASH,
         pair.failure or ", ".join(step.get("transform", step["kind"]) for step in steps) or words.DASH,

@@ -14,6 +14,7 @@ from clwhy_tools.loading import load
 from .pairs import Labels, Pair, parse_labels
 
 FORMAT_VERSION = 1
+PROSE = ("text", "title", "advice", "host", "gives_up")
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,21 @@ def encoded(score: Score) -> bytes:
 
 def why_labels(pair: Pair) -> Row:
     lines = [asdict(place) for place in pair.labels.slow_lines]
-    return {"kinds": list(pair.labels.kinds), "harmless": pair.meant_harmless, "slow_lines": lines}
+    origin = {"origin": asdict(pair.labels.origin)} if pair.labels.origin else {}
+    return {"kinds": list(pair.labels.kinds), "harmless": pair.meant_harmless, "slow_lines": lines} | origin
+
+
+def without_prose(value: Any) -> Any:
+    """A diagnosis quotes the kernel, and a score must hold nothing of someone else's source."""
+    if isinstance(value, dict):
+        return {key: "" if key in PROSE else without_prose(part) for key, part in value.items()}
+    return [without_prose(part) for part in value] if isinstance(value, list) else value
 
 
 def why_pair(pair: Pair, real_gain: float | None, case: Row | None, commit: str, error: str) -> ScoredPair:
     """The case is as --why_out has it. The error says why it or the gain is missing."""
+    if case and pair.labels.origin:
+        case = without_prose(case | {"harmless": [], "not_tried": []})
     outcome = {"real_gain": real_gain, "commit": commit, "error": error, "why": case}
     return parse_pair({"name": pair.name, "digest": pair.digest} | why_labels(pair) | outcome, Mode.WHY)
 
