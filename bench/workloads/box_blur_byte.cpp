@@ -111,25 +111,43 @@ void add_divisions(Suite& suite, const ByteBoxSteps& steps) {
                  .if_same = {.on_gpu = "the divisions share one divisor, and hide behind the loads"}});
 }
 
+std::size_t overlap_of(const Image& image) {
+  return (image.size.width % kTunedColumns == 0 ? 1 : 2) * kTunedColumns;
+}
+
+// The last strip needs no room to rotate, since its columns wrap around.
+std::size_t strip_count(const Image& image, std::size_t group) {
+  const std::size_t span = group * kColumnsEach;
+  return 1 + ceil_div(std::max(image.with_halo().width, span) - span, span - overlap_of(image));
+}
+
+Launch strips_on_gpu(const Image& image, const Setup& setup, const Choice& choice) {
+  const std::size_t group = choice.at("GROUP");
+  return kernel("workloads/box_blur_u8_gpu.cl", "tuned")
+      .with_args("in", "out", as_int(image.size.height))
+      .with_defines(as_defines(choice, {{"RADIUS", image.halo.left},
+                                        {"PITCH", image.pitch()},
+                                        {"WIDTH", image.size.width},
+                                        {"OVERLAP", overlap_of(image)},
+                                        has_ptx(setup)}))
+      .over(Size{strip_count(image, group) * group, ceil_div(image.size.height, choice.at("ROWS"))})
+      .in_groups_of(Size{group, 1});
+}
+
 Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
   const auto fits = [=](std::size_t group, std::size_t rows) {
-    return group * rows * kColumnsEach * sizeof(std::uint16_t) <= setup.device.local_bytes;
+    return (group * kColumnsEach * sizeof(std::uint16_t) + 2 * kTunedColumns) * rows <=
+           setup.device.local_bytes;
   };
-  const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
-    const std::size_t group = choice.at("GROUP");
-    const Size strips = blocks_of(image.size, {group * kColumnsEach - kTunedColumns, choice.at("ROWS")});
-    return {stencil_kernel(image, "box_blur_u8_gpu.cl", "tuned", {"in", "out"})
-                .with_defines(as_defines(choice, {{"RADIUS", image.halo.left},
-                                                  {"HAS_PRMT", setup.device.is_nvidia ? 1 : 0},
-                                                  ragged(image.size.width, kTunedColumns)}))
-                .over(Size{strips.width * group, strips.height})
-                .in_groups_of(Size{group, 1})};
+  const auto launches = [=](const Choice& choice) {
+    return std::vector{strips_on_gpu(image, setup, choice)};
   };
-  // A taller mask needs more rows to pay for its halo.
-  const std::size_t rows = image.halo.up <= 2 ? 8 : image.halo.up <= 4 ? 12 : 16;
-  const std::size_t widest =
-      image.size.width % kTunedColumns == 0 ? 256 : 192;  // more barriers favour smaller groups
-  std::size_t group = group_for_strip(image.size.width + kTunedColumns, kColumnsEach, setup.fit(widest));
+  // The smaller group wins where the larger would leave much of its last strip empty.
+  const std::size_t widest = 2 * strip_count(image, 256) <= strip_count(image, 128) ? 256 : 128;
+  std::size_t group = group_for_strip(image.with_halo().width, kColumnsEach, setup.fit(widest));
+  // A taller mask needs more rows to pay for its halo, and sixteen whole rows are whole vectors.
+  const bool has_whole_rows = strip_count(image, group) == 1 && image.size.width % kTunedColumns != 0;
+  const std::size_t rows = image.halo.up <= 2 ? 8 : image.halo.up <= 4 && !has_whole_rows ? 12 : 16;
   while (!fits(group, rows)) group /= 2;
   return {.parameters = {starting_at("ROWS", rows, {4, 8, 12, 16}),
                          group_parameter("GROUP", group, {64, 128, 256}, setup)},

@@ -5,7 +5,8 @@
 namespace clwhy::float_box {
 namespace {
 
-constexpr std::size_t kRun = 128;            // outputs between restarts of a running sum
+constexpr std::size_t kRun = 128;  // outputs between restarts of a running sum
+constexpr std::size_t kMaskThatFillsRegisters = 49;
 constexpr std::size_t kScanlineGroup = 256;  // about twice the widest mask
 
 // One launch's share of the work: all of it, or one direction of a separable blur.
@@ -78,7 +79,8 @@ struct Strips {
   [[nodiscard]] bool is_mostly_halo() const { return 2 * overlap() > span(); }
   [[nodiscard]] std::size_t local_bytes() const { return 2 * batch * (span() + 4) * sizeof(float); }
   // It keeps the window, and a batch in flight.
-  [[nodiscard]] bool spills() const { return (mask.height + 2 * batch) * columns > register_budget(group); }
+  [[nodiscard]] std::size_t floats_kept() const { return (mask.height + 2 * batch) * columns; }
+  [[nodiscard]] bool spills() const { return floats_kept() > register_budget(group); }
   bool operator==(const Strips&) const = default;
 };
 
@@ -95,6 +97,23 @@ Strips default_strips(const Image& image, const Setup& setup) {
   return strips;
 }
 
+std::size_t default_rows(const Image& image, const Strips& strips, const Setup& setup) {
+  constexpr std::size_t kOtherRegisters = 40;
+  const std::size_t across = ceil_div(image.size.width, strips.outputs());
+  const std::size_t halo = strips.mask.height - 1;
+  // A compute unit's 65536 registers then hold few groups, so a wave that is part empty costs much.
+  if (strips.mask.height > kMaskThatFillsRegisters) {
+    const std::size_t on_a_unit =
+        std::max<std::size_t>(65536 / strips.group / (strips.floats_kept() + kOtherRegisters), 1);
+    return band_rows({across, setup.device.compute_units * on_a_unit, halo / 2, kLongestStrip},
+                     image.size.height);
+  }
+  // Enough rows to pay for the halo, unless that leaves a compute unit without a group.
+  const std::size_t paying = std::max<std::size_t>(3 * halo / 2, 1);
+  const std::size_t bands = ceil_div(setup.device.compute_units, across);
+  return round_up(std::min(paying, ceil_div(image.size.height, bands)), strips.batch);
+}
+
 Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
   const Strips usual = default_strips(image, setup);
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
@@ -103,23 +122,19 @@ Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
     const Size groups = blocks_of(image.size, {strips.outputs(), choice.at("ROWS")});
     Choice compiled = choice;
     compiled.erase("ROWS");
-    Launch launch =
-        stencil_kernel(image, "box_blur_gpu.cl", "tuned", {"in", "out"})
-            .with_defines(as_defines(compiled, mask_defines(image.mask())))
-            .with_defines({{"FLOATS", vector_of("float", strips.columns)}, {"OVERLAP", strips.overlap()}})
-            .over(Size{groups.width * strips.group, groups.height})
-            .in_groups_of(Size{strips.group, 1});
+    Launch launch = stencil_kernel(image, "box_blur_gpu.cl", "tuned", {"in", "out"})
+                        .with_defines(as_defines(compiled, mask_defines(image.mask())))
+                        .with_defines({{"FLOATS", vector_of("float", strips.columns)},
+                                       {"OVERLAP", strips.overlap()},
+                                       has_ptx(setup)})
+                        .over(Size{groups.width * strips.group, groups.height})
+                        .in_groups_of(Size{strips.group, 1});
     launch.args.emplace_back(as_int(choice.at("ROWS")));
     return {launch};
   };
-  // Enough rows to pay for the halo, unless that leaves a compute unit without a group.
-  const std::size_t paying =
-      round_up(std::max<std::size_t>(3 * (image.mask().height - 1) / 2, 1), usual.batch);
-  const std::size_t bands = ceil_div(setup.device.compute_units, ceil_div(image.size.width, usual.outputs()));
-  const std::size_t rows = std::min(paying, round_up(ceil_div(image.size.height, bands), usual.batch));
   return {.parameters = {starting_at("COLUMNS", usual.columns, {1, 2, 4}),
                          group_parameter("GROUP", usual.group, {64, 128, 256, 512}, setup),
-                         starting_at("ROWS", rows, {8, 16, 32, 64, 128, 256}),
+                         starting_at("ROWS", default_rows(image, usual, setup), {8, 16, 32, 64, 128, 256}),
                          starting_at("BATCH", usual.batch, {4, 8, 16})},
           .launches = launches};
 }

@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kLargestMemoryBoundFilter = 7;  // on a GPU
 constexpr std::size_t kLargestUnrolledFilter = 17;
 constexpr std::size_t kFewestRowsToSlide = 16;  // a band's first rows complete no output
+constexpr std::size_t kShortBand = 64;
 constexpr double kCachedBytes = 32 * kMiB;
 constexpr std::size_t kMostFmasInALoop = 1800;  // an H100 slows down once a loop passes 32 KiB
 
@@ -74,21 +75,9 @@ Tunable unrolled_blocks(const OnGpu& gpu) {
           .launches = launches};
 }
 
-// The rows of a band. The work-items should come in whole waves of `at_once`, and in as few as will do.
-std::size_t band_rows(const Image& image, std::size_t columns, std::size_t at_once) {
-  constexpr std::size_t kWavesTried = 4;
-  constexpr std::size_t kStartInRows = 4;  // what a band costs besides its own rows
-  const std::size_t across = ceil_div(image.size.width, columns);
-  const std::size_t fewest_waves = ceil_div(across, at_once);
-  const auto rows_in = [&](std::size_t waves) {
-    return ceil_div(image.size.height, waves * at_once / across);
-  };
-  const auto time_of = [&](std::size_t waves) { return waves * (rows_in(waves) + kStartInRows); };
-  std::size_t best = fewest_waves;
-  for (std::size_t waves = best + 1; waves < fewest_waves + kWavesTried; ++waves) {
-    if (time_of(waves) < time_of(best)) best = waves;
-  }
-  return rows_in(best);
+std::size_t sliding_rows(const Image& image, std::size_t columns, std::size_t at_once) {
+  return band_rows({.across = ceil_div(image.size.width, columns), .at_once = at_once, .start_in_rows = 4},
+                   image.size.height);
 }
 
 // Wider is faster, since each weight and each input then feed more FMAs. Other GPUs have fewer registers.
@@ -110,29 +99,32 @@ std::size_t sliding_items(const OnGpu& gpu) {
   return std::clamp<std::size_t>(65536 / round_up(registers, 8) / 128 * 128, 256, 512);
 }
 
-Tunable sliding_window(const OnGpu& gpu) {
+Tunable sliding_window(const OnGpu& gpu, std::size_t usual_rows) {
+  // A short band spends more of its time at its ends, where finer skipping and smaller groups pay.
+  const bool is_short = usual_rows < kShortBand && gpu.filter() <= 11 && gpu.setup.device.is_nvidia;
   const auto launches = [=](const Choice& choice) -> std::vector<Launch> {
     const std::size_t columns = choice.at("COLUMNS");
     const std::size_t rows =
-        band_rows(gpu.image, columns, gpu.setup.device.compute_units * choice.at("ITEMS_A_UNIT"));
+        sliding_rows(gpu.image, columns, gpu.setup.device.compute_units * choice.at("ITEMS_A_UNIT"));
     Launch launch = gpu.start("convolution_gpu_large.cl", choice)
+                        .with_defines({has_ptx(gpu.setup)})
                         .over(blocks_of(gpu.image.size, {columns, rows}).count())
-                        .in_groups_of(gpu.setup.fit(128));
+                        .in_groups_of(gpu.setup.fit(is_short ? 32 : 128));
     launch.args.emplace_back(as_int(rows));
     return {launch};
   };
   return {.parameters = {starting_at("COLUMNS", sliding_columns(gpu), {4, 6, 8}),
                          starting_at("ITEMS_A_UNIT", sliding_items(gpu), {256, 384, 512, 1024}),
-                         starting_at("SKIP", 3, {6, 9, gpu.filter()}), gpu.by_value()},
+                         starting_at("SKIP", is_short ? 2 : 3, {3, 6, 9, gpu.filter()}), gpu.by_value()},
           .launches = launches};
 }
 
 Tunable for_gpu(const OnGpu& gpu) {
   const std::size_t rows =
-      band_rows(gpu.image, sliding_columns(gpu), gpu.setup.device.compute_units * sliding_items(gpu));
+      sliding_rows(gpu.image, sliding_columns(gpu), gpu.setup.device.compute_units * sliding_items(gpu));
   const bool slides = gpu.filter() > kLargestUnrolledFilter ||
                       (gpu.filter() > kLargestMemoryBoundFilter && rows >= kFewestRowsToSlide);
-  return slides ? sliding_window(gpu) : unrolled_blocks(gpu);
+  return slides ? sliding_window(gpu, rows) : unrolled_blocks(gpu);
 }
 
 // More rows share more loads, and fewer are easier on memory.

@@ -15,6 +15,23 @@ Case launching(Name name, ProblemPtr problem, Launch launch) {
 
 Define ragged(std::size_t width, std::size_t elements) { return {"RAGGED", width % elements == 0 ? 0 : 1}; }
 
+Define has_ptx(const Setup& setup) { return {"HAS_PTX", setup.device.is_nvidia ? 1 : 0}; }
+
+std::size_t band_rows(const Waves& waves, std::size_t height) {
+  constexpr std::size_t kWavesTried = 4;
+  const std::size_t fewest =
+      ceil_div(waves.across * ceil_div(height, std::min(waves.most_rows, height)), waves.at_once);
+  const auto rows_in = [&](std::size_t count) {
+    return ceil_div(height, count * waves.at_once / waves.across);
+  };
+  const auto time_of = [&](std::size_t count) { return count * (rows_in(count) + waves.start_in_rows); };
+  std::size_t best = fewest;
+  for (std::size_t count = fewest + 1; count < fewest + kWavesTried; ++count) {
+    if (time_of(count) < time_of(best)) best = count;
+  }
+  return rows_in(best);
+}
+
 Parameter streaming(std::size_t width, std::size_t elements) {
   if (width % elements != 0) return {.name = "STREAM", .values = {0}};
   return {.name = "STREAM", .values = {1, 0}};

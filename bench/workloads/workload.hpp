@@ -22,6 +22,20 @@ Case launching(Name name, ProblemPtr problem, Launch launch);
 // The define that tells a kernel whether rows end inside one of its stores of `elements`.
 Define ragged(std::size_t width, std::size_t elements);
 
+// Whether a kernel may use NVIDIA's inline assembly.
+Define has_ptx(const Setup& setup);
+
+// How a GPU runs an image that is cut into bands of rows.
+struct Waves {
+  std::size_t across;         // work-items or groups in a band
+  std::size_t at_once;        // of those, on the whole device
+  std::size_t start_in_rows;  // what a band costs besides its own rows
+  std::size_t most_rows = SIZE_MAX;
+};
+
+// The rows of a band, such that the bands come in whole waves, and in as few as will do.
+std::size_t band_rows(const Waves& waves, std::size_t height);
+
 // Whether to use streaming stores of `elements`. They need rows of whole stores.
 Parameter streaming(std::size_t width, std::size_t elements);
 

@@ -3,12 +3,15 @@
 //
 //   1. Down: a work-item updates the running sums of its COLUMNS columns, and puts them in local memory.
 //      The rows inside the mask wait in registers until they are subtracted, so each is loaded once.
-//   2. It starts the next batch's loads, which are then in flight during steps 3 and 4.
+//   2. It starts the next batch's loads, which are then in flight during steps 3 and 4, and in a long
+//      strip has the batch after that fetched into the cache.
 //   3. Across: a work-item makes RUN outputs of one row, which share all but their ends.
 //   4. They go out through local memory, so that the stores coalesce wherever a row starts.
 //
 //   a strip's sums   [------- OUTPUTS -------)[OVERLAP)
 //   the next strip                            [------- OUTPUTS -------)[OVERLAP)
+
+#include "gpu_prefetch.h"
 
 #ifndef MASK_X
 #define MASK_X 7
@@ -63,8 +66,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tuned(global cons
   // so that one of them finds the rows in cache.
   const int step = get_group_id(1) % 2 ? 1 : -1;
   const long in_step = step * (pitch / COLUMNS), out_step = step * width;
-  in += (long)(step > 0 ? top : top + rows + MASK_Y - 2) * (pitch / COLUMNS) +
-        min(left / COLUMNS + local_id, pitch / COLUMNS - 1);
+  const int own = min(local_id, (pitch - left) / COLUMNS - 1);
+  in += (long)(step > 0 ? top : top + rows + MASK_Y - 2) * (pitch / COLUMNS) + left / COLUMNS + own;
   out += (long)(step > 0 ? top : top + rows - 1) * width + left;
 
   // All but one row of the first box, and the first batch.
@@ -92,6 +95,9 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tuned(global cons
     for (int b = 0; b < BATCH; ++b) {
       if (done + BATCH + b < rows) next[b] = in[(done + BATCH + b) * in_step];
     }
+    const int later = done + 2 * BATCH + local_id % BATCH, line = local_id / BATCH * 32;
+    if (rows > 8 * BATCH && later < rows && line < min(SPAN, pitch - left))
+      fetch_line((global const float*)(in + later * in_step - own) + line);
 #pragma unroll
     for (int j = 0; j < MASK_Y - 1; ++j) window[j] = window[j + BATCH];
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -6,11 +6,14 @@
 //   sums[0] =           weights[0] * row
 //
 //   1. Work-items are numbered through all the bands of rows, so that none idles at the right edge.
-//   2. The next row's loads start before this row's arithmetic.
+//   2. The next row's loads start before this row's arithmetic, and later rows are fetched into the cache.
 //   3. Near a band's first and last row, rows of weights that serve no output are skipped, SKIP at a time.
 //   4. Each sum moves up one place as part of its first FMA, so the window slides without any copy.
 
 #include "convolution_gpu.h"
+#include "gpu_prefetch.h"
+
+#define AHEAD 3  // rows
 
 kernel void tuned(global const float* restrict in, Weights weights, global float* restrict out, int width,
                   int height, int pitch, int rows) {
@@ -24,6 +27,10 @@ kernel void tuned(global const float* restrict in, Weights weights, global float
 
   float sums[FILTER][COLUMNS] = {{0}}, next[LINE] = {0};
   load_row(next, in);
+#pragma unroll
+  for (int row = 1; row <= AHEAD; ++row) {
+    if (row <= last_row) fetch_line(in + row * pitch);
+  }
 #pragma unroll 1
   for (int row = 0; row < rows + HALO; ++row, at += width) {
     // 2.
@@ -32,6 +39,7 @@ kernel void tuned(global const float* restrict in, Weights weights, global float
     for (int i = 0; i < LINE; ++i) line[i] = next[i];
     if (row < last_row) in += pitch;
     load_row(next, in);
+    if (row + AHEAD < last_row) fetch_line(in + AHEAD * pitch);
 
 #pragma unroll
     for (int first = (HALO / SKIP) * SKIP; first >= 0; first -= SKIP) {
