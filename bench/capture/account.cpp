@@ -16,7 +16,7 @@ double Seconds::*owner_of(Activities activities) {
   const auto first = static_cast<Activity>(std::countr_zero(activities));
   const bool is_held_up = first == Activity::host_transfer || first >= Activity::launch;
   if (is_held_up && (activities & bit_of(Activity::first_launch)) != 0) return &Seconds::first_launches;
-  if (is_held_up && (activities & bit_of(Activity::saving)) != 0) return nullptr;
+  if (is_held_up && (activities & bit_of(Activity::background)) != 0) return nullptr;
   constexpr std::array<double Seconds::*, 9> kOwners{
       &Seconds::kernels, &Seconds::transfers,   nullptr,
       &Seconds::builds,  &Seconds::allocations, &Seconds::transfers,

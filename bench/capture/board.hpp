@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -268,6 +269,12 @@ struct Board {
   Counter replacement_build_nanoseconds;
   std::array<TrialTally, kMostReplacements> trials;
   SharedTable<CheckedSeries, 16384> series;
+
+  [[nodiscard]] std::map<std::uint64_t, std::string> kernel_names() const {
+    std::map<std::uint64_t, std::string> names;
+    kernels.for_each([&](std::uint64_t key, const KernelTally& kernel) { names[key] = kernel.name.get(); });
+    return names;
+  }
 };
 
 }  // namespace clwhy::capture

@@ -79,9 +79,7 @@ void read_habits(const Board& board, Profile& profile) {
   profile.device = trimmed_name(board.device.get());
   profile.asks_for_profiling = 2 * board.profiled_queues > board.queues;
   profile.asks_for_events = 2 * board.commands_with_event > profile.launches() + profile.transfers.calls;
-  std::map<std::uint64_t, std::string> names;
-  board.kernels.for_each(
-      [&](std::uint64_t key, const KernelTally& kernel) { names[key] = kernel.name.get(); });
+  std::map<std::uint64_t, std::string> names = board.kernel_names();
   board.links.for_each([&](std::uint64_t /*key*/, const Link& link) {
     profile.links.push_back({names[link.first], names[link.second], link.count});
   });

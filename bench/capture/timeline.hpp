@@ -25,7 +25,7 @@ enum class Activity : std::uint8_t {
 
   // These only say why a call of the host is held up.
   first_launch,  // a kernel has been enqueued for the first time, and has not started
-  saving,        // the layer's own thread is reading from the device
+  background,    // the layer's own thread is reading data or times from the driver
 };
 
 using Activities = std::uint16_t;

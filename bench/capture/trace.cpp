@@ -20,9 +20,7 @@ constexpr std::array kCategories{"kernel",   "transfer", "capture", "build", "al
 
 // As text and not as a tree, which would take a hundred times the memory.
 std::string as_trace(const Board& board) {
-  std::map<std::uint64_t, std::string> kernel_names;
-  board.kernels.for_each(
-      [&](std::uint64_t key, const KernelTally& kernel) { kernel_names[key] = kernel.name.get(); });
+  std::map<std::uint64_t, std::string> kernel_names = board.kernel_names();
   const std::size_t kept = std::min<std::size_t>(board.trace_events, board.trace.size());
   std::map<std::pair<std::int32_t, std::uint64_t>, std::uint64_t> lanes;
   std::string events;

@@ -97,7 +97,7 @@ LaunchRecord Snapshot::write_data(const fs::path& folder, const std::function<vo
       const std::uint64_t began = run_time();
       require(next().clEnqueueReadBuffer(own.get(), copy.get(), CL_TRUE, offset, piece.size(), piece.data(),
                                          0, nullptr, nullptr));
-      board().timeline.mark(Activity::saving, began, run_time());
+      board().timeline.mark(Activity::background, began, run_time());
       note_progress();
       return piece;
     };

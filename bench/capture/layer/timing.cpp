@@ -94,6 +94,14 @@ class InFlight {
   void stop() { background_.stop(); }
 
  private:
+  // A driver has one lock for a queue, so this can hold up the program's own calls.
+  bool poll_beside(bool looks_at_all) {
+    const std::uint64_t began = run_time();
+    const bool has_more = poll(looks_at_all);
+    if (is_capturing()) board().timeline.mark(Activity::background, began, run_time());
+    return has_more;
+  }
+
   // Returns whether any are left.
   bool poll(bool looks_at_all) {
     const std::unique_lock lock(polling_, kPollingPatience);
@@ -123,7 +131,7 @@ class InFlight {
   std::deque<TimedCommand> running_;
   std::size_t left_over_ = 0;
   DeviceClocks clocks_;
-  Background background_{[this](bool is_awaited) { return poll(is_awaited); }, kPollingPatience};
+  Background background_{[this](bool is_awaited) { return poll_beside(is_awaited); }, kPollingPatience};
 };
 
 }  // namespace
