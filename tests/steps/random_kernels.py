@@ -159,6 +159,13 @@ class Kernel:
         head = f"int {k} = -{radius}; {k} {self.pick('<', '<=')} {radius}; ++{k}"
         if self.chance(0.2):
             at, head = k, f"int {k} = {own} - {radius}; {k} <= {own} + {radius}; ++{k}"
+        elif self.chance(0.25):
+            low, high = f"{own} - {radius}", f"{own} + {radius}"
+            start = self.pick(
+                f"max({low}, 0)", f"{own} < {radius} ? 0 : {low}", f"{own} < 2 ? 0 : {low}", low
+            )
+            bound = self.pick(f"min({end} - 1, {high})", f"({high} >= {end} ? {end} - 1 : {high})", high)
+            at, head = k, f"int {k} = {start}; {k} {self.pick('<', '<=')} {bound}; ++{k}"
         add = f"s += b[{self.pick('p', 'p + x', 'p * 2 + y')}];\n"
         body = self.pick(
             f"const int p = clamp({at}, 0, {end} - 1);\n{add}",
@@ -248,11 +255,21 @@ for (int k = {self.pick(0, 1)}; k < {count}; ++k) {join}
             )
             return f"{tile}[lane] = {value};\n{lead}{BARRIER}{read}{BARRIER}"
 
+        def alone():
+            test = self.pick("lane == 0", "get_local_id(0) == 0 && get_local_id(1) == 0")
+            value = self.pick("b[j]", "b[j]", "one[j] + 1", "two[j / 2]", "s", "b[x + j]")
+            return (
+                f"two[lane] = 3;\none[lane] = t;\n{BARRIER}if (lane == 0) two[2] = 5;\n"
+                f"if ({test}) for (int j = {self.pick(0, 1)}; j < lanes; ++j) two[j] = {value};\n"
+                f"{BARRIER}s += two[lanes - 1 - lane];\n{BARRIER}"
+            )
+
         def phase():
             bound = self.pick("min(m, 3)", "min(m, 3)", "(int)get_group_id(0) % 3")
             test = self.pick("m > 2", "get_group_id(0) % 2 == 0", "get_group_id(1) > 0")
             return self.pick(
                 exchange(),
+                alone(),
                 f"for (int k = 0; k < {bound}; ++k) {{\n{exchange('k')}}}\n",
                 f"if ({test}) {{\n{exchange()}}}\n",
                 f"if (x < w && y < h) {{\n{self.statement().replace('return', 's = 2')}}}\n",

@@ -21,6 +21,9 @@ STENCILS = {
     + "if (x + i < 0 || y + j < 0 || y + j >= n) continue;\ns += in[(y + j) * n + x + i];\n}",
     "unsigned": WINDOW + "const uint u = x + i, v = y + j;\nif (u < n && v < n) s += in[v * n + u];\n}",
     "loop around the id": "for (int v = y - 2; v <= y + 2; ++v) if (v >= 0) s += in[v * n + x];",
+    "clamped range": "const int top = max(y - RADIUS, 0), end = min(n, y + RADIUS + 1);\n"
+    "for (int v = top; v < end; ++v)\n"
+    "for (int u = x < 2 ? 0 : x - 2; u <= (x + 2 >= n ? n - 1 : x + 2); ++u) s += in[v * n + u];",
     "early return": "if (y == 0 || y == n - 1) {\nout[y * n + x] = 0;\nreturn;\n}\n"
     "s = in[(y - 1) * n + x] + in[y * n + x] + in[(y + 1) * n + x];",
 }
@@ -36,6 +39,13 @@ def test_the_interior_has_no_test_left(form, tmp_path):
     interior = patch[patch.rindex("+    return;") :]
     assert "is_interior" in patch and "s[dy]" in interior, patch
     assert not any(word in interior for word in ["if (", "clamp(", "min(", "max(", "?", "fetch("]), patch
+
+
+def test_a_loop_that_the_outputs_cannot_share_loses_its_tests_too(tmp_path):
+    loops = "for (int j = 0; j < 2 + y % 2; ++j) if (x > 0) s += in[(y + j) * n + x - 1] + in[y * n + x];"
+    source = kernel(IDS + loops + "\nout[y * n + x] = s + in[(y + 1) * n + x];")
+    output = check_steps("coarsen", write_experiment(tmp_path, source, launch="global = ['M', 'M']"))
+    assert faults_in(output) == [] and "is_interior" in output and "if (1)" not in output, output
 
 
 def test_a_test_that_goes_both_ways_stays(tmp_path):

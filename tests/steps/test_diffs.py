@@ -73,6 +73,14 @@ for (int j = 0; j < 32; ++j) out[j * 32 + x] = tile[x][j];"""),
     ),
     "shrink_array": (kernel(GROUP_SUM), {}),
     "tree_sum": (kernel(GROUP_SUM), {}),
+    "share_loop": (
+        kernel("""local float table[64];
+if (get_local_id(0) == 0)
+  for (int j = 0; j < n; ++j) table[j] = in[j];
+barrier(CLK_LOCAL_MEM_FENCE);
+out[get_global_id(0)] = table[get_global_id(0) % n];"""),
+        {},
+    ),
     "more_groups": (
         kernel("for (int i = get_global_id(0); i < 20 * n; i += get_global_size(0)) out[i] = in[i];"),
         {},

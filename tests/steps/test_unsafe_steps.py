@@ -65,6 +65,19 @@ UNSAFE = [
         ]
     ],
     ("shrink_array", kernel(GROUP + "out[get_global_id(0)] = parts[lane % n];"), {}, "cannot be shown"),
+    *[
+        (
+            "share_loop",
+            kernel(GROUP + f"if (lane == 0) for (int j = 1; j < 16; ++j) {body}\n" + BARRIER),
+            {"launch": "global = 16\nlocal = 16"},
+            reason,
+        )
+        for body, reason in [
+            ("parts[j] += parts[j - 1];", "two iterations"),
+            ("parts[j] = in[get_global_id(0) + j];", "only the first work-item"),
+            ("out[j] = in[j - 1];", "passed twice"),
+        ]
+    ],
     (
         "tree_sum",
         kernel(

@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kFewOperations = 0.01;  // per work-item; a stray printf has fewer
 
-struct Replacement {
+struct CheaperOperation {
   Operation from;
   Operation to;
   double times;
@@ -16,7 +16,7 @@ struct Replacement {
 struct Rule {
   Cause cause;
   Facts (*facts)(double per_item);
-  std::vector<Replacement> fix;
+  std::vector<CheaperOperation> fix;
 };
 
 // Integer divisions and rolled loops are counted by their cost, so their counts are not quoted.
@@ -59,7 +59,7 @@ std::vector<Fault> arithmetic_faults(const KernelCounts& kernel, const Costs& co
   for (const Rule& rule : rules()) {
     const auto count = [&](const Counts& counts, bool is_weighed) {
       double sum = 0;
-      for (const Replacement& part : rule.fix)
+      for (const CheaperOperation& part : rule.fix)
         sum += counts.operations[part.from] * (is_weighed ? costs.slots[part.from] : 1);
       return sum;
     };

@@ -20,8 +20,8 @@ using Any =
                  IntegerDivision, Denormals, StrictMath, RunTimeArguments, RolledLoops, Misaligned,
                  SplitVector, StoreInLoop, Reloads, RepeatedLoads, FloatDivision, SmallJob, SmallGroups,
                  LowOccupancy, IdleSample, IdleLanes, UpdatedInMemory, OneOutputEach, Untiled,
-                 SerialReduction, LoopOverOutputs, LoopOrder, OversizedArray, SerialSum, WaitingLoads,
-                 FlatLaunch, ReloadedStores, RepeatedStores, ImageAccess, Loops, PlainBuiltIns>;
+                 SerialReduction, LoopOverOutputs, LoopOrder, OversizedArray, SerialSum, LoneLoop,
+                 WaitingLoads, FlatLaunch, ReloadedStores, RepeatedStores, ImageAccess, Loops, PlainBuiltIns>;
 
 }  // namespace fact
 

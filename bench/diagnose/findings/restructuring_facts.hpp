@@ -76,6 +76,11 @@ struct SerialSum {
   bool operator==(const SerialSum&) const = default;
 };
 
+struct LoneLoop {
+  std::string kernel;
+  bool operator==(const LoneLoop&) const = default;
+};
+
 // Sizes are formulas of the old launch's.
 struct HostChange {
   struct Added {

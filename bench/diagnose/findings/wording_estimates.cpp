@@ -24,7 +24,7 @@ std::string estimated_conflict_text(const std::string& array, const Conflict& co
                      cost_text("local", {conflict.kinds.at(0), {array}}, conflict.passes));
 }
 
-std::string counted(const char* operations, double per_item) {
+std::string per_work_item(const char* operations, double per_item) {
   return fmt::format("{}: {:.6g} per work-item", operations, std::round(100 * per_item) / 100);
 }
 
@@ -133,18 +133,18 @@ Words estimated(const ContendedAtomics& fact) {
 
 Words estimated(const DoubleArithmetic& fact) {
   return {
-      counted("Double-precision instructions", fact.per_item),
+      per_work_item("Double-precision instructions", fact.per_item),
       "if floats are enough, use them in variables and casts, and write literals with an f: 0.1f, not 0.1"};
 }
 
 Words estimated(const CostlyOperations& fact) {
-  return {counted("Costly built-ins", fact.per_item),
+  return {per_work_item("Costly built-ins", fact.per_item),
           "write small powers as products and a / sqrt(b) with rsqrt; where less accuracy will do, use the "
           "native_ forms"};
 }
 
 Words estimated(const FloatDivision& fact) {
-  return {counted("Float division", fact.per_item),
+  return {per_work_item("Float division", fact.per_item),
           "divide once outside the loop, or multiply by the reciprocal"};
 }
 
@@ -162,7 +162,7 @@ Words estimated(const RolledLoops& /*fact*/) {
 }
 
 Words estimated(const Barriers& fact) {
-  return {counted("Barriers in a loop", fact.per_item),
+  return {per_work_item("Barriers in a loop", fact.per_item),
           "take out those that guard nothing, or stage a whole tile between two barriers in place of one "
           "element"};
 }

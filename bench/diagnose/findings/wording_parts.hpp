@@ -59,6 +59,7 @@ Words words(const LoopOverOutputs& fact);
 Words words(const LoopOrder& fact);
 Words words(const OversizedArray& fact);
 Words words(const SerialSum& fact);
+Words words(const LoneLoop& fact);
 
 // In wording_launch.cpp.
 Words words(const WholeKernel& fact);

@@ -133,6 +133,14 @@ Words words(const SerialSum& fact) {
           .step = "the group's reduction done in a tree"};
 }
 
+Words words(const LoneLoop& fact) {
+  return {.title = "one work-item runs a loop while its group waits",
+          .advice = "Give each work-item of the group some of the iterations.",
+          .subject = "the loop of one work-item in " + fact.kernel,
+          .attempt = "sharing the loop of one work-item in " + fact.kernel,
+          .step = "one work-item's loop shared by its group"};
+}
+
 }  // namespace fact
 
 std::string host_text(const fact::HostChange& change) {

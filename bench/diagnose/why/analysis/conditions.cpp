@@ -60,6 +60,13 @@ bool is_early_exit(const Node& statement) {
   return inside.size() == 1 && inside[0]->kind == Kind::jump && inside[0]->children.empty();
 }
 
+bool is_first_item(const Node& test, const Values& values) {
+  const Polynomial id = Polynomial::symbol(query_symbol("get_local_id", 0));
+  if (test.is(Kind::unary, "!")) return values.of(test[0]) == id;
+  return test.is(Kind::binary, "==") &&
+         std::set{values.of(test[0]), values.of(test[1])} == std::set{id, Polynomial(0)};
+}
+
 Conditions conditions_at(const Node& node) {
   const Node& above = *node.parent;
   if (above.kind == Kind::function) return {};

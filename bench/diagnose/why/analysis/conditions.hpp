@@ -19,6 +19,9 @@ Conditions conditions_of(const Node& test, bool holds);
 // `if (test) return;`, or the same with a break or a continue.
 bool is_early_exit(const Node& statement);
 
+// `get_local_id(0) == 0`, however it is spelled.
+bool is_first_item(const Node& test, const Values& values);
+
 // Those of the branches around the node in its function, and of the early exits before it, outermost first.
 Conditions conditions_at(const Node& node);
 

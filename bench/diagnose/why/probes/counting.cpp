@@ -50,10 +50,6 @@ class FlopSites {
 
 std::map<const Node*, std::size_t> flop_sites(const Kernel& kernel) { return FlopSites(kernel).sites(); }
 
-bool reads_image(const Node& node) { return node.is_built_in() && node.name.starts_with("read_image"); }
-
-bool writes_image(const Node& node) { return node.is_built_in() && node.name.starts_with("write_image"); }
-
 std::vector<std::size_t> images_of(const Node& call, const Kernel& kernel) {
   std::vector<std::size_t> positions;
   for (std::size_t position = 0; position < kernel.parameter_count(); ++position) {

@@ -9,9 +9,6 @@ namespace clwhy::why {
 // division or a function such as exp is one.
 std::map<const Node*, std::size_t> flop_sites(const Kernel& kernel);
 
-bool reads_image(const Node& node);
-bool writes_image(const Node& node);
-
 // The positions of the kernel's parameters that such a call may be given.
 std::vector<std::size_t> images_of(const Node& call, const Kernel& kernel);
 

@@ -50,6 +50,10 @@ const Node* initialiser_of(const Node& variable) {
 
 bool is_atomic(const Node& node) { return node.is_built_in() && node.name.starts_with("atom"); }
 
+bool reads_image(const Node& node) { return node.is_built_in() && node.name.starts_with("read_image"); }
+
+bool writes_image(const Node& node) { return node.is_built_in() && node.name.starts_with("write_image"); }
+
 bool is_barrier(const Node& node) {
   return node.is_built_in() &&
          (node.name == "barrier" || node.name == "work_group_barrier" || node.name == "wait_group_events");

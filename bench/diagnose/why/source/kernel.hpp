@@ -109,6 +109,8 @@ const Node* initialiser_of(const Node& variable);
 
 bool is_atomic(const Node& node);
 bool is_barrier(const Node& node);
+bool reads_image(const Node& node);
+bool writes_image(const Node& node);
 
 // A call that all work-items of a group must reach.
 bool is_collective(const Node& node);

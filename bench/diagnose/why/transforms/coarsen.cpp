@@ -63,14 +63,22 @@ Sharing sharing_in(const Workpiece& piece) {
     }
   }
   // Images have no addresses, and a loop over one nearly always reads a neighbourhood.
-  for (const Node* read : piece.kernel.find([](const Node& node) {
-         return node.is_built_in() && node.name.starts_with("read_image") &&
-                node.enclosing(Kind::loop) != nullptr;
-       })) {
+  for (const Node* read : piece.kernel.find(
+           [](const Node& node) { return reads_image(node) && node.enclosing(Kind::loop) != nullptr; })) {
     found.shifted = 3;
     found.loads.push_back(read);
   }
   return found;
+}
+
+std::vector<OutputBlock> product_blocks(const Workpiece& piece) {
+  constexpr std::size_t kOutputsOfAGroup = 4096;
+  std::vector<OutputBlock> blocks{
+      {{4, 4}, {16, 16}}, {{4, 8}, {16, 16}}, {{8, 8}, {16, 16}}, {{8, 8}, {16, 8}}, {{1, 8}, {64, 2}}};
+  // Even the smallest of those would leave compute units without a group.
+  if (product(piece.sides()) < kOutputsOfAGroup * piece.device().compute_units)
+    blocks.insert(blocks.end(), {{{2, 4}, {16, 16}}, {{2, 4}, {16, 8}}});
+  return blocks;
 }
 
 std::vector<OutputBlock> flat_blocks(const Sharing& sharing, const Workpiece& piece) {
@@ -96,8 +104,7 @@ std::vector<OutputBlock> flat_blocks(const Sharing& sharing, const Workpiece& pi
             {{1, 16}, {64, 2}, true},
             {{4, 1}, {32, 4}, true},
             {{4, 4}, {32, 4}, true}};
-  if (sharing.crossed.count() == 2)
-    return {{{4, 4}, {16, 16}}, {{4, 8}, {16, 16}}, {{8, 8}, {16, 16}}, {{8, 8}, {16, 8}}, {{1, 8}, {64, 2}}};
+  if (sharing.crossed.count() == 2) return product_blocks(piece);
   if (shares && sharing.same[1]) return {{{1, 4}, {32, 4}}, {{1, 8}, {32, 4}}, {{4, 4}, {32, 4}}};
   if (shares) return {{{4, 1}, {32, 4}}, {{8, 1}, {32, 4}}};
   return {{{1, 4}, {32, 8}}, {{2, 8}, {32, 8}}, {{lanes, 1}, {64, 4}, true}};

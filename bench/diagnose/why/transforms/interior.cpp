@@ -305,6 +305,8 @@ Nodes Interior::live(const Nodes& statements) const {
 
 Substitution Interior::simplified(const Substitution& rest) const {
   return [this, rest](const Node& node) -> std::optional<std::string> {
+    if (node.kind == Kind::if_statement && node.children.size() == 2 && outcome_of(node[0]) == true)
+      return editor_.text_of(node[1], simplified(rest));
     if (node.kind != Kind::if_statement && settled_.contains(&node))
       return node.type.name == "bool" ? fmt::to_string(*outcome_of(node)) : *outcome_of(node) ? "1" : "0";
     const Node* same =

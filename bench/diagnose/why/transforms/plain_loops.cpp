@@ -6,6 +6,7 @@
 #include "diagnose/why/transforms/advances.hpp"
 #include "diagnose/why/transforms/code.hpp"
 #include "diagnose/why/transforms/preparations.hpp"
+#include "diagnose/why/transforms/windows.hpp"
 
 namespace clwhy::why {
 namespace {
@@ -217,50 +218,6 @@ void need_counter(const Node& loop, const Workpiece& piece) {
     return test[0].name + (is_zero ? "" : " - " + editor.operand(test[1])) +
            (test.name == ">=" ? " + 1" : "");
   });
-}
-
-// The `x` of `x - r + 1`.
-const Node& first_term(const Node& sum) {
-  return sum.is(Kind::binary, "+") || sum.is(Kind::binary, "-") ? first_term(sum[0]) : sum;
-}
-
-std::string without_first_term(const Node& sum, const Editor& editor) {
-  const Node& term = first_term(sum);
-  if (&term == &sum) return "0";
-  const Node& pair = *term.parent;
-  return editor.text_of(sum, replacing({{&pair, (pair.name == "-" ? "-" : "") + editor.operand(pair[1])}}));
-}
-
-void count_from_centre(const Node& loop, const Workpiece& piece, Draft& draft) {
-  Editor& editor = draft.editor;
-  const LoopRange range = *piece.values.range_of(loop);
-  const std::string offset = draft.local_name(range.counter->name + "_offset");
-  const std::string name =
-      is_within(*range.counter, loop) ? range.counter->name : draft.local_name(range.counter->name);
-  editor.replace_statement(
-      loop, block(fmt::format("for (int {0} = {1}; {0} {2} {3}; ++{0})", offset,
-                              without_first_term(*range.start, editor), loop[kLoopCondition].name,
-                              without_first_term(*range.bound, editor)),
-                  fmt::format("const int {} = {} + {};\n", name, first_term(*range.start).name, offset) +
-                      body_lines(loop.body(), editor, renaming({{range.counter, name}}, piece.program))));
-}
-
-// A loop from `x - r` to `x + r` counts from `-r` to `r` instead, so that neighbours can share it.
-void need_common_counters(const Workpiece& piece) {
-  const Variation variation(piece.values, Variation::Among::launch);
-  for (const Node* loop : nodes_in(piece.function, is_loop)) {
-    const std::optional<LoopRange> range = piece.values.range_of(*loop);
-    if (!range || range->step != nullptr || piece.outline.has_variable_types()) continue;
-    const Node& centre = first_term(*range->start);
-    const auto is_int = [](const Node* part) { return part->type.name == "int"; };
-    if (centre.kind == Kind::reference && centre.declaration == first_term(*range->bound).declaration &&
-        variation.of(centre).any() && piece.values.is_steady(centre) &&
-        Editor(piece.program, piece.outline).is_written_out(centre.span) &&
-        std::ranges::all_of(Nodes{range->counter, range->start, range->bound, &centre}, is_int) &&
-        !carries_value(*range->counter, *loop, piece.values))
-      throw Preparation{
-          [loop](const Workpiece& same, Draft& draft) { count_from_centre(*loop, same, draft); }};
-  }
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ std::vector<Offer> offer_to_specialise(const Workpiece& piece) {
     const Nodes divisions = kernel.find([&](const Node& node) {
       const bool divides = (node.kind == Kind::binary || node.kind == Kind::assignment) &&
                            (node.name.starts_with('/') || node.name.starts_with('%'));
-      return divides && kernel.depends_on(node[1], is_use);
+      return divides && node.type.form == Type::Form::integer && kernel.depends_on(node[1], is_use);
     });
     const Nodes loops = kernel.find(
         [&](const Node& node) { return is_loop(node) && kernel.depends_on(node[kLoopCondition], is_use); });

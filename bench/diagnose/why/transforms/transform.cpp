@@ -144,10 +144,11 @@ std::string Draft::shared_name(const std::string& wanted) {
 // Those that only touch expressions come first, and those that hide the body in a function last.
 std::span<const Transform* const> all_transforms() {
   static constexpr std::array kInOrder{
-      &kFloatLiterals, &kCheaperBuiltIns, &kFloatVariables,  &kNativeBuiltIns, &kMathOptions, &kGlobalTable,
-      &kAccumulate,    &kCarry,           &kPadRows,         &kShrinkArray,    &kTreeSum,     &kMoreGroups,
-      &kPrivatise,     &kSpread,          &kUnflatten,       &kSwapDimensions, &kSplit,       &kCoarsen,
-      &kMergeGroups,   &kInterchange,     &kStage,           &kLoadAhead,      &kRegroup,     &kRoundUp,
+      &kFloatLiterals, &kCheaperBuiltIns, &kFloatVariables,  &kNativeBuiltIns, &kMathOptions,
+      &kGlobalTable,   &kAccumulate,      &kCarry,           &kPadRows,        &kShrinkArray,
+      &kTreeSum,       &kShareLoop,       &kMoreGroups,      &kPrivatise,      &kSpread,
+      &kUnflatten,     &kSwapDimensions,  &kSplit,           &kCoarsen,        &kMergeGroups,
+      &kInterchange,   &kStage,           &kLoadAhead,       &kRegroup,        &kRoundUp,
       &kUnroll,        &kSpecialise,      &kRestrictPointers};
   return kInOrder;
 }

@@ -112,9 +112,9 @@ struct Transform {
 std::span<const Transform* const> all_transforms();
 
 extern const Transform kFloatLiterals, kCheaperBuiltIns, kFloatVariables, kNativeBuiltIns, kMathOptions,
-    kGlobalTable, kAccumulate, kCarry, kPadRows, kShrinkArray, kTreeSum, kMoreGroups, kPrivatise, kSpread,
-    kUnflatten, kSwapDimensions, kSplit, kCoarsen, kMergeGroups, kInterchange, kStage, kLoadAhead, kRegroup,
-    kRoundUp, kUnroll, kSpecialise, kRestrictPointers;
+    kGlobalTable, kAccumulate, kCarry, kPadRows, kShrinkArray, kTreeSum, kShareLoop, kMoreGroups, kPrivatise,
+    kSpread, kUnflatten, kSwapDimensions, kSplit, kCoarsen, kMergeGroups, kInterchange, kStage, kLoadAhead,
+    kRegroup, kRoundUp, kUnroll, kSpecialise, kRestrictPointers;
 
 // Sums in double precision, to tell which of two orders is the more accurate. It is no fix.
 extern const Transform kWidenSums;

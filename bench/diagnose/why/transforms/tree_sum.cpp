@@ -10,13 +10,6 @@
 namespace clwhy::why {
 namespace {
 
-bool is_first_item(const Node& test, const Values& values) {
-  const Polynomial id = Polynomial::symbol(query_symbol("get_local_id", 0));
-  if (test.is(Kind::unary, "!")) return values.of(test[0]) == id;
-  return test.is(Kind::binary, "==") &&
-         std::set{values.of(test[0]), values.of(test[1])} == std::set{id, Polynomial(0)};
-}
-
 // A loop over local memory, directly under `if (get_local_id(0) == 0)`.
 const Node* serial_loop(const Workpiece& piece) {
   for (const Node* loop : nodes_in(piece.function, is_loop)) {
