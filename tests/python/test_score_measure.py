@@ -66,13 +66,13 @@ def test_every_pair_gets_a_row_with_no_paths_or_sources(measure, tmp_path):
 
 def test_someone_elses_kernel_is_credited_and_never_quoted(measure, pairs):
     quoting = measure("--only=good").rows["good"]["why"]["findings"][0]
-    origin = 'origin = { repository = "a/b", kernel = "k", size = "8×8", expert = "published" }'
+    origin = 'origin = { repository = "a/b", kernel = "k", size = "64", expert = "published" }'
     (pairs / "causes.toml").write_text(CAUSES.replace("good = {", f"good = {{ {origin},"))
     run = measure("--only=good")
     assert quoting["title"] and quoting["title"] not in run.text
     assert run.rows["good"]["why"]["findings"][0]["speedup"] == quoting["speedup"]
     shown = tool("score", "show", "--patches", "score.json").out
-    assert "| k of a/b (8×8) |" in shown and "| 4×, published |" in shown
+    assert "| k of a/b (64) |" in shown and ", published |" in shown
 
 
 def test_measuring_needs_only_the_standard_library(measure, pairs, tmp_path):

@@ -4,9 +4,30 @@ import pytest
 from stepping import check_steps, faults_in, kernel, write_experiment
 
 ID = "const int i = get_global_id(0);\n"
+BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);\n"
 ROW = ID + "for (int j = 1; j < n; ++j) out[i * n + j] = in[j - 1] / 2 + i + 1;"
 ALONE_AND_IN_PLACE = {'["in", "out"': '["out", "out"', "global = 'N'\nlocal = 16": "global = 1"}
+FROM_N = "for (int j = n; j <= 80; ++j)"
 CALLS = {
+    **{
+        f"an empty range from the largest int, under {step}": (
+            step,
+            kernel(body),
+            {"M = 35": "M = 2147483647"},
+        )
+        for step, body in {
+            "split": f"{ID}float s = 0;\n{FROM_N} s += in[i * 80 + j];\nout[i] = s;",
+            "spread": f"{ID}{FROM_N} out[i * 81 + j] = i;",
+            "share_loop": f"local float t[81];\nt[50] = 1;\n{BARRIER}"
+            f"if (get_local_id(0) == 0) {FROM_N} t[j] = in[j];\n"
+            f"{BARRIER}out[get_global_id(0)] = t[50];",
+        }.items()
+    },
+    "a window without end": (
+        "coarsen",
+        kernel(ID + "float s = 0;\nfor (int j = max(i - (n - 33), 0); j <= i; ++j) s += in[j];\nout[i] = s;"),
+        {"M = 35": "M = 2147483647"},
+    ),
     "an empty range with a wide step": (
         "load_ahead",
         kernel("for (int i = get_global_id(0); i < 40 * n - 1; i += get_global_size(0)) out[i] = in[i + 1];"),

@@ -76,6 +76,7 @@ UNSAFE = [
             ("parts[j] += parts[j - 1];", "two iterations"),
             ("parts[j] = in[get_global_id(0) + j];", "only the first work-item"),
             ("out[j] = in[j - 1];", "passed twice"),
+            ("parts[j] = 1;\nelse parts[0] = 1;", "more in it"),
         ]
     ],
     (

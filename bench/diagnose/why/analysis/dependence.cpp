@@ -155,7 +155,8 @@ void require_plain_effects(const Nodes& nest, const Values& values) {
   const Kernel& kernel = values.kernel();
   const Node& outer = *nest.front();
   for (const Node* loop : nest) {
-    if (!values.range_of(*loop)) throw Unsupported("the loop does not count up to a fixed bound");
+    if (!values.range_of(*loop))
+      throw Unsupported("the loop does not count up to a fixed bound in an int or a wider type");
     const auto leaves = [](const Node* jump) { return jump->name != "continue"; };
     if (std::ranges::any_of(jumps_out_of(loop->body()), leaves)) throw Unsupported("the loop can end early");
   }

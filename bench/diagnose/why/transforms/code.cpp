@@ -178,6 +178,21 @@ std::string head_of(const Node& loop, const Editor& editor, const Substitution& 
   return head.erase(head.find_last_not_of(" \t\n") + 1);
 }
 
+Texts runs_at_all(const Node& loop, const Workpiece& piece, const Editor& editor,
+                  const Substitution& substitute) {
+  const LoopRange range = *piece.values.range_of(loop);
+  const Polynomial start = piece.values.of(*range.start);
+  const auto is_id = [](const std::string& symbol) { return symbol.starts_with("get_"); };
+  const bool is_small = std::ranges::all_of(start.terms(), [&](const auto& term) {
+    return term.second >= 0 && term.second < 1 << 20 && std::ranges::all_of(term.first, is_id);
+  });
+  if (is_small) return {};
+  const bool has_its_type = range.start->type.name == range.counter->type.name;
+  return {fmt::format("{}{} {} {}", has_its_type ? "" : "(" + type_text(*range.counter, editor) + ")",
+                      editor.operand(*range.start, substitute), loop[kLoopCondition].name,
+                      editor.operand(*range.bound, substitute))};
+}
+
 std::string body_lines(const Node& body, const Editor& editor, const Substitution& substitute) {
   std::string lines;
   for (const Node* statement : statements_of(body)) lines += editor.lines_of(*statement, substitute);

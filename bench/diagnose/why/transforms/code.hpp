@@ -62,6 +62,11 @@ std::string condition_text(const Condition& condition, const Editor& editor,
 // "for (int k = 0; k < n; ++k)", with any pragma above it.
 std::string head_of(const Node& loop, const Editor& editor, const Substitution& substitute = {});
 
+// The loop's first test, which must pass before anything is added to its start, since an empty range can
+// start anywhere. Nothing, if the start is small and not negative.
+Texts runs_at_all(const Node& loop, const Workpiece& piece, const Editor& editor,
+                  const Substitution& substitute = {});
+
 // The statements of a body, with their comments.
 std::string body_lines(const Node& body, const Editor& editor, const Substitution& substitute = {});
 

@@ -62,12 +62,24 @@ Interior::Interior(const Workpiece& piece, const Layout& layout, const Editor& e
 }
 
 void Interior::settle(const Node& node) {
-  if (is_loop(node)) return settle(node.body());
+  if (is_loop(node)) {
+    if (const std::optional<LoopRange> range = piece_.values.range_of(node)) {
+      for (const Node* end : {range->start, range->bound}) settle_end(*end);
+    }
+    return settle(node.body());
+  }
   if (node.kind == Kind::unevaluated || is_dead(node)) return;
   for (const Node& part : node.children) settle(part);
   if (is_comparison(node)) settle_comparison(node);
   if (is_clamp(node)) settle_clamp(node);
   if (outcome_of(node.kind == Kind::if_statement ? node[0] : node)) settled_.insert(&node);
+}
+
+// With the operand that loses settled, the outputs of a block have the same range, and so share the loop.
+void Interior::settle_end(const Node& end) {
+  if (!is_clamp(end) || end.name == "clamp" || is_dead(end)) return;
+  settle_clamp(end);
+  if (winners_.contains(&end)) settled_.insert(&end[winners_.at(&end) == &end[0] ? 1 : 0]);
 }
 
 void Interior::settle_comparison(const Node& test) {

@@ -18,7 +18,7 @@ class Interior {
   // That the block from `first` to `last` lies in the interior.
   [[nodiscard]] Texts tests(const Ids& first, const Ids& last) const;
 
-  // The tests and branches that go one way there.
+  // The tests and branches that go one way there, and the limits that a loop does not reach.
   [[nodiscard]] const std::set<const Node*>& settled() const { return settled_; }
 
   // The statements that run there, with the arms of the settled branches in their place.
@@ -48,6 +48,7 @@ class Interior {
   };
 
   void settle(const Node& node);
+  void settle_end(const Node& end);
   void settle_comparison(const Node& test);
   void settle_clamp(const Node& call);
   [[nodiscard]] std::optional<Assumption> assumed(const Node& low, const Node& high, bool is_strict) const;

@@ -19,13 +19,11 @@ const Node* barrier_beside(const Node& statement, int side) {
              : nullptr;
 }
 
-// Those that have nothing but a loop, for the first work-item. The barrier shows that all others get there.
+// Those that have a loop for the first work-item. The barrier shows that all others get there.
 Nodes lone_branches(const Workpiece& piece) {
   const auto chooses_the_first = [&](const Node* test) { return is_first_item(*test, piece.values); };
   return nodes_in(piece.function, [&](const Node& node) {
-    if (node.kind != Kind::if_statement || node.children.size() > 2) return false;
-    const Nodes body = statements_of(node[1]);
-    return body.size() == 1 && is_loop(*body[0]) && has_side_effects(node, piece.kernel) &&
+    return node.kind == Kind::if_statement && node[1].has(is_loop) && has_side_effects(node, piece.kernel) &&
            std::ranges::any_of(operands_of(node[0], "&&"), chooses_the_first) &&
            (barrier_beside(node, -1) != nullptr || barrier_beside(node, 1) != nullptr);
   });
@@ -61,6 +59,8 @@ std::string fence_beside(const Node& branch, int side, const Workpiece& piece, E
 
 std::string shared_lines(const Node& branch, const Workpiece& piece, Editor& editor) {
   const Node& loop = *statements_of(branch[1]).front();
+  if (branch.children.size() > 2 || statements_of(branch[1]).size() > 1 || !is_loop(loop))
+    throw Unsupported("the branch for the first work-item has more in it than one loop");
   if (!require_independent({&loop}, piece.values, {}).empty())
     throw Unsupported("its iterations would depend on each other if one buffer were passed twice");
   const Variation variation(piece.values, Variation::Among::group, {&branch});
@@ -75,10 +75,15 @@ std::string shared_lines(const Node& branch, const Workpiece& piece, Editor& edi
   const LoopRange range = *piece.values.range_of(loop);
   if (range.step != nullptr) throw Unsupported("the loop does not count in ones");
   const std::string first = piece.values.of(*range.start) == 0 ? "" : editor.operand(*range.start) + " + ";
-  const Substitution own = replacing({{range.start, first + "get_local_id(0)"},
-                                      {&loop[kLoopStep], range.counter->name + " += get_local_size(0)"}});
+  // The head is written anew, since a pragma could no longer unroll the loop wholly.
+  const std::string head =
+      fmt::format("for ({0}{1} = {2}get_local_id(0); {3}; {1} += get_local_size(0))",
+                  is_within(*range.counter, loop) ? type_text(*range.counter, editor) + " " : "",
+                  range.counter->name, first, editor.text_of(loop[kLoopCondition]));
+  const std::string shared =
+      only_if(runs_at_all(loop, piece, editor), under(head, body_lines(loop.body(), editor)));
   return fence_beside(branch, -1, piece, editor) + comment("Each work-item takes some of the iterations.") +
-         only_if(other_tests, editor.lines_of(loop, own)) + fence_beside(branch, 1, piece, editor);
+         only_if(other_tests, shared) + fence_beside(branch, 1, piece, editor);
 }
 
 std::vector<Offer> offer_to_share(const Workpiece& piece) {

@@ -120,7 +120,9 @@ class Splitter {
         (piece_.values.of(*range.start) == 0 ? "" : editor_.operand(*range.start, ids_) + " + ") + part_ + by;
     const Substitution own = replacing(
         {{range.start, start}, {&loop[kLoopStep], range.counter->name + " += " + parts_name_ + by}});
-    return editor_.lines_of(loop, [&](const Node& node) { return own(node) ? own(node) : ids_(node); });
+    return only_if(runs_at_all(loop, piece_, editor_, ids_), editor_.lines_of(loop, [&](const Node& node) {
+      return own(node) ? own(node) : ids_(node);
+    }));
   }
 
   std::string joined(const Reduction& reduction) {

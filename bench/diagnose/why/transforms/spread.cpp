@@ -127,7 +127,7 @@ void spread(const Step& step, const Workpiece& piece, Draft& draft) {
     lines = editor.lines_of(
         *loop, [&](const Node& node) { return own(node) ? own(node) : moved(node); }, false);
   }
-  editor.replace_statement(*loop, lines);
+  editor.replace_statement(*loop, only_if(runs_at_all(*loop, piece, editor, moved), lines));
   for (const Node* query : side == 0 ? piece.kernel.find(is_query) : Nodes{}) {
     if (!is_within(*query, *loop)) editor.replace(query->span, *moved(*query));
   }

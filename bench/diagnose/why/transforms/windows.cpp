@@ -62,18 +62,19 @@ void count_from_centre(const Node& loop, WindowEnd start, WindowEnd bound, const
   const Node& counter = *piece.values.range_of(loop)->counter;
   const std::string offset = draft.local_name(counter.name + "_offset");
   const std::string name = is_within(counter, loop) ? counter.name : draft.local_name(counter.name);
-  const std::string& below = loop[kLoopCondition].name;
-  Texts inside;
-  if (start.limit != nullptr) inside.push_back(name + " >= " + editor.operand(*start.limit));
-  if (bound.limit != nullptr)
-    inside.push_back(fmt::format("{} {} {}", name, below, editor.operand(*bound.limit)));
+  const std::string& centre = first_term(*start.sum).name;
+  const auto from_centre = [&](const WindowEnd& end, const char* extreme) {
+    const std::string reach = without_first_term(*end.sum, editor);
+    if (end.limit == nullptr) return reach;
+    const bool is_zero = piece.values.of(*end.limit) == 0;
+    return fmt::format("{}({}, {}{})", extreme, reach, is_zero ? "-" : editor.operand(*end.limit) + " - ",
+                       centre);
+  };
   editor.replace_statement(
-      loop,
-      block(
-          fmt::format("for (int {0} = {1}; {0} {2} {3}; ++{0})", offset,
-                      without_first_term(*start.sum, editor), below, without_first_term(*bound.sum, editor)),
-          fmt::format("const int {} = {} + {};\n", name, first_term(*start.sum).name, offset) +
-              only_if(inside, body_lines(loop.body(), editor, renaming({{&counter, name}}, piece.program)))));
+      loop, block(fmt::format("for (int {0} = {1}; {0} {2} {3}; ++{0})", offset, from_centre(start, "max"),
+                              loop[kLoopCondition].name, from_centre(bound, "min")),
+                  fmt::format("const int {} = {} + {};\n", name, centre, offset) +
+                      body_lines(loop.body(), editor, renaming({{&counter, name}}, piece.program))));
 }
 
 }  // namespace
@@ -87,9 +88,13 @@ void need_common_counters(const Workpiece& piece) {
     const WindowEnd bound = window_end(*range->bound, "min", *loop, variation, piece);
     const Node& centre = first_term(*start.sum);
     const auto is_int = [](const Node* part) { return part->type.name == "int"; };
-    if (centre.kind == Kind::reference && centre.declaration == first_term(*bound.sum).declaration &&
-        variation.of(centre).any() && piece.values.is_steady(centre) &&
-        Editor(piece.program, piece.outline).is_written_out(centre.span) &&
+    // A limit less the centre must not overflow.
+    const bool can_subtract =
+        (start.limit == nullptr || start.limit->value) &&
+        (bound.limit == nullptr || implies(known_at(*loop, piece.values), piece.values.of(centre)));
+    if (can_subtract && centre.kind == Kind::reference &&
+        centre.declaration == first_term(*bound.sum).declaration && variation.of(centre).any() &&
+        piece.values.is_steady(centre) && Editor(piece.program, piece.outline).is_written_out(centre.span) &&
         std::ranges::all_of(Nodes{range->counter, range->start, range->bound, &centre}, is_int) &&
         !carries_value(*range->counter, *loop, piece.values))
       throw Preparation{
