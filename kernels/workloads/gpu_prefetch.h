@@ -1,5 +1,5 @@
 // Asks for a line to be brought into a GPU's second-level cache, which takes no register and no waiting.
-// NVIDIA's compiler drops OpenCL's own prefetch().
+// OpenCL's own prefetch() gains nothing on an H100.
 
 #ifndef HAS_PTX
 #define HAS_PTX 0
