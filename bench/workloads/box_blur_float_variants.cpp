@@ -120,15 +120,17 @@ Tunable tuned_for_gpu(const Image& image, const Setup& setup) {
     const Strips strips{image.mask(), choice.at("GROUP"), choice.at("COLUMNS"), choice.at("BATCH")};
     if (strips != usual && (strips.spills() || strips.is_mostly_halo())) return {};
     const Size groups = blocks_of(image.size, {strips.outputs(), choice.at("ROWS")});
+    // Prefetching slows a short strip down.
+    const Define prefetches = choice.at("ROWS") > 8 * strips.batch ? has_ptx(setup) : Define{"HAS_PTX", 0};
     Choice compiled = choice;
     compiled.erase("ROWS");
-    Launch launch = stencil_kernel(image, "box_blur_gpu.cl", "tuned", {"in", "out"})
-                        .with_defines(as_defines(compiled, mask_defines(image.mask())))
-                        .with_defines({{"FLOATS", vector_of("float", strips.columns)},
-                                       {"OVERLAP", strips.overlap()},
-                                       has_ptx(setup)})
-                        .over(Size{groups.width * strips.group, groups.height})
-                        .in_groups_of(Size{strips.group, 1});
+    Launch launch =
+        stencil_kernel(image, "box_blur_gpu.cl", "tuned", {"in", "out"})
+            .with_defines(as_defines(compiled, mask_defines(image.mask())))
+            .with_defines(
+                {{"FLOATS", vector_of("float", strips.columns)}, {"OVERLAP", strips.overlap()}, prefetches})
+            .over(Size{groups.width * strips.group, groups.height})
+            .in_groups_of(Size{strips.group, 1});
     launch.args.emplace_back(as_int(choice.at("ROWS")));
     return {launch};
   };

@@ -96,7 +96,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tuned(global cons
       if (done + BATCH + b < rows) next[b] = in[(done + BATCH + b) * in_step];
     }
     const int later = done + 2 * BATCH + local_id % BATCH, line = local_id / BATCH * 32;
-    if (rows > 8 * BATCH && later < rows && line < min(SPAN, pitch - left))
+    if (later < rows && line < min(SPAN, pitch - left))
       fetch_line((global const float*)(in + later * in_step - own) + line);
 #pragma unroll
     for (int j = 0; j < MASK_Y - 1; ++j) window[j] = window[j + BATCH];

@@ -33,8 +33,8 @@ typedef ushort ushorts __attribute__((ext_vector_type(LANES)));
 typedef ushorts __attribute__((aligned(1))) unaligned;
 
 // 1.
-#define EVEN(pixels) ((pixels) & (ushort)0xff)
-#define ODD(pixels) ((pixels) >> (ushort)8)
+#define EVEN_PIXELS(pixels) ((pixels) & (ushort)0xff)
+#define ODD_PIXELS(pixels) ((pixels) >> (ushort)8)
 
 // 3. Written out, the product is widened to 32 bits by PoCL, and takes twice the instructions.
 #define MEANS(sums) ((sums) / (ushort)TAPS)
@@ -52,8 +52,8 @@ __attribute__((always_inline)) void make_means(ushorts* means, const ushorts* ev
 
 __attribute__((always_inline)) void move_down(ushorts* even, ushorts* odd, global const ushorts* entering,
                                               global const ushorts* leaving) {
-  *even += EVEN(*entering) - EVEN(*leaving);
-  *odd += ODD(*entering) - ODD(*leaving);
+  *even += EVEN_PIXELS(*entering) - EVEN_PIXELS(*leaving);
+  *odd += ODD_PIXELS(*entering) - ODD_PIXELS(*leaving);
 }
 
 kernel void tuned(global const ushorts* restrict in, global uchar* restrict out, int width, int height,
@@ -68,7 +68,7 @@ kernel void tuned(global const ushorts* restrict in, global uchar* restrict out,
   for (int v = 0; v <= vectors; ++v) even[v] = odd[v] = 0;
   for (long y = top; y < top + MASK; ++y) {
     for (int v = 0; v < vectors; ++v)
-      even[v] += EVEN(in[y * in_step + v]), odd[v] += ODD(in[y * in_step + v]);
+      even[v] += EVEN_PIXELS(in[y * in_step + v]), odd[v] += ODD_PIXELS(in[y * in_step + v]);
   }
 
   for (ulong y = top; y < min(top + ROWS, (long)height); ++y) {

@@ -175,7 +175,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tuned(global cons
       if (RAGGED && (uint)(length - x) < 16) ends[y][1] = means;
     }
   }
-  if (!RAGGED || (!is_first && !is_last)) return;
+  const bool is_at_edge = is_first || is_last, has_ends = RAGGED && is_at_edge;
+  if (!has_ends) return;
   barrier(CLK_LOCAL_MEM_FENCE);
 
   // 4. The ends that are in no seam go out with a byte for each work-item.
