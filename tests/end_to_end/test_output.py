@@ -159,7 +159,7 @@ def test_a_cpus_settings_come_from_a_short_search_that_is_made_once(bench):
 
 
 @pytest.mark.cpu_only
-def test_the_first_build_of_the_cpu_transposes_prints_no_warning(bench):
+def test_the_first_build_of_the_tuned_transposes_and_blurs_prints_no_warning(bench):
     empty_cache = {"POCL_CACHE_DIR": str(bench.folder / "pocl")}
-    run = bench("--quick", "--device=cpu", "--benchmark_filter=Transpose/tuned/", env=empty_cache)
+    run = bench("--quick", "--device=cpu", "--benchmark_filter=(Transpose|BoxBlur)/tuned/", env=empty_cache)
     assert (run.returncode, run.stderr) == (0, "")

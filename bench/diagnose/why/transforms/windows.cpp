@@ -64,7 +64,7 @@ void count_from_centre(const Node& loop, WindowEnd start, WindowEnd bound, const
   const std::string name = is_within(counter, loop) ? counter.name : draft.local_name(counter.name);
   const std::string& centre = first_term(*start.sum).name;
   const auto from_centre = [&](const WindowEnd& end, const char* extreme) {
-    const std::string reach = without_first_term(*end.sum, editor);
+    std::string reach = without_first_term(*end.sum, editor);
     if (end.limit == nullptr) return reach;
     const bool is_zero = piece.values.of(*end.limit) == 0;
     return fmt::format("{}({}, {}{})", extreme, reach, is_zero ? "-" : editor.operand(*end.limit) + " - ",
