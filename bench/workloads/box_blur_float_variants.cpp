@@ -101,10 +101,10 @@ std::size_t default_rows(const Image& image, const Strips& strips, const Setup& 
   constexpr std::size_t kOtherRegisters = 40;
   const std::size_t across = ceil_div(image.size.width, strips.outputs());
   const std::size_t halo = strips.mask.height - 1;
-  // A compute unit's 65536 registers then hold few groups, so a wave that is part empty costs much.
+  // A compute unit's registers then hold few groups, so a wave that is part empty costs much.
   if (strips.mask.height > kMaskThatFillsRegisters) {
     const std::size_t on_a_unit =
-        std::max<std::size_t>(65536 / strips.group / (strips.floats_kept() + kOtherRegisters), 1);
+        std::max<std::size_t>(kRegistersOfAUnit / strips.group / (strips.floats_kept() + kOtherRegisters), 1);
     return band_rows({across, setup.device.compute_units * on_a_unit, halo / 2, kLongestStrip},
                      image.size.height);
   }

@@ -90,13 +90,13 @@ std::size_t sliding_columns(const OnGpu& gpu) {
   return 4;
 }
 
-// As many as a compute unit's 65536 registers hold. A work-item keeps its sums, two rows of inputs, and
+// As many as a compute unit's registers hold. A work-item keeps its sums, two rows of inputs, and
 // addresses.
 std::size_t sliding_items(const OnGpu& gpu) {
   constexpr std::size_t kOtherRegisters = 22;
   const std::size_t columns = sliding_columns(gpu);
   const std::size_t registers = gpu.filter() * columns + 2 * (columns + gpu.filter() - 1) + kOtherRegisters;
-  return std::clamp<std::size_t>(65536 / round_up(registers, 8) / 128 * 128, 256, 512);
+  return std::clamp<std::size_t>(kRegistersOfAUnit / round_up(registers, 8) / 128 * 128, 256, 512);
 }
 
 Tunable sliding_window(const OnGpu& gpu, std::size_t usual_rows) {

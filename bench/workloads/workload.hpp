@@ -25,6 +25,8 @@ Define ragged(std::size_t width, std::size_t elements);
 // Whether a kernel may use NVIDIA's inline assembly.
 Define has_ptx(const Setup& setup);
 
+constexpr std::size_t kRegistersOfAUnit = 65536;
+
 // How a GPU runs an image that is cut into bands of rows.
 struct Waves {
   std::size_t across;         // work-items or groups in a band

@@ -9,7 +9,7 @@ Chunks::Chunks(const Node& loop, std::string size, std::string position, const W
       size_(std::move(size)),
       position_(std::move(position)),
       first_(draft.local_name("first_" + range_.counter->name)),
-      by_(range_.step == nullptr ? "" : " * " + editor_.operand(*range_.step)),
+      by_(times_step(range_, editor_)),
       starts_low_(range_.start->value.value_or(-1) >= 0 && *range_.start->value < 0x1p20 &&
                   !has_define(*range_.start, piece.program)) {}
 

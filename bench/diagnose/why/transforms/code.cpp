@@ -178,6 +178,17 @@ std::string head_of(const Node& loop, const Editor& editor, const Substitution& 
   return head.erase(head.find_last_not_of(" \t\n") + 1);
 }
 
+std::string later_start(const LoopRange& range, const std::string& iterations, const Workpiece& piece,
+                        const Editor& editor, const Substitution& substitute) {
+  const std::string first =
+      piece.values.of(*range.start) == 0 ? "" : editor.operand(*range.start, substitute) + " + ";
+  return first + iterations + times_step(range, editor, substitute);
+}
+
+std::string times_step(const LoopRange& range, const Editor& editor, const Substitution& substitute) {
+  return range.step == nullptr ? "" : " * " + editor.operand(*range.step, substitute);
+}
+
 Texts runs_at_all(const Node& loop, const Workpiece& piece, const Editor& editor,
                   const Substitution& substitute) {
   const LoopRange range = *piece.values.range_of(loop);

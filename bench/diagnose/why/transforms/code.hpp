@@ -62,6 +62,13 @@ std::string condition_text(const Condition& condition, const Editor& editor,
 // "for (int k = 0; k < n; ++k)", with any pragma above it.
 std::string head_of(const Node& loop, const Editor& editor, const Substitution& substitute = {});
 
+// The loop's start, so many iterations on.
+std::string later_start(const LoopRange& range, const std::string& iterations, const Workpiece& piece,
+                        const Editor& editor, const Substitution& substitute = {});
+
+// " * step", or nothing for a loop that counts in ones.
+std::string times_step(const LoopRange& range, const Editor& editor, const Substitution& substitute = {});
+
 // The loop's first test, which must pass before anything is added to its start, since an empty range can
 // start anywhere. Nothing, if the start is small and not negative.
 Texts runs_at_all(const Node& loop, const Workpiece& piece, const Editor& editor,

@@ -74,10 +74,10 @@ std::string shared_lines(const Node& branch, const Workpiece& piece, Editor& edi
   if (!is_alike) throw Unsupported("the loop uses values that only the first work-item has");
   const LoopRange range = *piece.values.range_of(loop);
   if (range.step != nullptr) throw Unsupported("the loop does not count in ones");
-  const std::string first = piece.values.of(*range.start) == 0 ? "" : editor.operand(*range.start) + " + ";
+  const std::string first = later_start(range, "get_local_id(0)", piece, editor);
   // The head is written anew, since a pragma could no longer unroll the loop wholly.
   const std::string head =
-      fmt::format("for ({0}{1} = {2}get_local_id(0); {3}; {1} += get_local_size(0))",
+      fmt::format("for ({0}{1} = {2}; {3}; {1} += get_local_size(0))",
                   is_within(*range.counter, loop) ? type_text(*range.counter, editor) + " " : "",
                   range.counter->name, first, editor.text_of(loop[kLoopCondition]));
   const std::string shared =

@@ -115,9 +115,8 @@ class Splitter {
 
   [[nodiscard]] std::string shared_loop(const Node& loop) const {
     const LoopRange range = *piece_.values.range_of(loop);
-    const std::string by = range.step == nullptr ? "" : " * " + editor_.operand(*range.step, ids_);
-    const std::string start =
-        (piece_.values.of(*range.start) == 0 ? "" : editor_.operand(*range.start, ids_) + " + ") + part_ + by;
+    const std::string by = times_step(range, editor_, ids_);
+    const std::string start = later_start(range, part_, piece_, editor_, ids_);
     const Substitution own = replacing(
         {{range.start, start}, {&loop[kLoopStep], range.counter->name + " += " + parts_name_ + by}});
     return only_if(runs_at_all(loop, piece_, editor_, ids_), editor_.lines_of(loop, [&](const Node& node) {

@@ -100,10 +100,9 @@ void spread(const Step& step, const Workpiece& piece, Draft& draft) {
                : std::nullopt;
   };
   const std::string type = type_text(*range.counter, editor);
-  const std::string by = range.step == nullptr ? "" : " * " + editor.operand(*range.step, moved);
-  const std::string start =
-      (piece.values.of(*range.start) == 0 ? "" : editor.operand(*range.start, moved) + " + ") +
-      fmt::format("({}){}{}", type, query_symbol("get_global_id", side), by);
+  const std::string by = times_step(range, editor, moved);
+  const std::string start = later_start(
+      range, fmt::format("({}){}", type, query_symbol("get_global_id", side)), piece, editor, moved);
   const std::optional<Formula> length = length_of(*loop, range, piece);
   std::string lines;
   if (length && provisos.empty() && jumps_out_of(loop->body()).empty()) {

@@ -28,11 +28,10 @@ std::string without_first_term(const Node& sum, const Editor& editor) {
 // Of a call of `name`, which is min or max, or of a conditional that does the same.
 Nodes operands_of_extreme(const Node& node, const std::string& name, const Values& values) {
   if (node.is_built_in() && node.name == name) return {&node[0], &node[1]};
-  const std::optional<Polynomial> room = node.kind == Kind::conditional && node[0].kind == Kind::binary &&
-                                                 node[0][0].type.name == "int" &&
-                                                 node[0][1].type.name == "int"
-                                             ? as_inequality({&node[0]}, values)
-                                             : std::nullopt;
+  if (node.kind != Kind::conditional) return {};
+  const Node& test = node[0];
+  if (test.kind != Kind::binary || test[0].type.name != "int" || test[1].type.name != "int") return {};
+  const std::optional<Polynomial> room = as_inequality({&test}, values);
   if (!room) return {};
   const Polynomial lead = (values.of(node[1]) - values.of(node[2])) * (name == "max" ? 1 : -1);
   return lead == *room || lead == *room + 1 ? Nodes{&node[1], &node[2]} : Nodes{};
