@@ -303,3 +303,15 @@ def test_a_grid_stride_loop_can_start_from_its_group(tmp_path):
         "for (int i = first; i < 20 * n; i += get_num_groups(0) * get_local_size(0)) out[i] = in[i];"
     )
     assert "global = " in patch_of("more_groups", write_experiment(tmp_path, source))
+
+
+def test_a_wait_for_copies_is_no_barrier_for_a_shared_loop(tmp_path):
+    source = kernel(
+        "local float t[64];\nevent_t copy = async_work_group_copy(t, in, 64, 0);\n"
+        "wait_group_events(1, &copy);\n"
+        "if (get_local_id(0) == 0) for (int j = 0; j < n; ++j) t[j] *= 2;\n"
+        "barrier(CLK_LOCAL_MEM_FENCE);\nout[get_global_id(0)] = t[get_global_id(0) % n];"
+    )
+    patch = patch_of("share_loop", write_experiment(tmp_path, source))
+    assert "\n   wait_group_events(1, &copy);\n" in patch, patch
+    assert "\n+  barrier(CLK_LOCAL_MEM_FENCE);\n+  // Each work-item" in patch, patch

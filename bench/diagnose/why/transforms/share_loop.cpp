@@ -14,9 +14,10 @@ constexpr int kGlobalFence = 2;
 const Node* barrier_beside(const Node& statement, int side) {
   const std::vector<Node>& all = statement.parent->children;
   const bool is_at_end = &statement == (side < 0 ? &all.front() : &all.back());
-  return statement.parent->kind == Kind::block && !is_at_end && is_barrier((&statement)[side])
-             ? &statement + side
-             : nullptr;
+  if (statement.parent->kind != Kind::block || is_at_end) return nullptr;
+  // A wait for copies orders no other access, and takes no flags.
+  const Node& next = (&statement)[side];
+  return is_barrier(next) && next.name != "wait_group_events" ? &next : nullptr;
 }
 
 // Those that have a loop for the first work-item. The barrier shows that all others get there.
